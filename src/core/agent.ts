@@ -1,0 +1,37 @@
+export const AGENT_STATUSES = ['starting', 'idle', 'busy', 'waiting', 'stopped'] as const;
+export type AgentStatus = (typeof AGENT_STATUSES)[number];
+
+/** A named recipient. It outlives its process. */
+export interface Agent {
+  id: string;
+  name: string;
+  profile: string;
+  status: AgentStatus;
+  /** What keeps its next message waiting, such as a draft or a dialog, in words for a person. */
+  waitingFor: string | null;
+  unit: string | null;
+  groups: string[];
+  capabilities: string[];
+  /** The git repository that it works in. */
+  project: string | null;
+  cwd: string;
+  url: string;
+  httpsUrl: string | null;
+  pid: number | null;
+  hostPid: number | null;
+  queued: number;
+  /** The task that it is working on. */
+  taskId: string | null;
+}
+
+/** The person's address, and the sender of whatever the owner sends. */
+export const HUMAN = 'human';
+/** The sender of notices. */
+export const SYSTEM = 'synapse';
+export const EVERYONE: readonly string[] = ['all', 'broadcast'];
+export const RESERVED_NAMES: readonly string[] = [...EVERYONE, HUMAN, SYSTEM];
+
+/** Names are compared by this key: without case, and with full-width letters read as plain ones. */
+export function nameKey(name: string): string {
+  return name.normalize('NFKC').toLowerCase();
+}

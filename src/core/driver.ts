@@ -1,0 +1,82 @@
+import type { AgentStatus } from './agent.js';
+import type { MessageFormat, MessageType, TaskError } from './task.js';
+
+/** Opens every message to a coding CLI. A line that holds it is never routed. */
+export const MESSAGE_MARK = '[SYNAPSE A2A]';
+
+/** One task, as its agent is handed it. */
+export interface Delivery {
+  taskId: string;
+  threadId: string;
+  from: string;
+  /** A `response` carries answers that the agent asked for; a `notice` tells it of a failure. */
+  kind: 'message' | 'response' | 'notice';
+  type: MessageType | null;
+  content: string;
+  format: MessageFormat;
+  /** False types the text and leaves it as the person's draft. */
+  submit: boolean;
+  /** For a mention: the speaker's folder, and the rest of what it said (already cut to the limit). */
+  context: { cwd: string; quote: string } | null;
+  /** Status updates that arrived since the agent's last message. */
+  updates: string[];
+}
+
+export interface Readiness {
+  /** `waiting` means for a person: a dialog, a menu or a question. */
+  status: Exclude<AgentStatus, 'stopped'>;
+  /** What a message would wait for, in words for a person: "a draft in the input box". Only `idle` with null takes one. */
+  hold: string | null;
+}
+
+/** How a turn ended. The hub decides the task's state from this evidence. */
+export interface TurnEnd {
+  kind: 'ended';
+  /** Null for a turn that the person started. */
+  taskId: string | null;
+  /**
+   * `answered`: it ended normally and only the text can tell more. `succeeded` and `failed`: the program said so.
+   * `canceled`: it was interrupted.
+   */
+  outcome: 'answered' | 'succeeded' | 'failed' | 'canceled';
+  reply: string;
+  /** The agent's own words in the whole turn, when they are more than the reply. Mentions are read from them. */
+  said?: string;
+  /** With `failed`: the cause. Patterns may name an UNKNOWN_ERROR or EXECUTION_FAILED better. */
+  error?: TaskError;
+  /** Structured result of a program agent. */
+  result?: unknown;
+}
+
+/** What a driver tells the hub. Each delivery gets exactly one `returned` or `ended`. */
+export type Report =
+  /** The agent confirmed that it has the message. */
+  | { kind: 'started'; taskId: string }
+  /** The message provably was not submitted. Without `failure` the agent was only not ready, which costs no retry. */
+  | { kind: 'returned'; taskId: string; failure?: string }
+  /** The turn needs a person; null once it goes on. */
+  | { kind: 'question'; taskId: string; question: string | null }
+  /** A later warning with the same code replaces the earlier one. */
+  | { kind: 'warning'; taskId: string; warning: TaskError }
+  | TurnEnd;
+
+export interface DriverEvents {
+  /** May repeat itself; only changes go on to the hub. */
+  readiness(readiness: Readiness): void;
+  report(report: Report): void;
+}
+
+/** All that is particular to one kind of agent. */
+export interface Driver {
+  /** Hands over a message, or returns it at once when the agent is not ready. */
+  deliver(delivery: Delivery): void;
+  /**
+   * Ends the turn of this task, or with null the turn that the person started. Does nothing when that turn is not
+   * under way. A task's open permission prompt is refused; the person's own dialog is never touched.
+   */
+  interrupt(taskId: string | null): void;
+  /** Answers the open permission prompt. Throws a SynapseError with the code NO_PROMPT when there is none. */
+  answer(allow: boolean): Promise<void>;
+  /** The program has gone: ends the open delivery, if any, as AGENT_EXITED, and releases everything. */
+  close(cause: string): void;
+}

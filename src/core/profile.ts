@@ -1,0 +1,49 @@
+import type { Severity } from './task.js';
+
+export const DRIVER_NAMES = ['prompt', 'claude', 'codex', 'gemini'] as const;
+export type DriverName = (typeof DRIVER_NAMES)[number];
+
+export interface ErrorPattern {
+  pattern: string;
+  code: string;
+  severity?: Severity;
+}
+
+/** How to run one kind of agent, with `extends`, the defaults and the environment applied. The keys are the file's. */
+export interface Profile {
+  name: string;
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  driver: DriverName;
+  /** Where the search for a free port starts. */
+  first_port: number;
+  /** Who may send besides the owner. Null is everyone, or nobody when the agent `executes`. */
+  accept: string[] | null;
+  /** The program runs whatever it is sent, so it never gets a notice either. */
+  executes: boolean;
+  capabilities: string[];
+  /** Start the program again when it crashes. */
+  restart: boolean;
+  /** The program marks its prompt with OSC 133. An `idle_regex` takes precedence. */
+  prompt_marks: boolean;
+  idle_regex: string | null;
+  busy_regex: string | null;
+  dialog_regex: string | null;
+  draft_regex: string | null;
+  /** How long the screen must be still before `idle_regex` is believed. */
+  settle_ms: number;
+  /** Turns a message of several lines into one: `{json}` or `{shell}` stands for it, quoted. */
+  one_line: string | null;
+  interrupt_key: 'ctrl-c' | 'esc';
+  output_routing: { enabled: boolean; anywhere: boolean; ignore_patterns: string[]; buffer_delay_ms: number };
+  error_detection: { enabled: boolean; additional_patterns: ErrorPattern[] };
+  ssl: {
+    enabled: boolean;
+    auto_generate: boolean;
+    cert_file: string | null;
+    key_file: string | null;
+    ca_file: string | null;
+    verify_client: boolean;
+  };
+}

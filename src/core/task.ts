@@ -1,0 +1,88 @@
+import type { Priority } from './priority.js';
+
+export const TASK_STATES = [
+  'submitted',
+  'working',
+  'input-required',
+  'completed',
+  'failed',
+  'canceled',
+  'rejected',
+] as const;
+export type TaskState = (typeof TASK_STATES)[number];
+
+export const MESSAGE_TYPES = [
+  'TASK_ASSIGNMENT',
+  'STATUS_UPDATE',
+  'RESULT_REPORT',
+  'ERROR_REPORT',
+  'ESCALATION',
+  'HEARTBEAT',
+  'CAPABILITY_QUERY',
+  'CAPABILITY_RESPONSE',
+] as const;
+export type MessageType = (typeof MESSAGE_TYPES)[number];
+
+export type MessageFormat = 'text' | 'json' | 'markdown';
+export type Severity = 'error' | 'warning';
+
+/** Why a task failed, or, with the severity `warning`, something to know about it. */
+export interface TaskError {
+  code: string;
+  message: string;
+  data: { original_output: string; severity: Severity; [detail: string]: unknown };
+}
+
+/** One message to one agent. */
+export interface Task {
+  id: string;
+  messageId: string;
+  threadId: string;
+  from: string;
+  to: string;
+  type: MessageType | null;
+  priority: Priority;
+  content: string;
+  format: MessageFormat;
+  payload: unknown;
+  correlationId: string | null;
+  state: TaskState;
+  /** What the agent asks of a person while the state is `input-required`. */
+  question: string | null;
+  /** The payload of the latest STATUS_UPDATE about this task. */
+  progress: unknown;
+  reply: string | null;
+  /** The payload of the report that ended this task. */
+  result: unknown;
+  warnings: TaskError[];
+  attempts: number;
+  verification: null;
+  error: TaskError | null;
+  queuedAt: string;
+  deliveredAt: string | null;
+  finishedAt: string | null;
+}
+
+const ENDS: readonly TaskState[] = ['completed', 'failed', 'canceled', 'rejected'];
+
+export function isFinished(state: TaskState): boolean {
+  return ENDS.includes(state);
+}
+
+/** The state machine: nothing leaves an end, and nothing that an agent has confirmed goes back to the queue. */
+export function canMove(from: TaskState, to: TaskState): boolean {
+  return !isFinished(from) && to !== 'submitted' && to !== from;
+}
+
+const MESSAGE_LENGTH = 200;
+
+/** Builds a task's error from the text that shows it. */
+export function taskError(code: string, text: string, severity: Severity = 'error'): TaskError {
+  // A character is at most two UTF-16 units, so the first slice bounds the work and the second splits no pair.
+  const message = [...text.slice(0, 2 * MESSAGE_LENGTH)].slice(0, MESSAGE_LENGTH).join('');
+  return { code, message, data: { original_output: text, severity } };
+}
+
+export function taskWarning(code: string, text: string): TaskError {
+  return taskError(code, text, 'warning');
+}
