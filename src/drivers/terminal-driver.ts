@@ -1,0 +1,35 @@
+import type { Driver, DriverEvents } from '../core/driver.js';
+import type { Profile } from '../core/profile.js';
+import type { Launch } from '../terminal/pty.js';
+import type { Terminal } from '../terminal/terminal.js';
+
+/** What a driver gets to prepare one run of its program. */
+export interface RunContext {
+  profile: Profile;
+  agent: { id: string; name: string };
+  /** The profile's command, its arguments and the person's, and the agent's whole environment. */
+  launch: Launch;
+  /** A private folder for this run's hooks and files. It is removed afterwards. */
+  runDir: string;
+  /** A short path for a Unix socket of the driver's own. It is removed afterwards. */
+  socketPath: string;
+  /** The program and arguments that run `synapse` itself. */
+  synapseCommand: string[];
+  /** The conversation to go on with, as an earlier run's `conversation()` gave it. */
+  resume: string | null;
+  replyBytes: number;
+}
+
+export interface TerminalDriver extends Driver {
+  /** What a later run needs to go on with this conversation. */
+  conversation(): string | null;
+}
+
+export interface PreparedRun {
+  launch: Launch;
+  /** Called once, before the program's first output. */
+  attach(terminal: Terminal, events: DriverEvents): TerminalDriver;
+}
+
+/** Each folder of drivers exports one of these as `prepare`. */
+export type Prepare = (context: RunContext) => Promise<PreparedRun>;

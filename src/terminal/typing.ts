@@ -1,0 +1,76 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Terminal } from './terminal.js';
+
+export const KEYS = { enter: '\r', esc: '\x1b', 'ctrl-c': '\x03', 'ctrl-u': '\x15' } as const;
+
+/** Text that no program can take for keys: LF line ends, and no escape sequence or control character but the tab. */
+export function plainText(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\r\n?/g, '\n')
+    .replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, '');
+}
+
+/** Wraps plain text so that the program takes it as one paste. */
+export function pasted(text: string): string {
+  return `\x1b[200~${text}\x1b[201~`;
+}
+
+/** What a driver can tell about its program's input box. */
+export interface InputBox {
+  holdsOurText(): boolean;
+  dialogOpen(): boolean;
+  /** The program has confirmed the message. */
+  submitted(): boolean;
+  /** The program has gone or the delivery was called off: no more keys. */
+  abandoned(): boolean;
+}
+
+export interface Pace {
+  /** How long the text may take to show. */
+  showMs: number;
+  /** How long an Enter may go unanswered before the next one. */
+  enterMs: number;
+  enters: number;
+  /** How long the confirmation may take once the text has left the box. */
+  confirmMs: number;
+}
+
+/**
+ * `unseen`: the text never showed, and Enter was not pressed. `stuck`: it is still in the box. In both the message
+ * provably was not submitted. `unconfirmed`: it left the box, and nobody knows where to.
+ */
+export type Submission = 'submitted' | 'unseen' | 'stuck' | 'unconfirmed';
+
+/**
+ * Types the keys, sees them in the box, looks for a dialog, and only then presses Enter, because Enter in a dialog
+ * approves it. The person's keys are held meanwhile; the driver flushes them once no dialog is open.
+ */
+export async function submit(terminal: Terminal, keys: string, box: InputBox, pace: Pace): Promise<Submission> {
+  const { keyboard } = terminal;
+  const over = (): boolean => box.submitted() || box.abandoned();
+  let entered = 0;
+  keyboard.hold();
+  try {
+    keyboard.type(keys);
+    await terminal.until(() => box.holdsOurText() || box.dialogOpen() || over(), pace.showMs);
+    while (!over() && entered < pace.enters) {
+      if (box.dialogOpen()) {
+        keyboard.unhold();
+        await terminal.until(() => over() || (!box.dialogOpen() && !keyboard.inUse));
+        keyboard.hold();
+        continue;
+      }
+      if (!box.holdsOurText()) break;
+      keyboard.type(KEYS.enter);
+      entered++;
+      await terminal.until(over, pace.enterMs);
+    }
+  } finally {
+    keyboard.unhold();
+  }
+  if (box.submitted()) return 'submitted';
+  if (box.holdsOurText()) return 'stuck';
+  if (entered === 0) return 'unseen';
+  await terminal.until(over, pace.confirmMs);
+  return box.submitted() ? 'submitted' : 'unconfirmed';
+}
