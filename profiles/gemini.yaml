@@ -1,0 +1,10 @@
+name: gemini
+command: gemini
+driver: gemini
+first_port: 8110
+output_routing:
+  enabled: true
+error_detection:
+  additional_patterns:
+    - { pattern: API rate limit, code: RATE_LIMIT }
+    - { pattern: context length exceeded, code: CONTEXT_OVERFLOW }
