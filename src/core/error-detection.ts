@@ -1,0 +1,94 @@
+import { explainsOpening, openings, opensAsReport } from './error-prose.js';
+import { type BuiltInRule, PASSED_TEST, RUNTIME_RULES, TABLE_RULES, TRACEBACK_HEADING } from './error-rules.js';
+import { ErrorDetectionError } from './errors.js';
+import { plainLines } from './lines.js';
+import { compilePattern } from './pattern.js';
+import { patternFault } from './pattern-fault.js';
+import type { ErrorPattern } from './profile.js';
+import { type Severity, type TaskError, taskError } from './task.js';
+
+/** `output` is what a program printed; `prose` is what a model wrote. */
+export type ErrorSource = 'output' | 'prose';
+
+export interface DetectOptions {
+  source?: ErrorSource;
+  /** Tried after the documented table. */
+  patterns?: readonly ErrorPattern[];
+}
+
+interface Rule {
+  code: string;
+  severity: Severity;
+  occursIn(line: string): boolean;
+  opens(text: string): boolean;
+}
+
+/** How a reply opens is settled well within this many characters. */
+const OPENING_LENGTH = 1000;
+
+/**
+ * Finds errors and warnings, one for each matching line; docs/errors.md has the rules.
+ * Throws an ErrorDetectionError for an invalid pattern.
+ */
+export function detectErrors(text: string, { source = 'output', patterns = [] }: DetectOptions = {}): TaskError[] {
+  if (source !== 'output' && source !== 'prose') {
+    throw new ErrorDetectionError(`source is "output" or "prose", not "${source}"`);
+  }
+  return [...errorDetector(patterns)(text, source)];
+}
+
+/** Compiles the patterns once. The detector reads no further than its caller does. */
+export function errorDetector(
+  patterns: readonly ErrorPattern[],
+): (text: string, source: ErrorSource) => Iterable<TaskError> {
+  const rules = [...TABLE_RULES.map(builtInRule), ...patterns.map(profileRule), ...RUNTIME_RULES.map(builtInRule)];
+  return (text, source) => (source === 'prose' ? errorsInProse(text, rules) : errorsInOutput(text, rules));
+}
+
+function builtInRule({ code, severity, pattern }: BuiltInRule): Rule {
+  return { code, severity, occursIn: (line) => pattern.test(line), opens: (text) => opensAsReport(text, pattern) };
+}
+
+function profileRule({ pattern, code, severity = 'error' }: ErrorPattern): Rule {
+  if (typeof pattern !== 'string' || !pattern || !code || (severity !== 'error' && severity !== 'warning')) {
+    throw new ErrorDetectionError(
+      'patterns: each needs a pattern and a code, and its severity is "error" or "warning"',
+    );
+  }
+  const fault = patternFault(pattern);
+  if (fault) throw new ErrorDetectionError(`patterns: ${fault}`);
+  return {
+    code,
+    severity,
+    occursIn: compilePattern(pattern, { ignoreCase: true }).test,
+    // Not in the plural: "API rate limits vary" is about the subject.
+    opens: compilePattern(`^(?:${pattern})(?:$|[^s]|s\\w)`, { ignoreCase: true }).test,
+  };
+}
+
+function* filledLines(text: string): Generator<string> {
+  for (const line of plainLines(text)) {
+    const trimmed = line.trim();
+    if (trimmed) yield trimmed;
+  }
+}
+
+function* errorsInOutput(text: string, rules: Rule[]): Generator<TaskError> {
+  let unnamedTraceback = false;
+  for (const line of filledLines(text)) {
+    if (PASSED_TEST.test(line)) continue;
+    unnamedTraceback ||= line === TRACEBACK_HEADING;
+    const rule = rules.find(({ occursIn }) => occursIn(line));
+    if (!rule) continue;
+    if (rule.severity === 'error') unnamedTraceback = false;
+    yield taskError(rule.code, line, rule.severity);
+  }
+  if (unnamedTraceback) yield taskError('CLI_ERROR', TRACEBACK_HEADING);
+}
+
+function* errorsInProse(text: string, rules: Rule[]): Generator<TaskError> {
+  const [line = ''] = filledLines(text);
+  const starts = openings(line.slice(0, OPENING_LENGTH));
+  const rule = rules.find(({ opens }) => starts.some((start) => opens(start) && !explainsOpening(start, opens)));
+  if (rule) yield taskError(rule.code, line, rule.severity);
+}

@@ -1,0 +1,56 @@
+import { basename } from 'node:path';
+import type { Profile } from '../core/profile.js';
+import type { ProfileFile } from './profile-file.js';
+
+/** What a profile that extends nothing starts from. */
+export function defaultProfile(name: string, command: string): Profile {
+  return {
+    name,
+    command,
+    args: [],
+    env: {},
+    driver: 'prompt',
+    first_port: 8140,
+    accept: null,
+    executes: false,
+    capabilities: [],
+    restart: false,
+    prompt_marks: false,
+    idle_regex: null,
+    busy_regex: null,
+    dialog_regex: null,
+    draft_regex: null,
+    settle_ms: 50,
+    one_line: null,
+    interrupt_key: 'ctrl-c',
+    output_routing: { enabled: false, anywhere: false, ignore_patterns: [], buffer_delay_ms: 100 },
+    error_detection: { enabled: true, additional_patterns: [] },
+    ssl: { enabled: false, auto_generate: true, cert_file: null, key_file: null, ca_file: null, verify_client: false },
+  };
+}
+
+/** Maps merge and lists replace, except for the two lists of patterns, which add up. */
+export function extendProfile(base: Profile, { extends: _, ...own }: ProfileFile): Profile {
+  const sameProgram = basename(own.command ?? base.command) === basename(base.command);
+  return {
+    ...base,
+    // These describe one program: bash's arguments would keep another from starting.
+    ...(sameProgram ? {} : { args: [], one_line: null, prompt_marks: false }),
+    ...own,
+    env: { ...base.env, ...own.env },
+    output_routing: {
+      ...base.output_routing,
+      ...own.output_routing,
+      ignore_patterns: [...base.output_routing.ignore_patterns, ...(own.output_routing?.ignore_patterns ?? [])],
+    },
+    error_detection: {
+      ...base.error_detection,
+      ...own.error_detection,
+      additional_patterns: [
+        ...base.error_detection.additional_patterns,
+        ...(own.error_detection?.additional_patterns ?? []),
+      ],
+    },
+    ssl: { ...base.ssl, ...own.ssl },
+  };
+}

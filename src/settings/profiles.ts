@@ -1,0 +1,127 @@
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
+import { nameKey } from '../core/agent.js';
+import { SynapseError } from '../core/errors.js';
+import { nearNames } from '../core/near-names.js';
+import type { Profile } from '../core/profile.js';
+import { type ProfileFile, profileFile, resolvePath } from './profile-file.js';
+import { defaultProfile, extendProfile } from './profile-inheritance.js';
+import { boolean, type Environment, readVariable } from './scalars.js';
+import { openYamlFile, type YamlFile } from './yaml-file.js';
+
+export interface ProfileFolders {
+  shippedDir: string;
+  userDir: string;
+}
+
+export interface ProfileOptions extends ProfileFolders {
+  /** What a relative path starts from. */
+  cwd: string;
+  env: Environment;
+}
+
+const YAML_ENDING = /\.ya?ml$/i;
+
+const SWITCHES = [
+  ['SYNAPSE_OUTPUT_ROUTING', 'output_routing'],
+  ['SYNAPSE_ERROR_DETECTION', 'error_detection'],
+  ['SYNAPSE_HTTPS', 'ssl'],
+] as const;
+
+/** Loads a profile with `extends`, the defaults and the environment applied. */
+export function loadProfile(nameOrPath: string, options: ProfileOptions): Profile {
+  const file = isPath(nameOrPath)
+    ? existing(resolvePath(options.cwd, nameOrPath, options.env))
+    : (fileNamed(nameOrPath, options.userDir) ?? fileNamed(nameOrPath, options.shippedDir));
+  if (!file) throw new SynapseError('UNKNOWN_PROFILE', noSuchProfile(nameOrPath, options.cwd, options));
+
+  const profile = readProfile(file, [], options);
+  for (const [variable, section] of SWITCHES) {
+    profile[section].enabled = readVariable(options.env, variable, boolean) ?? profile[section].enabled;
+  }
+  return profile;
+}
+
+/** Every name that `loadProfile` takes, sorted. */
+export function profileNames({ shippedDir, userDir }: ProfileFolders): string[] {
+  const names = [...filesIn(userDir), ...filesIn(shippedDir)].map(stem);
+  return [...new Map(names.map((name) => [nameKey(name), name])).values()].sort();
+}
+
+/** `heirs` are the files that led here through `extends`. */
+function readProfile(file: string, heirs: string[], options: ProfileOptions): Profile {
+  const source = openYamlFile(file, profileFile(dirname(file), options.env));
+  const { value: own, invalid } = source;
+  const parent = own.extends ? namedParent(own.extends, file, source, options) : shippedNamesake(file, own, options);
+  // A file that adjusts a shipped profile need not repeat its name. Any other would pass for its parent.
+  if (!own.name && !(parent && nameKey(stem(parent)) === nameKey(stem(file)))) throw invalid(['name'], 'is required');
+
+  if (!parent) {
+    if (!own.name || !own.command) throw invalid(['command'], 'is required');
+    return extendProfile(defaultProfile(own.name, own.command), own);
+  }
+  const chain = [...heirs, file];
+  if (chain.some((heir) => isSameFile(heir, parent))) {
+    throw invalid(
+      ['extends'],
+      `goes round in a circle: ${[...chain, parent].map((path) => basename(path)).join(' → ')}`,
+    );
+  }
+  return extendProfile(readProfile(parent, chain, options), own);
+}
+
+function namedParent(wanted: string, file: string, source: YamlFile<ProfileFile>, options: ProfileOptions): string {
+  const users = isIn(options.shippedDir, file) ? undefined : fileNamed(wanted, options.userDir);
+  // In the user's own claude.yaml, `extends: claude` means the shipped one.
+  const named = users && !isSameFile(users, file) ? users : (fileNamed(wanted, options.shippedDir) ?? users);
+  const parent = isPath(wanted) ? existing(resolvePath(dirname(file), wanted, options.env)) : named;
+  if (!parent) throw source.invalid(['extends'], noSuchProfile(wanted, dirname(file), options));
+  return parent;
+}
+
+function shippedNamesake(file: string, own: ProfileFile, { shippedDir, userDir }: ProfileFolders): string | undefined {
+  if (isIn(shippedDir, file)) return undefined;
+  const byFileName = isIn(userDir, file) ? fileNamed(stem(file), shippedDir) : undefined;
+  return byFileName ?? fileNamed(own.name ?? stem(file), shippedDir);
+}
+
+function noSuchProfile(wanted: string, folder: string, options: ProfileOptions): string {
+  if (isPath(wanted)) return `There is no profile at ${resolvePath(folder, wanted, options.env)}.`;
+  const names = profileNames(options);
+  const near = nearNames(wanted, names);
+  const hint = near.length > 0 ? `Did you mean ${near.join(' or ')}?` : `The profiles are: ${names.join(', ')}.`;
+  return `There is no profile "${wanted}". ${hint}`;
+}
+
+function isPath(nameOrPath: string): boolean {
+  return nameOrPath.includes('/') || YAML_ENDING.test(nameOrPath);
+}
+
+function filesIn(folder: string): string[] {
+  // Editors and macOS leave hidden companions such as `._claude.yaml`.
+  const entries = existing(folder) ? readdirSync(folder).filter((entry) => !entry.startsWith('.')) : [];
+  return entries
+    .filter((entry) => YAML_ENDING.test(entry))
+    .sort()
+    .map((entry) => resolve(folder, entry));
+}
+
+function fileNamed(name: string, folder: string): string | undefined {
+  return filesIn(folder).find((file) => nameKey(stem(file)) === nameKey(name));
+}
+
+function stem(file: string): string {
+  return basename(file).replace(YAML_ENDING, '');
+}
+
+function existing(path: string): string | undefined {
+  return existsSync(path) ? path : undefined;
+}
+
+function isIn(folder: string, file: string): boolean {
+  return isSameFile(folder, dirname(file));
+}
+
+function isSameFile(one: string, other: string): boolean {
+  return existsSync(one) && existsSync(other) && realpathSync(one) === realpathSync(other);
+}
