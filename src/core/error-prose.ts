@@ -11,8 +11,9 @@ const EXPLAINING_WORDS = [
   'is|are|was|were|can|could|may|might|should|would|will|does|has been|have been',
   'means?|happens?|occurs?|indicates?|refers?|comes?|appears?|arises?|looks?|seems?|works?|depends?|applies',
   'usually|often|typically|generally|now|no longer',
-  'fixed|resolved|added|raised|increased|changed|updated|removed|handled|implemented|explained',
-  'errors|handling|logic|support|settings?|values?|options?|tests?|checks?|docs|documentation',
+  'set|fixed|resolved|added|raised|increased|changed|updated|removed|handled|implemented|explained',
+  // These make the error a topic ("timeout settings"), unless they name what it befell ("waiting for tests").
+  '(?<!(?:the|for|in|ing) )(?:errors|handling|logic|support|settings?|values?|options?|tests?|checks?|docs)',
 ];
 // After a space only, so that `tests/a.ts` and `settings.json` stay what they are: places.
 const EXPLAINS = new RegExp(`(?<=\\s)(?:${EXPLAINING_WORDS.join('|')})(?![\\w/-]|\\.\\w)|とは|について|の|は|を`, 'gi');

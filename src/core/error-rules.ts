@@ -59,13 +59,13 @@ export const RUNTIME_RULES: readonly BuiltInRule[] = [
     /^(?:uncaught )?(?!on_?error)[\w.$]{0,120}(?:error|exception)(?: ?\[\w{1,60}\])?:(?! ?(?:null|nil|none|false|undefined|0),?$)/,
     /^(?:[\w.]{1,120}\.)?(?:assertion|notimplemented|runtime|value|stackoverflow)error$/,
     /^(?:fatal|panic|fatal error|php fatal error):/,
-    /^uncaught /,
+    /^uncaught(?::| [^a-z]| (?:\w{0,60}error|exception)\b)/,
     /^exception in thread /,
     /^thread '.{1,200} panicked at/,
     /^npm err(?:!|or )/,
     /^\[(?:error|fatal)\]/,
     /^(?:\S{1,200}(?::| -) )?(?:fatal )?error(?: [a-z]{1,4}\d{3,5})?:(?! ?(?:null|nil|none|false|undefined|0),?$)/,
-    /: no such file or directory/,
+    /(?<=^|: )no such file or directory/,
   ]),
 ];
 

@@ -13,7 +13,10 @@ export type ProfileFile = Partial<Omit<Profile, Section>> & { [Key in Section]?:
 
 const name = z
   .string()
-  .regex(/^[\p{L}\p{M}\p{N}_.-]+$/u, 'is part of an agent\'s id, so it takes only letters, digits, "_", "-" and "."');
+  .regex(
+    /^[\p{L}\p{M}\p{N}_.-]+$/u,
+    'is part of an agent\'s id, so it takes letters, digits, "_", "-" and ".", and no spaces',
+  );
 
 const oneLine = z.string().regex(/\{(?:json|shell)\}/, 'must hold {json} or {shell}, which stands for the message');
 

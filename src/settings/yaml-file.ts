@@ -13,6 +13,12 @@ export interface YamlFile<T> {
 }
 
 const NULL = /^(?:|~|null|Null|NULL)$/;
+/** Slips that the parser's own message does not name. */
+const SYNTAX_SLIPS: [RegExp, string][] = [
+  [/^\s*[\w-]+(?:：|:[\u00a0\u3000])/, 'a key takes a plain colon and space, not a full-width or non-breaking one'],
+  [/^```/, 'remove the Markdown code fence'],
+  [/[[{,:] *\$\{/, 'inside brackets or braces, put quotes around a value that holds a variable'],
+];
 const SHAPES: Record<string, string> = {
   string: 'text',
   array: 'a list',
@@ -33,7 +39,8 @@ export function readYamlFile<T>(file: string, schema: z.ZodType<T>): T {
 /** `readYamlFile` for a caller that has checks of its own to make. */
 export function openYamlFile<T>(file: string, schema: z.ZodType<T>): YamlFile<T> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readText(file), { schema: 'failsafe', merge: true, prettyErrors: false, lineCounter });
+  const text = readText(file).replace(/\r\n?/g, '\n');
+  const document = parseDocument(text, { schema: 'failsafe', merge: true, prettyErrors: false, lineCounter });
   const errorAt = (offset: number, problem: string): SynapseError =>
     new SynapseError('INVALID_FILE', `${file}:${Math.max(1, lineCounter.linePos(offset).line)}: ${problem}`);
   const invalid = (path: KeyPath, problem: string): SynapseError =>
@@ -41,11 +48,16 @@ export function openYamlFile<T>(file: string, schema: z.ZodType<T>): YamlFile<T>
 
   // An unknown tag is only a warning to the parser, but it swallows a value that starts with `!`.
   const [fault] = [...document.errors, ...document.warnings.filter(isSwallowedText)];
-  if (fault) throw errorAt(fault.pos[0], `not valid YAML: ${fault.message}`);
+  if (fault) {
+    const line = text.split('\n')[lineCounter.linePos(fault.pos[0]).line - 1] ?? '';
+    const cause = SYNTAX_SLIPS.find(([slip]) => slip.test(line))?.[1] ?? fault.message;
+    throw errorAt(fault.pos[0], `not valid YAML: ${cause}`);
+  }
 
+  dropUnset(document);
   let typed: unknown;
   try {
-    typed = withoutUnset(document).toJS() || {};
+    typed = document.toJS() || {};
   } catch (error) {
     throw errorAt(0, `not valid YAML: ${messageOf(error)}`);
   }
@@ -72,15 +84,13 @@ function isSwallowedText({ code, message }: { code: string; message: string }): 
 }
 
 /** Drops keys without a value and empty list items. In a list, `null` and `~` are words like any other. */
-function withoutUnset(document: Document): Document {
+function dropUnset(document: Document): void {
   const isBare = (node: unknown, text: RegExp): boolean =>
     node === null || (isScalar(node) && node.type === 'PLAIN' && text.test(node.source ?? ''));
-  const copy = document.clone();
-  visit(copy, {
+  visit(document, {
     Pair: (_, { value }) => (isBare(value, NULL) ? visit.REMOVE : undefined),
     Scalar: (key, node) => (typeof key === 'number' && isBare(node, /^$/) ? visit.REMOVE : undefined),
   });
-  return copy;
 }
 
 /** Where the deepest part of the path that the file holds begins. */

@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { type Config, DEFAULT_LIMITS } from '../../src/core/config.js';
+import { loadConfig } from '../../src/settings/config.js';
+import { refusal, scratch } from './scratch.js';
+
+const defaults = { port: null, host: '127.0.0.1', auth: true, log: 'info', notify: null, limits: DEFAULT_LIMITS };
+
+function load(text: string, env: Record<string, string> = {}): Config {
+  return loadConfig(join(scratch({ 'config.yaml': text }), 'config.yaml'), env);
+}
+
+it('gives the defaults for a missing or empty file', () => {
+  expect(loadConfig(join(scratch({}), 'config.yaml'), {})).toEqual(defaults);
+  expect(load('', { SYNAPSE_PORT: '' })).toEqual(defaults);
+});
+
+it('reads the file, and keeps the limits that it leaves out', () => {
+  expect(load('port: 9000\nauth: off\nlog: DEBUG\nlimits: {retries: 0, long_hold: 30s}')).toEqual({
+    ...defaults,
+    port: 9000,
+    auth: false,
+    log: 'debug',
+    limits: { ...DEFAULT_LIMITS, retries: 0, long_hold: 30_000 },
+  });
+});
+
+it('lets the environment beat the file', () => {
+  const env = { SYNAPSE_PORT: '0', SYNAPSE_AUTH: 'false', SYNAPSE_LOG: 'warn' };
+  expect(load('port: 9000\nauth: true\nlog: debug', env)).toMatchObject({ port: 0, auth: false, log: 'warn' });
+});
+
+it.each([
+  ['notify: [say, 1]', ['say', '1']],
+  ['notify: say "a b"', ['/bin/sh', '-c', 'say "a b"']],
+  ['notify: []', null],
+])('reads %j', (text, notify) => expect(load(text).notify).toEqual(notify));
+
+it.each([
+  ['port: 70000', 'config.yaml:1: port: expected a whole number from 0 to 65535'],
+  ['limits:\n  retention: 30', 'config.yaml:2: limits.retention: expected a duration'],
+  ['limits:\n  mail_box: 3', 'did you mean "mailbox"?'],
+  ['notify: {a: b}', 'notify: expected a shell command, or a list of words'],
+])('refuses %j', (text, message) => expect(() => load(text)).toThrow(refusal('INVALID_FILE', message)));
+
+it.each(['SYNAPSE_PORT', 'SYNAPSE_AUTH', 'SYNAPSE_LOG'])('refuses nonsense in %s', (name) => {
+  expect(() => load('', { [name]: 'lots' })).toThrow(refusal('INVALID_SETTING', `${name}: expected`));
+});
