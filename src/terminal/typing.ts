@@ -3,6 +3,9 @@ import type { Terminal } from './terminal.js';
 
 export const KEYS = { enter: '\r', esc: '\x1b', 'ctrl-c': '\x03', 'ctrl-u': '\x15' } as const;
 
+/** How long a full-screen program may take to draw its input box again. */
+export const REDRAW_MS = 400;
+
 /** Text that no program can take for keys: LF line ends, and no escape sequence or control character but the tab. */
 export function plainText(text: string): string {
   return stripVTControlCharacters(text)
@@ -33,6 +36,8 @@ export interface Pace {
   enters: number;
   /** How long the confirmation may take once the text has left the box. */
   confirmMs: number;
+  /** How long after the text shows the program still takes Enter for a part of the paste. */
+  guardMs?: number;
 }
 
 /**
@@ -52,9 +57,15 @@ export async function submit(terminal: Terminal, keys: string, box: InputBox, pa
   keyboard.hold();
   try {
     keyboard.type(keys);
-    await terminal.until(() => box.holdsOurText() || box.dialogOpen() || over(), pace.showMs);
     while (!over() && entered < pace.enters) {
+      if (entered === 0) {
+        await terminal.until(() => box.holdsOurText() || box.dialogOpen() || over(), pace.showMs);
+        if (pace.guardMs && box.holdsOurText()) await terminal.until(over, pace.guardMs);
+        if (over()) break;
+      }
       if (box.dialogOpen()) {
+        // A redraw hides the box for a moment too, and keys let through then would land in our text.
+        if (await terminal.until(() => over() || !box.dialogOpen(), REDRAW_MS)) continue;
         keyboard.unhold();
         await terminal.until(() => over() || (!box.dialogOpen() && !keyboard.inUse));
         keyboard.hold();

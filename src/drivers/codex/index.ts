@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto';
+import { forResuming, splitArguments } from '../coding/arguments.js';
+import { CodingDriver } from '../coding/driver.js';
+import { HookSpool } from '../coding/hooks.js';
+import { instructions } from '../coding/instructions.js';
+import { MCP_NAME, mcpServer } from '../coding/mcp-server.js';
+import type { Prepare, RunContext } from '../terminal-driver.js';
+import { layout, typing } from './interface.js';
+import { CodexWitness, HOOK_EVENTS } from './witness.js';
+
+const HOOK_TIMEOUT_S = 10;
+
+// JSON's strings and arrays of strings are valid TOML.
+const toml = JSON.stringify;
+
+export const prepare: Prepare = async (context) => {
+  const { launch, runDir, resume } = context;
+  const spool = new HookSpool(runDir);
+  const { leading, persons } = splitArguments(context);
+  const chosen = resume
+    ? ['resume', resume, ...forResuming(persons, ['resume', 'fork'], ['--last', '--all'])]
+    : persons;
+  const commands = {
+    ...Object.fromEntries(HOOK_EVENTS.map((event) => [event, spool.command()])),
+    // `developer_instructions` would replace the user's own, and a resumed conversation would ignore it.
+    SessionStart: spool.commandAdding(instructions(context)),
+  };
+  const ours = [...hookSettings(commands), mcpSetting(context)].flatMap((setting) => ['-c', setting]);
+  return {
+    launch: { ...launch, args: [...leading, ...ours, ...chosen] },
+    attach: (terminal, events) =>
+      new CodingDriver(
+        { layout, typing, witness: (signals) => new CodexWitness(context, spool, signals, terminal) },
+        terminal,
+        events,
+      ),
+  };
+};
+
+/** Each hook comes with the hash that marks it as reviewed. Without it Codex opens with "Hooks need review". */
+function hookSettings(commands: Record<string, string>): string[] {
+  const hooks = Object.entries(commands).map(([event, command]) => {
+    const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
+    // Codex hashes exactly these keys, in this order.
+    const reviewed = { event_name: name, hooks: [{ async: false, command, timeout: HOOK_TIMEOUT_S, type: 'command' }] };
+    const hash = createHash('sha256').update(JSON.stringify(reviewed)).digest('hex');
+    return {
+      setting: `hooks.${event}=[{hooks=[{type="command",command=${toml(command)},timeout=${HOOK_TIMEOUT_S}}]}]`,
+      trust: `"/<session-flags>/config.toml:${name}:0:0"={trusted_hash="sha256:${hash}"}`,
+    };
+  });
+  return [...hooks.map(({ setting }) => setting), `hooks.state={${hooks.map(({ trust }) => trust).join(',')}}`];
+}
+
+function mcpSetting(context: RunContext): string {
+  const { command, args, env } = mcpServer(context);
+  const server = `command=${toml(command)},args=${toml(args)},env_vars=${toml(Object.keys(env))}`;
+  return `mcp_servers.${MCP_NAME}={${server},default_tools_approval_mode="approve"}`;
+}

@@ -1,0 +1,77 @@
+import type { TurnEnd } from '../../core/driver.js';
+import type { TaskError } from '../../core/task.js';
+
+/** `blocked` is on a person: a permission prompt, a question or a start-up dialog. */
+export type Activity = 'idle' | 'working' | 'blocked';
+
+export type Ending = Pick<TurnEnd, 'outcome' | 'reply' | 'error'>;
+
+/** What a CLI has told of one turn so far. An ending is final only once the CLI is idle: a hook can prolong a turn. */
+export interface Account {
+  /** The agent's messages, in order. */
+  said: string[];
+  ending?: Ending;
+}
+
+/** What a witness passes on as it happens. */
+export interface Signals {
+  /** The turn with this key is under way, or has taken one more prompt. Some turns start with none. */
+  turn(key: string, prompt: string | null): void;
+  /** What the next permission prompt or question is about. */
+  asks(question: string): void;
+  warns(warning: TaskError): void;
+  /** Anything else that a witness answers may have changed. */
+  changed(): void;
+}
+
+/** Listens to one CLI's own signals: its hooks, its status codes and its transcript. */
+export interface Witness {
+  /** Null until the CLI has said, which an update or a setting may keep it from ever doing. */
+  activity(): Activity | null;
+  /** Takes in what the CLI has written and no file watcher has announced yet. */
+  catchUp(): void;
+  account(key: string): Account;
+  conversation(): string | null;
+  /** A folder of this run's that the agent may read without asking. */
+  messageFolder(): string;
+  close(): void;
+}
+
+/** How to read one CLI's screen. */
+export interface Layout {
+  /** The start of the input box's first row, up to the text. Its group `mode` marks a shell or search mode. */
+  prompt: RegExp;
+  /** The row above the input box, where the prompt alone could be an echo or a menu. */
+  above?: RegExp;
+  /** A hint in the empty box that is not drawn dim. */
+  hint?: RegExp;
+  /** The box shows its cursor, and menus do not. */
+  showsCursor?: boolean;
+  /** What stands in the box for a long paste. */
+  foldedPaste: RegExp;
+  /** The row near the box that shows a turn under way. */
+  busy: RegExp;
+  /** The row above the box that shows a request being tried again. */
+  retrying: RegExp;
+  /** A dialog that says that the quota is used up. */
+  quota?: RegExp;
+  /** The marks in front of a reply and of a failure. */
+  reply: RegExp;
+  failure: RegExp;
+}
+
+/** What one CLI's input box needs. */
+export interface Typing {
+  /** Rewrites what the CLI would act on, and what it would change anyway. */
+  defuse(text: string): string;
+  /** Paste the opening line by itself. */
+  separateHeading?: boolean;
+  /** How long after a paste shows the CLI still takes Enter for a line break. */
+  pasteGuardMs?: number;
+}
+
+export interface CodingCli {
+  layout: Layout;
+  typing: Typing;
+  witness(signals: Signals): Witness;
+}

@@ -1,0 +1,364 @@
+import type { Delivery, DriverEvents, Readiness } from '../../core/driver.js';
+import { messageOf, SynapseError } from '../../core/errors.js';
+import { taskError, taskWarning } from '../../core/task.js';
+import type { Terminal } from '../../terminal/terminal.js';
+import { KEYS, type Pace, REDRAW_MS, submit } from '../../terminal/typing.js';
+import type { TerminalDriver } from '../terminal-driver.js';
+import type { Activity, CodingCli, Ending, Witness } from './cli.js';
+import { causeOf, failure } from './failures.js';
+import { LiveBox } from './input-box.js';
+import { Lasting } from './lasting.js';
+import { frame, type Message } from './message.js';
+import { type Dialog, readDialog, readEnding, statusRow } from './reading.js';
+import { writePrivate } from './run-files.js';
+import { Turn } from './turn.js';
+
+// Deadlines for a signal that may never come. None of them is waited for when the CLI behaves.
+const PACE: Pace = { showMs: 10_000, enterMs: 400, enters: 25, confirmMs: 3000 };
+const CONFIRM_MS = 60_000;
+const FIRST_SIGNAL_MS = 15_000;
+const ENDING_MS = 3000;
+const DIALOG_KEY_MS = 5000;
+const ESC_MS = 2500;
+const ESC_TRIES = 4;
+// Claude Code puts an interrupted prompt back a frame after it reports that it is idle.
+const PUT_BACK_MS = 300;
+
+const CANCELED: Ending = { outcome: 'canceled', reply: '' };
+const failed = (code: string, text: string): Ending => ({ outcome: 'failed', reply: '', error: taskError(code, text) });
+
+/** A delivery that the CLI has not confirmed yet. */
+interface Pending {
+  taskId: string;
+  message: Message;
+  calledOff: boolean;
+  /** The CLI has been at work since, with no turn that a hook named. */
+  sawWork: boolean;
+}
+
+/** The turn state machine of all three coding CLIs: idle, typing a delivery, in a turn, and tidying after one. */
+export class CodingDriver implements TerminalDriver {
+  readonly #cli: CodingCli;
+  readonly #terminal: Terminal;
+  readonly #events: DriverEvents;
+  readonly #witness: Witness;
+  readonly #input: LiveBox;
+  readonly #stopWatching: () => void;
+  readonly #wake = (): void => this.#terminal.changed();
+  readonly #boxGone = new Lasting(REDRAW_MS, this.#wake);
+  readonly #unannounced = new Lasting(FIRST_SIGNAL_MS, this.#wake);
+  readonly #endingLate = new Lasting(ENDING_MS, this.#wake);
+  #pending: Pending | undefined;
+  #turn: Turn | undefined;
+  /** A message that was given up, and may still turn up in the box. */
+  #stray: Message | undefined;
+  /** The count of the person's keys when our Esc met an empty box. */
+  #pressesAtEsc: number | undefined;
+  #tidying = false;
+  #started = false;
+  #closed = false;
+  #nextLook: NodeJS.Immediate | undefined;
+
+  constructor(cli: CodingCli, terminal: Terminal, events: DriverEvents) {
+    this.#cli = cli;
+    this.#terminal = terminal;
+    this.#events = events;
+    this.#input = new LiveBox(terminal, cli.layout);
+    this.#witness = cli.witness({
+      turn: (key, prompt) => this.#heardTurn(key, prompt),
+      asks: (question) => {
+        if (this.#turn) this.#turn.asked = question;
+      },
+      warns: (warning) => this.#turn?.warn(warning),
+      changed: this.#wake,
+    });
+    // One look for a burst of output, and after the person's terminal has had it.
+    this.#stopWatching = terminal.onChange(() => {
+      this.#nextLook ??= setImmediate(() => this.#look());
+    });
+    events.readiness(this.#readiness());
+  }
+
+  deliver(delivery: Delivery): void {
+    const { taskId } = delivery;
+    this.#look();
+    const { status, hold } = this.#readiness();
+    if (this.#closed || status !== 'idle' || hold !== null) {
+      this.#events.report({ kind: 'returned', taskId });
+      return;
+    }
+    const message = frame(delivery, this.#cli.typing, this.#witness.messageFolder());
+    try {
+      if (message.file) writePrivate(message.file.path, message.file.content);
+    } catch (error) {
+      this.#events.report({ kind: 'returned', taskId, failure: messageOf(error) });
+      return;
+    }
+    const pending = { taskId, message, calledOff: false, sawWork: false };
+    this.#pending = pending;
+    this.#stray = undefined;
+    this.#input.emptied();
+    this.#events.readiness(this.#readiness());
+    void (delivery.submit ? this.#submit(pending) : this.#leaveAsDraft(pending)).then(this.#wake);
+  }
+
+  interrupt(taskId: string | null): void {
+    this.#look();
+    if (this.#pending?.taskId === taskId) {
+      this.#pending.calledOff = true;
+      this.#wake();
+    } else if (this.#turn?.taskId === taskId) void this.#stop(this.#turn);
+  }
+
+  async answer(allow: boolean): Promise<void> {
+    this.#look();
+    const turn = this.#turn;
+    // Codex reports a permission prompt up to a second before it draws it.
+    await this.#terminal.until(() => this.#activity() !== 'blocked' || this.#dialog() !== undefined, DIALOG_KEY_MS);
+    const dialog = this.#dialog();
+    const inTurn = turn ? this.#turn === turn : this.#activity() === 'blocked';
+    if (this.#closed || !this.#started || !inTurn || !dialog?.allowKey) {
+      throw new SynapseError('NO_PROMPT', 'No permission prompt is open. Anything else is answered in the terminal.');
+    }
+    // The key is never repeated: it could land in the next prompt.
+    this.#terminal.keyboard.type(allow ? dialog.allowKey : KEYS.esc);
+    if (!(await this.#terminal.until(() => this.#closed || this.#dialog()?.text !== dialog.text, DIALOG_KEY_MS))) {
+      throw new SynapseError('PROMPT_UNANSWERED', 'The permission prompt is still open. Answer it in the terminal.');
+    }
+    this.#look();
+  }
+
+  conversation(): string | null {
+    return this.#witness.conversation();
+  }
+
+  close(cause: string): void {
+    if (this.#closed) return;
+    this.#witness.catchUp();
+    this.#closed = true;
+    const exited = failed('AGENT_EXITED', cause);
+    if (this.#turn) this.#endTurn(this.#turn, exited);
+    if (this.#pending) this.#endPending(this.#pending, exited);
+    this.#stopWatching();
+    clearImmediate(this.#nextLook);
+    for (const lasting of [this.#boxGone, this.#unannounced, this.#endingLate]) lasting.reset();
+    this.#witness.close();
+    this.#wake();
+  }
+
+  // What the CLI is doing
+
+  #look(): void {
+    clearImmediate(this.#nextLook);
+    this.#nextLook = undefined;
+    if (this.#closed) return;
+    this.#witness.catchUp();
+    const activity = this.#activity();
+    const atBox = this.#atBox();
+    this.#started ||= atBox && (this.#witness.activity() !== null || this.#unannounced.check(true));
+    if (this.#pending && !this.#turn && activity === 'working') this.#pending.sawWork = true;
+    if (this.#turn) this.#followTurn(this.#turn, activity);
+    if (this.#stray && !this.#turn && !this.#tidying && this.#input.shows(this.#stray)) {
+      this.#stray = undefined;
+      void this.#tidy(async () => true);
+    }
+    if (atBox) this.#terminal.keyboard.flush();
+    this.#events.readiness(this.#readiness());
+  }
+
+  #activity(): Activity {
+    const told = this.#witness.activity();
+    if (told) return told;
+    const { box, view } = this.#input;
+    if (!box) return this.#dialog() ? 'blocked' : 'idle';
+    return statusRow(view, box, this.#cli.layout.busy) ? 'working' : 'idle';
+  }
+
+  /** Keys go to the input box, and no dialog is known to be on its way. */
+  #atBox(): boolean {
+    return this.#input.box !== undefined && this.#activity() !== 'blocked';
+  }
+
+  #dialog(): Dialog | undefined {
+    return this.#input.box ? undefined : readDialog(this.#input.view);
+  }
+
+  #readiness(): Readiness {
+    const activity = this.#activity();
+    const { box, view, empty } = this.#input;
+    const boxGone = this.#boxGone.check(!box && view.rows.some((row) => row.trim()));
+    const working = activity === 'working' || this.#turn || this.#pending || this.#tidying;
+    // A start-up screen that offers no choice may only be slow.
+    const covered = this.#started && !working ? boxGone : boxGone && (this.#dialog() || this.#pending);
+    if (activity === 'blocked' || covered) return { status: 'waiting', hold: 'a dialog in its terminal' };
+    if (!this.#started) return { status: 'starting', hold: 'the program to start' };
+    if (working) return { status: 'busy', hold: 'the turn under way' };
+    if (!box) return { status: 'idle', hold: 'the input box to show' };
+    if (!empty) return { status: 'idle', hold: 'a draft in the input box' };
+    return { status: 'idle', hold: this.#terminal.keyboard.inUse ? 'the person to stop typing' : null };
+  }
+
+  // Typing a delivery
+
+  async #submit(pending: Pending): Promise<void> {
+    const settled = (): boolean => {
+      this.#witness.catchUp();
+      return this.#pending !== pending;
+    };
+    const obstructed = (): boolean => !this.#atBox() || this.#turn !== undefined;
+    const result = await submit(
+      this.#terminal,
+      pending.message.keys,
+      {
+        holdsOurText: () => this.#input.shows(pending.message),
+        dialogOpen: obstructed,
+        submitted: settled,
+        abandoned: () => (pending.calledOff || pending.sawWork) && obstructed(),
+      },
+      { ...PACE, guardMs: this.#cli.typing.pasteGuardMs },
+    );
+    if (settled()) return;
+    if (result === 'unseen') return this.#giveBack(pending, 'The message did not show in the input box.');
+    if (result === 'stuck') {
+      // A frozen CLI may yet act on an Enter. Only one that obeys the later keys has provably ignored it.
+      const cleared = await this.#input.clear();
+      if (await this.#terminal.until(settled, ENDING_MS)) return;
+      if (cleared && !pending.sawWork) return this.#giveBack(pending, 'The program did not take the Enter key.');
+    } else {
+      // Codex and Gemini CLI keep a first message back until their MCP servers are up.
+      await this.#terminal.until(() => settled() || pending.sawWork, CONFIRM_MS);
+      if (settled()) return;
+      if (pending.sawWork && !this.#turn) return this.#confirm(pending, this.#beginTurn(null));
+    }
+    this.#endPending(pending, failed('OUTCOME_UNKNOWN', 'The message was typed, but the program never confirmed it.'));
+  }
+
+  async #leaveAsDraft(pending: Pending): Promise<void> {
+    const { keyboard } = this.#terminal;
+    keyboard.hold();
+    keyboard.type(pending.message.keys);
+    const shown = await this.#terminal.until(() => this.#closed || this.#input.shows(pending.message), PACE.showMs);
+    keyboard.unhold();
+    if (this.#pending !== pending) return;
+    if (shown) this.#endPending(pending, { outcome: 'succeeded', reply: '' });
+    else this.#giveBack(pending, 'The message did not show in the input box.');
+  }
+
+  #confirm(pending: Pending, turn: Turn): void {
+    this.#pending = undefined;
+    turn.carry(pending.taskId, pending.message);
+    if (pending.calledOff) void this.#stop(turn);
+  }
+
+  #giveBack(pending: Pending, why: string): void {
+    this.#stray = pending.message;
+    if (pending.calledOff) this.#endPending(pending, CANCELED);
+    else {
+      this.#pending = undefined;
+      this.#events.report({ kind: 'returned', taskId: pending.taskId, failure: why });
+    }
+  }
+
+  #endPending({ taskId }: Pending, ending: Ending): void {
+    this.#pending = undefined;
+    this.#events.report({ kind: 'ended', taskId, ...ending });
+  }
+
+  // Following a turn
+
+  #heardTurn(key: string, prompt: string | null): void {
+    let turn = this.#turn;
+    const shared = turn?.key === key && prompt !== null;
+    if (turn?.key === null) turn.key = key;
+    if (turn?.key !== key) {
+      if (turn) this.#endTurn(turn, CANCELED);
+      turn = this.#beginTurn(key);
+    }
+    const pending = this.#pending;
+    if (pending && prompt?.includes(pending.message.heading)) this.#confirm(pending, turn);
+    else if (prompt !== null) this.#input.emptied();
+    if (shared) turn.warn(taskWarning('SHARED_TURN', 'The person added to this turn, so the reply may answer them.'));
+    this.#wake();
+  }
+
+  #beginTurn(key: string | null): Turn {
+    this.#endingLate.reset();
+    this.#pressesAtEsc = undefined;
+    this.#turn = new Turn(key, (report) => this.#events.report(report));
+    return this.#turn;
+  }
+
+  #followTurn(turn: Turn, activity: Activity): void {
+    const { layout } = this.#cli;
+    const { box, view } = this.#input;
+    const dialog = this.#dialog();
+    if (dialog && layout.quota?.test(dialog.text)) {
+      // The dialog is the person's to answer, but the sender need not wait for that.
+      if (turn.taskId !== null) turn.end(failure(dialog.text), []);
+    } else if (activity === 'blocked')
+      turn.ask(turn.asked ?? dialog?.text ?? 'It waits for an answer in its terminal.');
+    else turn.ask(this.#boxGone.check(!box) ? (dialog?.text ?? null) : null);
+
+    const retry = box && activity === 'working' && statusRow(view, box, layout.retrying);
+    if (retry) turn.warn(taskWarning(causeOf(retry), retry));
+
+    const late = this.#endingLate.check(activity === 'idle' && box !== undefined);
+    if (activity !== 'idle') return;
+    if (turn.key !== null && this.#witness.account(turn.key).ending) this.#endTurn(turn, CANCELED);
+    else if (late && box) {
+      if (turn.interrupted || turn.taskId === null) return void this.#endTurn(turn, CANCELED);
+      turn.warn(taskWarning('SIGNAL_MISSING', 'The program did not report this turn, so it was read off the screen.'));
+      const unknown = failed('OUTCOME_UNKNOWN', 'The turn ended with no reply to be found.');
+      this.#endTurn(turn, readEnding(view, box, layout) ?? unknown);
+    }
+  }
+
+  /** Ends the turn as the CLI told it, or else as `otherwise` says. */
+  #endTurn(turn: Turn, otherwise: Ending): void {
+    const { said, ending = otherwise } = turn.key === null ? { said: [] } : this.#witness.account(turn.key);
+    this.#turn = undefined;
+    if (ending.outcome === 'canceled' && !this.#closed) void this.#tidy(() => this.#promptPutBack(turn));
+    turn.end(ending, said);
+    this.#wake();
+  }
+
+  // Interrupting
+
+  async #stop(turn: Turn): Promise<void> {
+    if (turn.interrupted) return;
+    turn.interrupted = true;
+    const { keyboard } = this.#terminal;
+    const over = (): boolean => this.#turn !== turn;
+    // Esc would close a menu of the person's, and twice on an idle box it opens one.
+    const mayPress = (): boolean =>
+      this.#atBox()
+        ? this.#activity() === 'working'
+        : turn.taskId !== null && this.#activity() === 'blocked' && !!this.#dialog();
+    // An Esc can be spent on a completion list or on leaving Vim's insert mode.
+    for (let tries = 0; tries < ESC_TRIES; tries++) {
+      await this.#terminal.until(() => over() || mayPress());
+      if (over()) return;
+      if (this.#input.empty) this.#pressesAtEsc = keyboard.presses;
+      keyboard.type(KEYS.esc);
+      if (await this.#terminal.until(over, ESC_MS)) return;
+    }
+    turn.interrupted = false;
+  }
+
+  /** Whether the box holds the prompt of a canceled turn, and nothing that the person has typed since. */
+  async #promptPutBack({ message }: Turn): Promise<boolean> {
+    const { keyboard } = this.#terminal;
+    const ourEsc = this.#pressesAtEsc === keyboard.presses;
+    const presses = keyboard.presses;
+    const putBack = (): boolean => (message ? this.#input.shows(message) : ourEsc && !!this.#input.box?.text);
+    return (await this.#terminal.until(putBack, PUT_BACK_MS)) && keyboard.presses === presses;
+  }
+
+  /** Stays busy until it is known whether the box needs clearing, and until it is clear. */
+  async #tidy(needed: () => Promise<boolean>): Promise<void> {
+    this.#tidying = true;
+    if ((await needed()) && !this.#closed && this.#atBox()) await this.#input.clear();
+    this.#tidying = false;
+    this.#wake();
+  }
+}

@@ -1,0 +1,75 @@
+import type { Terminal } from '../../terminal/terminal.js';
+import { KEYS } from '../../terminal/typing.js';
+import type { Layout } from './cli.js';
+import type { Message } from './message.js';
+import { type Box, readBox, showsMessage } from './reading.js';
+import { type View, viewer } from './view.js';
+
+const CLEAR_MS = 2000;
+const CLEAR_ROUNDS = 50;
+// Ctrl+U takes a row or a line break at a time. Ctrl+C would take all, but a second one soon after quits the CLI.
+const CLEAR_KEYS = KEYS['ctrl-u'].repeat(40);
+
+/** A CLI's input box as it is now. */
+export class LiveBox {
+  readonly #terminal: Terminal;
+  readonly #layout: Layout;
+  readonly #takeView: () => View;
+  #seen: { outputs: number; view: View; box: Box | undefined } | undefined;
+  #pressesWhenEmpty = 0;
+
+  constructor(terminal: Terminal, layout: Layout) {
+    this.#terminal = terminal;
+    this.#layout = layout;
+    this.#takeView = viewer(terminal.screen);
+  }
+
+  get view(): View {
+    return this.#look().view;
+  }
+
+  /** Undefined while a dialog or a menu has the keyboard, and for a moment during a redraw. */
+  get box(): Box | undefined {
+    return this.#look().box;
+  }
+
+  get empty(): boolean {
+    const { box } = this;
+    if (!box || box.otherMode) return false;
+    // Without colours a hint is not dim. But only the person's keys put the cursor in front of a draft.
+    return box.text === '' || (box.cursorAtStart && this.#terminal.keyboard.presses === this.#pressesWhenEmpty);
+  }
+
+  /** The CLI has taken a prompt out of the box. */
+  emptied(): void {
+    this.#pressesWhenEmpty = this.#terminal.keyboard.presses;
+  }
+
+  shows(message: Message): boolean {
+    const { box } = this;
+    return box !== undefined && !box.otherMode && showsMessage(box, message, this.#layout);
+  }
+
+  /** Deletes what is in the box, with the person's keys held. Resolves to whether it is empty. */
+  async clear(): Promise<boolean> {
+    const terminal = this.#terminal;
+    terminal.keyboard.hold();
+    this.emptied();
+    for (let round = 0; round < CLEAR_ROUNDS && this.box && !this.empty; round++) {
+      const before = this.box.text;
+      terminal.keyboard.type(CLEAR_KEYS);
+      if (!(await terminal.until(() => this.box !== undefined && this.box.text !== before, CLEAR_MS))) break;
+    }
+    terminal.keyboard.unhold();
+    return this.empty;
+  }
+
+  #look(): { view: View; box: Box | undefined } {
+    const { outputs } = this.#terminal;
+    if (this.#seen?.outputs !== outputs) {
+      const view = this.#takeView();
+      this.#seen = { outputs, view, box: readBox(view, this.#layout) };
+    }
+    return this.#seen;
+  }
+}

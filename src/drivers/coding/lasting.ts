@@ -1,0 +1,29 @@
+/** Tells whether a condition has held for a while, and calls back when that while is up. */
+export class Lasting {
+  readonly #ms: number;
+  readonly #elapsed: () => void;
+  #timer: NodeJS.Timeout | undefined;
+  #lasted = false;
+
+  constructor(ms: number, elapsed: () => void) {
+    this.#ms = ms;
+    this.#elapsed = elapsed;
+  }
+
+  check(holds: boolean): boolean {
+    if (!holds) this.reset();
+    else {
+      this.#timer ??= setTimeout(() => {
+        this.#lasted = true;
+        this.#elapsed();
+      }, this.#ms).unref();
+    }
+    return this.#lasted;
+  }
+
+  reset(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#lasted = false;
+  }
+}

@@ -1,0 +1,110 @@
+import { MESSAGE_MARK } from '../../core/driver.js';
+import type { Ending, Layout } from './cli.js';
+import { failure } from './failures.js';
+import type { View } from './view.js';
+
+const BORDER = /^\s*[─━▀▄╭╰]{3}/;
+const FRAME = /[│╭╮╰╯─━╌▔▀▄]+/g;
+const CHOICE = /^[\s│]*([❯›●] )?\s*(\d)\. (.*)/;
+// How far above the box a CLI draws its spinner, with tips and mode lines between.
+const STATUS_ROWS = 7;
+const DIALOG_ROWS = 20;
+
+export interface Box {
+  /** The index of its first row. */
+  top: number;
+  /** Its rows of text; empty when it shows only a hint. */
+  text: string;
+  /** It would run or search for what is typed, not send it. */
+  otherMode: boolean;
+  cursorAtStart: boolean;
+}
+
+export interface Dialog {
+  text: string;
+  /** The key of the choice that allows one action, when this is a permission prompt. */
+  allowKey: string | undefined;
+}
+
+/**
+ * The input box, if it has the keyboard. Echoed prompts and menus start with the same mark, so it is found from the
+ * cursor, which all three CLIs keep in the box for input methods.
+ */
+export function readBox({ rows, cursor, dimAtCursor }: View, layout: Layout): Box | undefined {
+  if (layout.showsCursor && !cursor.visible) return undefined;
+  const top = rows.findLastIndex((row, y) => y <= cursor.y && (layout.prompt.test(row) || !isIndented(row)));
+  const prompt = layout.prompt.exec(rows[top] ?? '');
+  if (!prompt || cursor.x < prompt[0].length || layout.above?.test(rows[top - 1] ?? '') === false) return undefined;
+
+  const below = rows.findIndex((row, y) => y > cursor.y && (layout.above ? !isIndented(row) : !continuesBox(row)));
+  const lines = rows.slice(top, below < 0 ? undefined : below).map((row) => row.slice(prompt[0].length));
+  const text = lines.map((line) => line.replace(/\s*│?\s*$/, '')).join('\n');
+  const cursorAtStart = cursor.y === top && cursor.x <= prompt[0].length + 1 && text.trim() !== '';
+  const hint = cursorAtStart && (dimAtCursor || layout.hint?.test(text));
+  return {
+    top,
+    text: hint || text.trim() === '' ? '' : text,
+    otherMode: prompt.groups?.mode !== undefined,
+    cursorAtStart: cursorAtStart && cursor.x === prompt[0].length,
+  };
+}
+
+function isIndented(row: string): boolean {
+  return /^(?:[ │] |\s*$)/.test(row) && !BORDER.test(row);
+}
+
+function continuesBox(row: string): boolean {
+  return isIndented(row) && row.trim() !== '';
+}
+
+/** The numbered choices at the foot of a screen that has no input box. */
+export function readDialog({ rows }: View): Dialog | undefined {
+  const foot = rows.filter((row) => row.trim()).slice(-DIALOG_ROWS);
+  const first = foot.findLastIndex((row) => CHOICE.exec(row)?.[2] === '1');
+  const choices = foot.slice(Math.max(first, 0)).flatMap((row) => [CHOICE.exec(row)].filter((found) => found !== null));
+  if (first < 0 || !choices.some(([, selected]) => selected)) return undefined;
+
+  const start = foot.findLastIndex((row, y) => y < first && /^(?:[─▔]{3}|╭)/.test(row));
+  const lines = foot.slice(Math.max(start, 0)).map((row) => row.replace(FRAME, ' ').trim());
+  // Only a plain yes: "Yes, and don't ask again" would approve more than was asked.
+  const allow = choices.find(([, , , label = '']) =>
+    /^(?:Yes|Yes, proceed|Allow|Allow once)(?: \(y\)| {2}|\s*│?\s*$)/.test(label),
+  );
+  return { text: lines.filter(Boolean).join('\n'), allowKey: allow?.[2] };
+}
+
+/** The row around the box that matches, such as the spinner's. */
+export function statusRow({ rows }: View, box: Box, pattern: RegExp): string | undefined {
+  return rows
+    .slice(Math.max(0, box.top - STATUS_ROWS))
+    .find((row) => pattern.test(row))
+    ?.trim();
+}
+
+/** The last reply or failure since the last message, as rendered: for when the CLI's own signals have failed. */
+export function readEnding({ rows }: View, box: Box, layout: Layout): Ending | undefined {
+  const above = rows.slice(0, box.top);
+  const since = above.slice(above.findLastIndex((row) => row.includes(MESSAGE_MARK)) + 1);
+  const start = since.findLastIndex((row) => layout.reply.test(row) || layout.failure.test(row));
+  const [first, ...rest] = start < 0 ? [] : since.slice(start);
+  if (first === undefined) return undefined;
+  // A reply's rows are indented by two; footers start with a mark or stand far to the right.
+  const end = rest.findIndex((row) => !/^(?: {2}(?! {20}|└|Worked for )|\s*$)/.test(row));
+  const lines = [first, ...(end < 0 ? rest : rest.slice(0, end))].map((row) => row.slice(2).trimEnd());
+  const text = lines.join('\n').trim();
+  if (!layout.failure.test(first)) return { outcome: 'answered', reply: text };
+  return /interrupted|cancelled/i.test(first) ? { outcome: 'canceled', reply: '' } : failure(text);
+}
+
+/** Whether the box shows this message and nothing else, though wrapped, folded or scrolled to its end. */
+export function showsMessage(box: Box, message: { heading: string; text: string }, layout: Layout): boolean {
+  const [shown, heading, text] = [box.text, message.heading, message.text].map(letters) as [string, string, string];
+  const unfolded = box.text.replace(layout.foldedPaste, '');
+  if (unfolded !== box.text) return ['', heading].includes(letters(unfolded));
+  return box.text !== '' && (shown === text || (box.text.includes('\n') && text.endsWith(shown)));
+}
+
+// Wrapping moves spaces, and terminals disagree on emoji and combining marks. Plain letters and digits survive both.
+function letters(text: string): string {
+  return text.replace(/[^a-z\d]/gi, '');
+}

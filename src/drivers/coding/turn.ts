@@ -1,0 +1,53 @@
+import type { Report } from '../../core/driver.js';
+import type { TaskError } from '../../core/task.js';
+import type { Ending } from './cli.js';
+import type { Message } from './message.js';
+
+/** One turn of the CLI, and what the hub has been told about it. */
+export class Turn {
+  /** The CLI's name for it. Null while only the screen has shown it. */
+  key: string | null;
+  /** Null for a turn of the person's. */
+  taskId: string | null = null;
+  message: Message | undefined;
+  /** What the next dialog is about, as a hook told it. */
+  asked: string | undefined;
+  /** We have pressed Esc, or are about to. */
+  interrupted = false;
+  readonly #report: (report: Report) => void;
+  readonly #warned = new Set<string>();
+  #question: string | null = null;
+
+  constructor(key: string | null, report: (report: Report) => void) {
+    this.key = key;
+    this.#report = report;
+  }
+
+  carry(taskId: string, message: Message): void {
+    this.taskId = taskId;
+    this.message = message;
+    this.#report({ kind: 'started', taskId });
+  }
+
+  /** Each code is reported once: a retry's countdown changes every second. */
+  warn(warning: TaskError): void {
+    if (this.taskId === null || this.#warned.has(warning.code)) return;
+    this.#warned.add(warning.code);
+    this.#report({ kind: 'warning', taskId: this.taskId, warning });
+  }
+
+  /** Null when no dialog is open. */
+  ask(question: string | null): void {
+    if (question === this.#question) return;
+    if (question === null && this.asked === this.#question) this.asked = undefined;
+    this.#question = question;
+    if (this.taskId !== null) this.#report({ kind: 'question', taskId: this.taskId, question });
+  }
+
+  /** Ends the task. If the CLI goes on, the rest of the turn is the person's. */
+  end(ending: Ending, said: string[]): void {
+    const words = (said.at(-1)?.trim() === ending.reply.trim() ? said : [...said, ending.reply]).filter(Boolean);
+    this.#report({ kind: 'ended', taskId: this.taskId, ...ending, said: words.join('\n\n') });
+    this.taskId = null;
+  }
+}

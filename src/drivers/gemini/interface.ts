@@ -1,0 +1,19 @@
+import type { Layout, Typing } from '../coding/cli.js';
+
+export const layout: Layout = {
+  prompt: /^(?:│ | )?(?:[>*]|(?<mode>!|\(r:\)))(?: |$)/,
+  hint: /^\s*(?:Type your message or @path|Press '\w+' for [A-Z]+ mode)/,
+  foldedPaste: /\[Pasted\s+Text:[^\]]*\]/,
+  busy: /\(esc to cancel, \d/,
+  retrying: /Retrying in .*\(Attempt \d|Trying to reach .*\(Attempt \d/,
+  quota: /^Usage limit reached for/m,
+  reply: /^✦ /,
+  failure: /^✕ |^ℹ Request cancelled/,
+};
+
+export const typing: Typing = {
+  // Any `@name`, even inside a word or backticks, attaches the file that fits it best, and is rewritten to its path.
+  defuse: (text) => text.replace(/(?<!\\)@(?=\S)/g, '\\@'),
+  // For 40 ms after a paste, Enter adds a line.
+  pasteGuardMs: 50,
+};

@@ -1,0 +1,125 @@
+import { rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { taskWarning } from '../../core/task.js';
+import type { Terminal } from '../../terminal/terminal.js';
+import type { Account, Activity, Ending, Signals } from '../coding/cli.js';
+import { failure } from '../coding/failures.js';
+import { HookWitness } from '../coding/hook-witness.js';
+import type { Hook, HookSpool } from '../coding/hooks.js';
+import { parseRecord } from '../coding/line-tail.js';
+import { permissionQuestion } from '../coding/questions.js';
+import type { RunContext } from '../terminal-driver.js';
+import type { RunHome } from './run-home.js';
+
+export const HOOK_EVENTS = ['SessionStart', 'BeforeAgent', 'AfterAgent', 'Notification'];
+
+const TITLES: Record<string, Activity> = { '◇': 'idle', '✦': 'working', '⏲': 'working', '✋': 'blocked' };
+const NO_RESPONSE = '[no response text]';
+
+interface Fields {
+  timestamp: string;
+  prompt_response: string;
+  message: string;
+  details: { type?: string; title?: string; command?: string; filePath?: string; toolName?: string };
+}
+
+interface Entry {
+  id: string;
+  timestamp: string;
+  type: string;
+  content: string;
+}
+
+/**
+ * Gemini CLI's hooks tell when a turn starts and ends, and its title what it is doing. The words come from its
+ * transcript, because AfterAgent repeats parts of a streamed reply. Turns have no ids: a turn's key is its start time.
+ */
+export class GeminiWitness extends HookWitness<Fields> {
+  readonly #terminal: Terminal;
+  readonly #home: RunHome;
+  /** By id, as the transcript writes an entry again when it changes. */
+  readonly #entries = new Map<string, Entry>();
+  #heard = false;
+  #messageFolder: string | undefined;
+  #start = new Date().toISOString();
+  #nextStart: string | undefined;
+  #response: string | undefined;
+
+  constructor(context: RunContext, spool: HookSpool, signals: Signals, terminal: Terminal, home: RunHome) {
+    super(context, spool, signals);
+    this.#terminal = terminal;
+    this.#home = home;
+  }
+
+  activity(): Activity | null {
+    const activity = TITLES[this.#terminal.screen.title.charAt(0)] ?? null;
+    // The title says Ready seconds before the CLI is.
+    return activity === 'idle' && !this.#heard ? null : activity;
+  }
+
+  account(key: string): Account {
+    const entries = [...this.#entries.values()].filter(
+      ({ timestamp }) => timestamp >= key && (this.#nextStart === undefined || timestamp < this.#nextStart),
+    );
+    const said = entries.filter(({ type }) => type === 'gemini').map(({ content }) => content);
+    return { said, ending: this.#ending(entries) };
+  }
+
+  /** Outside its workspace the CLI reads only its own folder for the project, which holds the transcripts too. */
+  override messageFolder(): string {
+    if (this.transcript) this.#messageFolder ??= join(dirname(dirname(this.transcript.path)), `synapse-${process.pid}`);
+    return this.#messageFolder ?? super.messageFolder();
+  }
+
+  override close(): void {
+    super.close();
+    if (this.#messageFolder) rmSync(this.#messageFolder, { recursive: true, force: true });
+    this.#home.keepChanges();
+  }
+
+  protected hear(hook: Partial<Hook & Fields>): void {
+    const { hook_event_name: event, details } = hook;
+    this.#heard = true;
+    this.follow(hook.transcript_path);
+    if (event === 'SessionStart') this.#home.keepChanges();
+    else if (event === 'BeforeAgent') this.#begin(hook.timestamp ?? new Date().toISOString(), hook.prompt ?? '');
+    else if (event === 'AfterAgent') this.#response = hook.prompt_response ?? '';
+    else if (event === 'Notification') {
+      const subject = details?.command ?? details?.filePath ?? details?.toolName;
+      if (subject) this.signals.asks(permissionQuestion(details?.type ?? 'a tool', subject));
+    }
+  }
+
+  protected override note(line: string): void {
+    const { id, timestamp = '', type = '', content } = parseRecord<Entry>(line);
+    if (!id || typeof content !== 'string' || timestamp < this.#start) return;
+    this.#entries.set(id, { id, timestamp, type, content });
+    if (type === 'info' && content.startsWith('Context compressed')) {
+      this.signals.warns(taskWarning('CONTEXT_OVERFLOW', content));
+    }
+  }
+
+  #begin(start: string, prompt: string): void {
+    // The turn before may be accounted for during this call, when the transcript is already into the new one.
+    this.#nextStart = start;
+    this.signals.turn(start, prompt);
+    this.#nextStart = undefined;
+    this.#start = start;
+    this.#response = undefined;
+    for (const { id, timestamp } of this.#entries.values()) if (timestamp < start) this.#entries.delete(id);
+  }
+
+  #ending(entries: Entry[]): Ending | undefined {
+    for (const { type, content } of entries.toReversed()) {
+      if (type === 'info' && /^(?:Request|User) cancelled/.test(content)) return { outcome: 'canceled', reply: '' };
+      if (type === 'error' && content.startsWith('[API Error')) return failure(content);
+      if (type === 'error' && this.#response === NO_RESPONSE) return failure(content);
+      if (type === 'info' && content.includes('exceed the context window')) return failure(content);
+      if (type !== 'gemini') continue;
+      // After a failed request the hook comes first, and the error a moment later.
+      const answered = this.#response !== undefined && this.#response !== NO_RESPONSE;
+      return answered ? { outcome: 'answered', reply: content } : undefined;
+    }
+    return undefined;
+  }
+}
