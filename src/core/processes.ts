@@ -1,8 +1,26 @@
+import { readFileSync } from 'node:fs';
+
 /** Sends a signal, or with 0 only looks. False when no process of ours has that id. */
 export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, name);
   } catch {
     return false;
+  }
+}
+
+/** A process that has died but was not yet collected by its parent does not count. */
+export function isAlive(pid: number): boolean {
+  return process.platform === 'linux' ? procStat(pid) !== undefined : signal(pid, 0);
+}
+
+/** What Linux tells about a live process. */
+export function procStat(pid: number): { parent: number; session: string } | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+    const [state, parent, , session = ''] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return state === 'Z' ? undefined : { parent: Number(parent), session };
+  } catch {
+    return undefined;
   }
 }

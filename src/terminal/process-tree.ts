@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { signal } from '../core/processes.js';
+import { procStat, signal } from '../core/processes.js';
 
 interface Process {
   pid: number;
@@ -37,14 +37,10 @@ function family(leader: number, known: number[]): number[] {
 function fromProc(): Process[] {
   return readdirSync('/proc')
     .filter((entry) => /^\d+$/.test(entry))
-    .flatMap((entry) => {
-      try {
-        const stat = readFileSync(`/proc/${entry}/stat`, 'latin1');
-        const [state, parent, , session = ''] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-        return state === 'Z' ? [] : [{ pid: Number(entry), parent: Number(parent), session }];
-      } catch {
-        return []; // It exited meanwhile.
-      }
+    .map(Number)
+    .flatMap((pid) => {
+      const stat = procStat(pid);
+      return stat ? [{ pid, ...stat }] : [];
     });
 }
 

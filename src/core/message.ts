@@ -1,0 +1,99 @@
+import type { Agent } from './agent.js';
+import type { Priority } from './priority.js';
+import type { MessageFormat, MessageType, Task, TaskState } from './task.js';
+
+/** What a sender says, and to whom. */
+export interface RoutedMessage {
+  /** Sending again with the same id returns the first send's tasks. */
+  id?: string;
+  target: string | string[];
+  content?: string;
+  /** Another name for `content`. */
+  message?: string;
+  sender?: string;
+  filter?: { status?: string };
+  metadata?: {
+    sender?: string;
+    /** A name, or 0 (low) to 5 (critical). */
+    priority?: Priority | number;
+    /** The time, in ISO 8601, after which it is no longer delivered. */
+    expiry?: string;
+    format?: MessageFormat;
+  };
+  options?: {
+    /** False types the text without Enter. */
+    execute?: boolean;
+    trackDelivery?: boolean;
+    /** Milliseconds from delivery to the answer. */
+    timeout?: number;
+    /** Milliseconds that it may wait for delivery. */
+    ttl?: number;
+    /** An agent that sends this gets the answer as a new message. */
+    response?: boolean;
+  };
+}
+
+/** A typed message. `id`, `from` and `timestamp` are filled in. */
+export interface Envelope {
+  id?: string;
+  correlationId?: string;
+  from?: string;
+  to?: string;
+  type: MessageType;
+  /** A name, or 0 (critical) to 3 (low). */
+  priority?: Priority | number;
+  payload?: unknown;
+  /** Milliseconds that it may wait for delivery; 0 is for ever. */
+  ttl?: number;
+  timestamp?: string;
+  /** As in a routed message. */
+  filter?: { status?: string };
+  timeout?: number;
+}
+
+/** A stored message, with one task for each recipient. */
+export interface Receipt {
+  id: string;
+  tasks: Task[];
+}
+
+export interface TaskQuery {
+  /** Tasks to or from this agent. */
+  agent?: string;
+  thread?: string;
+  message?: string;
+  state?: TaskState;
+  limit?: number;
+  /** The `next` of the page before. */
+  cursor?: string;
+}
+
+/** Newest first. `next` is null on the last page. */
+export interface TaskPage {
+  tasks: Task[];
+  next: string | null;
+}
+
+export const EVENT_TYPES = [
+  'task.queued',
+  'task.delivered',
+  'task.updated',
+  'task.finished',
+  'agent.status',
+  'agent.removed',
+  'mention.skipped',
+  'thread.halted',
+  'thread.resumed',
+] as const;
+
+export interface HubEvent {
+  /** Grows with every event, and is never used twice. */
+  seq: number;
+  type: (typeof EVENT_TYPES)[number];
+  at: string;
+  task?: Task;
+  agent?: Agent;
+  threadId?: string;
+  /** Why a mention was skipped or a thread halted. */
+  detail?: string;
+}

@@ -1,0 +1,28 @@
+import { SynapseError } from './errors.js';
+
+export function tooLarge(what: string, limit: number): SynapseError {
+  return new SynapseError(
+    'TOO_LARGE',
+    `${what} is larger than ${limit} bytes. Send the path of a file, or raise limits.message_bytes in config.yaml.`,
+  );
+}
+
+export function checkMessageSize(content: string, limit: number): void {
+  if (Buffer.byteLength(content) > limit) throw tooLarge('The message', limit);
+}
+
+/** Refuses JSON that is nested too deeply, before anything recursive meets it. */
+export function checkDepth(value: unknown, limit: number): void {
+  const isNested = (one: unknown): one is object => typeof one === 'object' && one !== null;
+  let level = [value].filter(isNested);
+  for (let depth = 1; level.length > 0; depth++) {
+    if (depth > limit) throw new SynapseError('TOO_DEEP', `The JSON is nested more than ${limit} deep.`);
+    level = [...new Set(level.flatMap((one) => Object.values(one).filter(isNested)))];
+  }
+}
+
+/** The longest start of the text that fits, with no character split. */
+export function cutToBytes(text: string, limit: number): string {
+  if (Buffer.byteLength(text) <= limit) return text;
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(limit)).read);
+}

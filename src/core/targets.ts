@@ -1,0 +1,148 @@
+import { type AgentStatus, EVERYONE, nameKey } from './agent.js';
+import { InvalidTargetError } from './errors.js';
+import { nearNames } from './near-names.js';
+
+/** What it takes to address an agent. */
+export interface Addressee {
+  readonly id: string;
+  readonly name: string;
+  /** The person chose the name, so it holds in every project. */
+  readonly named: boolean;
+  readonly traits: { profile: string; project: string | null; unit: string | null; groups: string[] };
+  readonly status: AgentStatus;
+  /** Tasks that it has or that wait for it. */
+  readonly load: number;
+  /** Its mailbox is paused. */
+  readonly paused: boolean;
+}
+
+/** Where a target is said. */
+export interface Viewpoint<A> {
+  /** Undefined for a sender that has no folder, such as an HTTP client. */
+  project: string | null | undefined;
+  speaker: A | null;
+  /** The person may name an agent of any project, when only one can be meant. An agent may not. */
+  seesAllProjects: boolean;
+  /** The status filter. */
+  statuses?: readonly AgentStatus[];
+}
+
+export const ANY = 'any:';
+
+export function splitTargets(target: string | string[]): string[] {
+  return [target]
+    .flat()
+    .flatMap((list) => list.split(/[,，、]/))
+    .map((word) => word.trim().replace(/^[@＠]/, ''))
+    .filter(Boolean);
+}
+
+/** Each agent that the words stand for, once. Throws when a word means nothing, or more than one thing. */
+export function resolveTargets<A extends Addressee>(words: string[], agents: readonly A[], view: Viewpoint<A>): A[] {
+  return [...new Set(words.flatMap((word) => resolveWord(word, agents, view)))];
+}
+
+/** The one agent that an id, a name or a profile's name stands for. */
+export function resolveAgent<A extends Addressee>(word: string, agents: readonly A[], view: Viewpoint<A>): A {
+  const found = findAgent(word, agents, view);
+  if (!found) throw unknown(word, agents, view);
+  return found;
+}
+
+/** Every word that can follow an @ for this speaker. */
+export function knownWords<A extends Addressee>(agents: readonly A[], view: Viewpoint<A>): string[] {
+  const words = agents.flatMap((agent) => {
+    const near = view.seesAllProjects || agent.traits.project === view.project;
+    const sets = setsOf(agent).flatMap((set) => [set, ANY + set]);
+    return [agent.id, ...(near || agent.named ? [agent.name] : []), ...(near ? [agent.traits.profile] : []), ...sets];
+  });
+  return [...new Set([...words, ...EVERYONE])];
+}
+
+/** Whether a word, said in a project, covers the agent. */
+export function covers(word: string, agent: Addressee, project: string | null): boolean {
+  const near = agent.traits.project === project;
+  return [agent.id, ...(near || agent.named ? [agent.name] : []), ...setsOf(agent)].some(same(word));
+}
+
+function resolveWord<A extends Addressee>(word: string, agents: readonly A[], view: Viewpoint<A>): A[] {
+  const wanted = (agent: A): boolean => view.statuses?.includes(agent.status) ?? true;
+  const others = (list: readonly A[]): A[] => list.filter((agent) => agent !== view.speaker && wanted(agent));
+  if (EVERYONE.some(same(word))) return others(everyone(agents, view));
+
+  const pickOne = nameKey(word).startsWith(ANY);
+  const members = agents.filter((agent) => setsOf(agent).some(same(pickOne ? word.slice(ANY.length) : word)));
+  if (members.length === 0) return [resolveAgent(word, agents, view)].filter(wanted);
+  if (pickOne) return leastBusy(others(members));
+
+  const namesake = agents.find(
+    (agent) => same(word)(agent.name) && (agent.named || agent.traits.project === view.project),
+  );
+  if (namesake && (members.length > 1 || members[0] !== namesake)) {
+    throw new InvalidTargetError(
+      `"${word}" is both an agent and a unit or group. Say ${namesake.id} for the agent, or name the members: ` +
+        `${members.map(({ name }) => name).join(', ')}.`,
+    );
+  }
+  return others(members);
+}
+
+function everyone<A extends Addressee>(agents: readonly A[], view: Viewpoint<A>): A[] {
+  const running = agents.filter(isRunning);
+  if (view.project === undefined) return running;
+  const near = running.filter((agent) => agent.traits.project === view.project);
+  if (near.length > 0 || !view.seesAllProjects) return near;
+  const projects = new Set(running.map((agent) => agent.traits.project ?? 'outside any repository'));
+  if (projects.size <= 1) return running;
+  throw new InvalidTargetError(
+    `"all" could mean several projects: ${[...projects].join(', ')}. Send it from one of them.`,
+  );
+}
+
+function leastBusy<A extends Addressee>(members: A[]): A[] {
+  const obstacle = (agent: A): number =>
+    isRunning(agent) ? (agent.paused ? 2 : Number(agent.status === 'waiting' || agent.status === 'starting')) : 3;
+  const work = (agent: A): number => agent.load + (agent.status === 'busy' ? 0.5 : 0);
+  return members.toSorted((a, b) => obstacle(a) - obstacle(b) || work(a) - work(b)).slice(0, 1);
+}
+
+function findAgent<A extends Addressee>(word: string, agents: readonly A[], view: Viewpoint<A>): A | undefined {
+  const matches = same(word);
+  const byId = agents.find((agent) => matches(agent.id));
+  if (byId) return byId;
+  const byName = agents.filter((agent) => matches(agent.name));
+  const byProfile = agents.filter((agent) => matches(agent.traits.profile));
+  const near = (agent: A): boolean => agent.traits.project === view.project;
+  const meanings = [
+    byName.filter(near),
+    byName.filter((agent) => agent.named),
+    byProfile.filter(near),
+    ...(view.seesAllProjects ? [byName, byProfile] : []),
+  ].find((list) => list.length > 0);
+  const running = meanings?.filter(isRunning);
+  const best = running?.length ? running : meanings;
+  if (best && best.length > 1) {
+    const choices = best.map((agent) => `${agent.name} (${agent.id})`).join(', ');
+    throw new InvalidTargetError(`"${word}" could mean more than one agent: ${choices}. Use a name or an id.`);
+  }
+  return best?.[0];
+}
+
+function unknown<A extends Addressee>(word: string, agents: readonly A[], view: Viewpoint<A>): InvalidTargetError {
+  const near = nearNames(word, knownWords(agents, view));
+  const advice = near.length > 0 ? `Did you mean ${near.join(' or ')}?` : '`synapse list` shows the agents.';
+  return new InvalidTargetError(`No agent is called "${word}". ${advice}`);
+}
+
+function same(word: string): (name: string) => boolean {
+  const key = nameKey(word);
+  return (name) => nameKey(name) === key;
+}
+
+function setsOf({ traits }: Addressee): string[] {
+  return traits.unit === null ? traits.groups : [traits.unit, ...traits.groups];
+}
+
+function isRunning(agent: Addressee): boolean {
+  return agent.status !== 'stopped';
+}

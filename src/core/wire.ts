@@ -1,0 +1,150 @@
+import type { Agent } from './agent.js';
+import type { Delivery, Readiness, Report } from './driver.js';
+import type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery } from './message.js';
+import type { Profile } from './profile.js';
+import type { Task } from './task.js';
+
+/** Raised only by a change that an older peer could not ignore. New methods and new optional fields keep it. */
+export const PROTOCOL = 1;
+/** An HTTP upgrade on this path turns the connection into JSON lines. */
+export const RPC_PATH = '/api/rpc';
+export const RPC_UPGRADE = 'synapse-rpc';
+export const HELLO_HEADER = 'synapse-hello';
+
+/** What a client says as it connects. Without a project it stands outside all of them. */
+export interface ClientHello {
+  protocol: number;
+  version: string;
+  project?: string | null;
+}
+
+export interface HubHello {
+  protocol: number;
+  version: string;
+  messageBytes: number;
+  replyBytes: number;
+  jsonDepth: number;
+}
+
+export interface HubStatus {
+  pid: number;
+  url: string;
+  socket: string;
+  version: string;
+}
+
+/** What the hub needs to know about an agent. It knows no kinds. */
+export interface AgentTraits {
+  profile: string;
+  unit: string | null;
+  groups: string[];
+  capabilities: string[];
+  accept: string[] | null;
+  executes: boolean;
+  cwd: string;
+  project: string | null;
+  /** How many tasks it takes at once. */
+  concurrency: number;
+  /** How its replies are read for errors. */
+  source: 'prose' | 'output';
+  /** Status updates travel with its next message, and cost no turn. */
+  foldsUpdates: boolean;
+  routing: Pick<Profile['output_routing'], 'enabled' | 'anywhere' | 'ignore_patterns'>;
+  detection: Profile['error_detection'];
+  hostPid: number | null;
+  /** Where its terminal can be attached to. */
+  socket: string | null;
+}
+
+export interface Registration {
+  /** Null takes the profile's name. */
+  name: string | null;
+  port: number | null;
+  firstPort: number;
+  traits: AgentTraits;
+}
+
+/** How to start an agent again. It holds no environment, which may hold keys. */
+export interface Relaunch {
+  profile: string;
+  args: string[];
+  conversation: string | null;
+}
+
+export interface RunState extends Readiness {
+  pid: number | null;
+  relaunch: Relaunch | null;
+}
+
+export interface NumberedReport {
+  seq: number;
+  report: Report;
+}
+
+export interface Join {
+  /** Names this run, and lets its program speak as the agent. */
+  credential: string;
+  registration: Registration;
+  state: RunState;
+  /** Every report that the hub has not acknowledged. */
+  reports: NumberedReport[];
+  /** The tasks that it has been handed and has not ended. */
+  open: string[];
+}
+
+/** Sent on behalf of a program agent, during one of its tasks. */
+export interface OnBehalf {
+  credential: string;
+  taskId: string;
+}
+
+type Sending = { wait?: boolean; onBehalf?: OnBehalf };
+type ByAgent = { agent: string };
+type ById = { id: string };
+type Nothing = Record<string, never>;
+
+export interface HubMethods {
+  route(params: Sending & { message: RoutedMessage; single?: boolean }): Receipt;
+  publish(params: Sending & { envelope: Envelope }): Receipt;
+  task(params: ById & { wait?: boolean }): Task;
+  tasks(params: TaskQuery): TaskPage;
+  cancel(params: ById): Task;
+  reply(params: ById & { text: string }): Task;
+  resume(params: { thread: string }): Task[];
+  deadLetters(params: Pick<TaskQuery, 'limit' | 'cursor'>): TaskPage;
+  retryDead(params: ById): Task;
+  purgeDead(params: Nothing): { purged: number };
+  /** Waits until there is an event after `after`. Without `after` it only says where the events stand. */
+  events(params: { after?: number }): { events: HubEvent[]; last: number };
+  overview(params: Nothing): { agents: Agent[]; forHuman: Task[] };
+  agent(params: ByAgent): Agent;
+  screen(params: ByAgent): { screen: string };
+  launchOf(params: ByAgent): { agent: Agent; traits: AgentTraits; named: boolean; relaunch: Relaunch | null };
+  answer(params: ByAgent & { allow: boolean }): Agent;
+  stop(params: ByAgent): Agent;
+  restart(params: ByAgent): Agent;
+  remove(params: ByAgent): Agent;
+
+  join(params: Join): Agent;
+  /** Answered once the report is stored. */
+  report(params: NumberedReport): null;
+  state(params: RunState): null;
+  /** With `forget`, a run that never got going leaves no agent behind. */
+  leave(params: { forget: boolean }): null;
+}
+
+export type Handover = { task: Task } & Pick<Delivery, 'kind' | 'submit' | 'context' | 'updates'>;
+
+/** What the hub asks of an agent. */
+export interface AgentMethods {
+  deliver(params: Handover): null;
+  interrupt(params: { taskId: string | null }): null;
+  answer(params: { allow: boolean }): null;
+  screen(params: Nothing): string;
+  restart(params: Nothing): null;
+  stop(params: Nothing): null;
+}
+
+type Method = (params: never) => unknown;
+export type Params<M> = M extends Method ? Parameters<M>[0] : never;
+export type Result<M> = M extends Method ? ReturnType<M> : never;

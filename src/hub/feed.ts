@@ -1,0 +1,37 @@
+import { EventEmitter, once } from 'node:events';
+import type { HubEvent } from '../core/message.js';
+import type { EventData, TaskMoment } from '../store/events.js';
+import type { TaskRecord } from '../store/records.js';
+import type { Hub } from './hub.js';
+
+/** The events. Readers pull them from the store at their own pace, so a slow one holds nothing in memory. */
+export class Feed {
+  readonly #hub: Hub;
+  readonly #bell = new EventEmitter().setMaxListeners(0);
+  readonly #ring = (): unknown => this.#bell.emit('stored');
+
+  constructor(hub: Hub) {
+    this.#hub = hub;
+  }
+
+  record(type: HubEvent['type'], task: TaskRecord | null, data?: EventData | TaskMoment): void {
+    this.#hub.store.events.add(type, task, data);
+    this.#hub.store.afterCommit(this.#ring);
+  }
+
+  last(): Promise<number> {
+    return this.#hub.store.read(() => this.#hub.store.events.last());
+  }
+
+  /** The next page of events. Waits for one when there is none. */
+  async after(seq: number, signal: AbortSignal): Promise<HubEvent[]> {
+    const { store } = this.#hub;
+    for (;;) {
+      if (store.events.last() > seq) {
+        const events = await store.read(() => store.events.after(seq));
+        if (events.length > 0) return events;
+      }
+      await once(this.#bell, 'stored', { signal });
+    }
+  }
+}

@@ -1,0 +1,115 @@
+import type { Limits } from '../core/config.js';
+import { messageOf } from '../core/errors.js';
+import type { Store } from '../store/store.js';
+import { Answers } from './answers.js';
+import { Deadlines } from './deadlines.js';
+import { Feed } from './feed.js';
+import { Heartbeats } from './heartbeats.js';
+import { Ledger } from './ledger.js';
+import { Mailboxes } from './mailboxes.js';
+import type { Member } from './member.js';
+import { Person } from './person.js';
+import { Registry } from './registry.js';
+import { Router } from './router.js';
+import { Runs } from './runs.js';
+import { Threads } from './threads.js';
+import { Turns } from './turns.js';
+import { Waiters } from './waiters.js';
+
+export type Log = Record<'debug' | 'info' | 'warn' | 'error', (fields: object, message: string) => void>;
+
+/** Each running agent listens on a port of its own. */
+export interface AgentPorts {
+  /** False when another program has the port. */
+  open(port: number): Promise<boolean>;
+  close(port: number): void;
+}
+
+export interface HubParts {
+  store: Store;
+  limits: Limits;
+  log: Log;
+  ports: AgentPorts;
+  /** Their names count as mentions even when no such agent runs, so that the speaker can be told. */
+  shippedProfiles: string[];
+  /** The command that tells the person of a message. */
+  notify: string[] | null;
+}
+
+const RETRY_MS = 1000;
+
+/**
+ * The parts of the hub, which reach each other through this object. Their methods that change something are
+ * synchronous, and run inside a `store.write`.
+ */
+export class Hub {
+  readonly store: Store;
+  readonly limits: Limits;
+  readonly log: Log;
+  readonly registry: Registry;
+  readonly runs: Runs;
+  readonly person: Person;
+  readonly turns: Turns;
+  readonly heartbeats: Heartbeats = new Heartbeats(this);
+  readonly router: Router = new Router(this);
+  readonly threads: Threads = new Threads(this);
+  readonly mailboxes: Mailboxes = new Mailboxes(this);
+  readonly ledger: Ledger = new Ledger(this);
+  readonly answers: Answers = new Answers(this);
+  readonly waiters: Waiters = new Waiters(this);
+  readonly deadlines: Deadlines = new Deadlines(this);
+  readonly feed: Feed = new Feed(this);
+  readonly #touched = new Set<Member>();
+
+  constructor({ store, limits, log, ports, shippedProfiles, notify }: HubParts) {
+    this.store = store;
+    this.limits = limits;
+    this.log = log;
+    this.registry = new Registry(this);
+    this.runs = new Runs(this, ports);
+    this.person = new Person(this, notify);
+    this.turns = new Turns(this, shippedProfiles);
+    store.beforeCommit = () => this.#catchUp();
+    store.afterFailure = (error) => this.#recover(error);
+    this.#load();
+  }
+
+  /** Something about this agent changed. It is looked at once, just before the commit. */
+  touch(member: Member): void {
+    this.#touched.add(member);
+  }
+
+  /** A change that nobody waits for. It is tried again until the store takes it. */
+  later(change: () => void): void {
+    this.store.write(change).catch(() => setTimeout(() => this.later(change), RETRY_MS).unref());
+  }
+
+  #catchUp(): void {
+    for (const member of this.#touched) {
+      this.#touched.delete(member);
+      if (this.registry.byKey(member.key) !== member) continue;
+      this.mailboxes.advance(member);
+      this.person.watchHold(member);
+      this.registry.announce(member);
+    }
+    this.turns.saveProgress();
+  }
+
+  #load(): void {
+    this.#touched.clear();
+    this.registry.load();
+    this.runs.expectReturns();
+    this.deadlines.reschedule();
+  }
+
+  // Memory may now be ahead of the disk. Agents are cut off, so that they come back and replay their reports.
+  #recover(error: Error): void {
+    this.log.error({ err: error }, 'a transaction was lost');
+    this.runs.disconnectAll();
+    try {
+      this.#load();
+    } catch (unreadable) {
+      this.log.error({ cause: messageOf(unreadable) }, 'the store cannot be read');
+    }
+  }
+}

@@ -1,0 +1,117 @@
+import { SynapseError } from '../core/errors.js';
+import { canMove, isFinished, type TaskError, type TaskState } from '../core/task.js';
+import { fromJson, toJson } from '../store/database.js';
+import type { Place, TaskRecord } from '../store/records.js';
+import type { NewTask, TaskChange } from '../store/tasks.js';
+import type { Hub } from './hub.js';
+
+export interface Ending {
+  error?: TaskError | null;
+  reply?: string;
+  result?: unknown;
+  warnings?: TaskError[];
+  /** Keeps it as a dead letter. */
+  dead?: boolean;
+  /** The sender learns of this end some other way. */
+  known?: boolean;
+}
+
+/** Every change to a task goes through here, so that its events, counts and listeners stay in step. */
+export class Ledger {
+  readonly #hub: Hub;
+
+  constructor(hub: Hub) {
+    this.#hub = hub;
+  }
+
+  get(id: string): TaskRecord {
+    const task = this.#hub.store.tasks.byId(id);
+    if (!task) throw new SynapseError('NOT_FOUND', `There is no task "${id}". \`synapse history\` lists them.`);
+    return task;
+  }
+
+  add(messageSeq: number, fields: NewTask): TaskRecord {
+    const task = this.#hub.store.tasks.addTask(messageSeq, fields);
+    this.#moved(task, null);
+    this.#hub.feed.record('task.queued', task);
+    return task;
+  }
+
+  /** A change that is no event: the task moves between the mailbox and the agent. */
+  change(task: TaskRecord, change: TaskChange): void {
+    const from = task.place;
+    this.#hub.store.tasks.update(task, change);
+    this.#moved(task, from);
+  }
+
+  confirm(task: TaskRecord): void {
+    if (task.state !== 'submitted') return;
+    this.change(task, { state: 'working', deliveredAt: Date.now() });
+    this.#hub.feed.record('task.delivered', task);
+  }
+
+  /** With null, the question has been answered. */
+  ask(task: TaskRecord, question: string | null): void {
+    if (isFinished(task.state) || question === task.question) return;
+    this.confirm(task);
+    this.#note(task, { state: question === null ? 'working' : 'input-required', question });
+  }
+
+  warn(task: TaskRecord, warning: TaskError): void {
+    if (isFinished(task.state)) return;
+    this.#note(task, { warnings: toJson([...warningsOf(task).filter(({ code }) => code !== warning.code), warning]) });
+  }
+
+  progress(task: TaskRecord, payload: unknown): void {
+    this.#note(task, { progress: toJson(payload) });
+  }
+
+  /** Does nothing to a task that has already ended. */
+  finish(task: TaskRecord, state: TaskState, { error, reply, result, warnings = [], dead, known }: Ending = {}): void {
+    if (!canMove(task.state, state)) return;
+    this.change(task, {
+      state,
+      place: dead ? 'dead' : null,
+      answered: Number(known ?? false),
+      dueAt: null,
+      finishedAt: Date.now(),
+      question: null,
+      warnings: warnings.length > 0 ? toJson([...warningsOf(task), ...warnings]) : task.warnings,
+      error: toJson(error),
+      result: toJson(result),
+      reply: reply ?? null,
+    });
+    // A dead letter or a rejected task may be revived, which clears its error.
+    this.#hub.feed.record('task.finished', task, dead || state === 'rejected' ? { error } : undefined);
+    if (error) this.#hub.log.info({ task: task.id, to: task.recipient, code: error.code }, `task ${state}`);
+    this.#hub.answers.settle(task);
+    this.#hub.waiters.finished(task);
+  }
+
+  /** Queues an ended task again. Only for one that provably never reached its agent, and on the person's word. */
+  revive(task: TaskRecord): void {
+    if (!this.#hub.registry.byKey(task.agentKey)) {
+      throw new SynapseError('CONFLICT', `${task.recipient} has been removed, so task ${task.id} has nowhere to go.`);
+    }
+    const fresh = { attempts: 0, answered: 0, expiresAt: null, finishedAt: null, error: null };
+    this.change(task, { state: 'submitted', place: 'mailbox', ...fresh });
+    this.#hub.feed.record('task.queued', task);
+  }
+
+  #note(task: TaskRecord, change: TaskChange): void {
+    this.change(task, change);
+    this.#hub.feed.record('task.updated', task, { question: task.question, progress: fromJson(task.progress) });
+  }
+
+  #moved(task: TaskRecord, from: Place | null): void {
+    if (task.dueAt !== null) this.#hub.deadlines.wakeBy(task.dueAt);
+    const member = this.#hub.registry.byKey(task.agentKey);
+    if (!member) return;
+    member.queued += Number(task.place === 'mailbox') - Number(from === 'mailbox');
+    this.#hub.touch(member);
+  }
+}
+
+function warningsOf(task: TaskRecord): TaskError[] {
+  return fromJson<TaskError[]>(task.warnings) ?? [];
+}

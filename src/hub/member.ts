@@ -1,0 +1,95 @@
+import type { Agent, AgentStatus } from '../core/agent.js';
+import type { Peer } from '../core/peer.js';
+import type { Addressee } from '../core/targets.js';
+import type { AgentMethods, AgentTraits, RunState } from '../core/wire.js';
+import type { AgentRecord } from '../store/agents.js';
+import type { TaskRecord } from '../store/records.js';
+
+/** What a message takes over from the task during which it is sent. */
+export type Cause = Pick<TaskRecord, 'threadId' | 'hop' | 'origin' | 'kind'>;
+
+export const UNREACHED: RunState = { status: 'starting', hold: 'its connection to the hub', pid: null, relaunch: null };
+
+/** An agent inside the hub: its stored record, and what is known of its present run. */
+export class Member implements Addressee {
+  record: AgentRecord;
+  link: Peer<AgentMethods> | null = null;
+  state: RunState = UNREACHED;
+  /** The tasks whose turns have not ended. A task that timed out keeps its place here until its turn does. */
+  readonly open = new Map<string, Cause>();
+  queued = 0;
+  /** Its heartbeats have stopped. */
+  silent = false;
+  /** A critical message has come since the last delivery. */
+  urgent = false;
+  rateLimitsInARow = 0;
+
+  constructor(record: AgentRecord) {
+    this.record = record;
+  }
+
+  get key(): number {
+    return this.record.key;
+  }
+
+  get id(): string {
+    return this.record.id;
+  }
+
+  get name(): string {
+    return this.record.name;
+  }
+
+  get named(): boolean {
+    return this.record.named;
+  }
+
+  get traits(): AgentTraits {
+    return this.record.traits;
+  }
+
+  get authority(): string {
+    return `agent:${this.key}`;
+  }
+
+  get status(): AgentStatus {
+    if (!this.record.running || this.silent) return 'stopped';
+    return this.state.status === 'idle' && this.open.size > 0 ? 'busy' : this.state.status;
+  }
+
+  get load(): number {
+    return this.queued + this.open.size;
+  }
+
+  get paused(): boolean {
+    return this.record.pause !== null;
+  }
+
+  get waitingFor(): string | null {
+    if (this.status === 'stopped') return this.queued > 0 ? 'the agent to be started again' : null;
+    return this.state.hold ?? this.record.pause?.reason ?? null;
+  }
+
+  view(): Agent {
+    const { profile, unit, groups, capabilities, project, cwd, hostPid } = this.traits;
+    const running = this.record.running;
+    return {
+      id: this.id,
+      name: this.name,
+      profile,
+      status: this.status,
+      waitingFor: this.waitingFor,
+      unit,
+      groups,
+      capabilities,
+      project,
+      cwd,
+      url: `http://127.0.0.1:${this.record.port}`,
+      httpsUrl: null,
+      pid: running ? this.state.pid : null,
+      hostPid: running ? hostPid : null,
+      queued: this.queued,
+      taskId: this.open.keys().next().value ?? null,
+    };
+  }
+}

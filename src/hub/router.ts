@@ -1,0 +1,174 @@
+import { type AgentStatus, HUMAN, nameKey } from '../core/agent.js';
+import type { Delivery } from '../core/driver.js';
+import { InvalidTargetError, SynapseError } from '../core/errors.js';
+import { newId } from '../core/ids.js';
+import { PRIORITIES, type Priority } from '../core/priority.js';
+import { checkMessageSize } from '../core/size.js';
+import { resolveTargets, splitTargets } from '../core/targets.js';
+import { type MessageFormat, type MessageType, type TaskError, taskError } from '../core/task.js';
+import { toJson } from '../store/database.js';
+import { type MessageRow, PERSON_KEY, type TaskRecord } from '../store/records.js';
+import { refusal } from './admission.js';
+import type { Hub } from './hub.js';
+import type { Member } from './member.js';
+import { type Sender, viewpoint } from './sender.js';
+
+/** A message, whichever door it came through. */
+export interface Outgoing {
+  id?: string;
+  content: string;
+  priority?: Priority;
+  kind?: Delivery['kind'];
+  type?: MessageType;
+  payload?: unknown;
+  correlationId?: string;
+  format?: MessageFormat;
+  submit?: boolean;
+  expiresAt?: number;
+  timeout?: number;
+  respond?: boolean;
+  context?: Delivery['context'];
+  /** No caller gets the tasks back, so a refusal needs a notice. */
+  unattended?: boolean;
+  /** The hub answers for each agent itself, and leaves out those that it has no answer for. */
+  lookUp?: (member: Member) => object | undefined;
+}
+
+export interface Addressed extends Outgoing {
+  target: string | string[];
+  statuses?: readonly AgentStatus[];
+  /** The target must stand for exactly one recipient. */
+  single?: boolean;
+  /** The sender will wait for the answers. */
+  wait?: boolean;
+}
+
+export type Recipient = Member | typeof HUMAN;
+
+export interface Posted {
+  id: string;
+  tasks: TaskRecord[];
+}
+
+/** Turns a message into one task for each recipient. */
+export class Router {
+  readonly #hub: Hub;
+
+  constructor(hub: Hub) {
+    this.#hub = hub;
+  }
+
+  send(sender: Sender, message: Addressed): Posted {
+    const { limits, waiters } = this.#hub;
+    checkMessageSize(message.content, limits.message_bytes);
+    const words = splitTargets(message.target);
+    const earlier = this.#sentBefore(sender, message, words.join());
+    if (earlier) return earlier;
+
+    const recipients = this.#resolve(sender, words, message.statuses).filter(
+      (recipient) => !message.lookUp || (recipient !== HUMAN && message.lookUp(recipient)),
+    );
+    if (message.single && recipients.length !== 1) {
+      throw new InvalidTargetError(
+        `"${words.join()}" stands for ${recipients.length} agents, and this needs exactly one.`,
+      );
+    }
+    if (message.wait) waiters.refuseCycle(sender, recipients);
+    const respond = message.respond || message.wait || recipients.includes(HUMAN);
+    return this.post(sender, recipients, { ...message, respond }, words.join());
+  }
+
+  /** Stores a message for recipients that are already known. */
+  post(sender: Sender, recipients: Recipient[], message: Outgoing, target = ''): Posted {
+    const { store, ledger, threads, log } = this.#hub;
+    const row = toRow(sender, message, target);
+    if (recipients.length === 0) return { id: row.messageId, tasks: [] };
+
+    const halt = row.kind === 'message' && row.hop > 0 ? threads.reserve(row, recipients) : undefined;
+    const messageSeq = store.tasks.addMessage(row);
+    const rank = PRIORITIES.indexOf(message.priority ?? 'medium');
+    const added = recipients.map((recipient) => {
+      const member = recipient === HUMAN ? undefined : recipient;
+      const refused = member && (this.#refusal(member, row) ?? halt);
+      const task = ledger.add(messageSeq, {
+        id: newId(),
+        agentKey: member?.key ?? PERSON_KEY,
+        recipient: member?.name ?? HUMAN,
+        rank,
+        state: 'submitted',
+        place: !member ? 'person' : row.type === 'STATUS_UPDATE' && member.traits.foldsUpdates ? 'folded' : 'mailbox',
+        expiresAt: member ? (message.expiresAt ?? null) : null,
+      });
+      return { task, member, refused };
+    });
+    // Only now, so that an answer to the whole message knows of every task.
+    for (const { task, member, refused } of added) {
+      const result = member && message.lookUp?.(member);
+      if (result) ledger.finish(task, 'completed', { reply: JSON.stringify(result), result, known: true });
+      else if (refused)
+        ledger.finish(task, 'rejected', { error: refused, known: !message.unattended || refused === halt });
+      else if (member) this.#hub.mailboxes.arrived(member, task);
+      else this.#hub.person.receive(task);
+    }
+    log.info({ message: row.messageId, from: row.sender, to: added.map(({ task }) => task.recipient) }, 'routed');
+    return { id: row.messageId, tasks: added.map(({ task }) => task) };
+  }
+
+  #sentBefore(sender: Sender, { id, content }: Outgoing, target: string): Posted | undefined {
+    const { tasks } = this.#hub.store;
+    const earlier = id === undefined ? undefined : tasks.messageByKey(id, sender.authority);
+    if (id === undefined || !earlier) return undefined;
+    if (earlier.content !== content || nameKey(earlier.target) !== nameKey(target)) {
+      throw new SynapseError('CONFLICT', `The id "${id}" belongs to a different message. Use a new id.`);
+    }
+    return { id, tasks: tasks.ofMessage(earlier.seq) };
+  }
+
+  #resolve(sender: Sender, words: string[], statuses: Addressed['statuses']): Recipient[] {
+    if (words.length === 0) throw new InvalidTargetError('The target is empty. `synapse list` shows the agents.');
+    const agentWords = words.filter((word) => nameKey(word) !== HUMAN);
+    try {
+      const members = resolveTargets(agentWords, this.#hub.registry.all(), { ...viewpoint(sender), statuses });
+      return agentWords.length < words.length ? [...members, HUMAN] : members;
+    } catch (error) {
+      this.#hub.log.warn({ from: sender.name, target: words.join() }, 'unknown agent');
+      throw error;
+    }
+  }
+
+  #refusal(member: Member, row: MessageRow): TaskError | undefined {
+    const { limits, registry } = this.#hub;
+    if (row.type === 'STATUS_UPDATE' && member.traits.executes) {
+      return taskError('UNDELIVERABLE', `${member.name} runs what it is sent, so it gets no status updates.`);
+    }
+    if (member.queued >= limits.mailbox && row.kind === 'message') {
+      return taskError('MAILBOX_FULL', `${member.name} already has ${member.queued} messages waiting.`);
+    }
+    return refusal(registry, member, row);
+  }
+}
+
+function toRow({ authority, name, member, cause }: Sender, message: Outgoing, target: string): MessageRow {
+  const kind = message.kind ?? 'message';
+  return {
+    messageId: message.id ?? newId(),
+    authority,
+    origin: cause?.origin ?? authority,
+    sender: name,
+    senderKey: member?.key ?? null,
+    target,
+    threadId: cause?.threadId ?? newId(),
+    hop: cause ? cause.hop + 1 : 0,
+    kind,
+    type: message.type ?? null,
+    correlationId: message.correlationId ?? null,
+    format: message.format ?? 'text',
+    submit: Number(message.submit ?? true),
+    respond: Number(message.respond ?? false),
+    quiet: Number(cause?.kind === 'notice' || message.type === 'STATUS_UPDATE'),
+    timeout: message.timeout ?? null,
+    context: toJson(message.context),
+    payload: toJson(message.payload),
+    content: message.content,
+  };
+}

@@ -1,0 +1,33 @@
+import { HUMAN, SYSTEM } from '../core/agent.js';
+import type { Viewpoint } from '../core/targets.js';
+import type { Cause, Member } from './member.js';
+
+/** Who is speaking. Authority comes from the connection; the name is only a label. */
+export interface Sender {
+  authority: string;
+  name: string;
+  /** The agent that hears how the message ended. */
+  member: Member | null;
+  project: string | null | undefined;
+  cause: Cause | null;
+}
+
+export function owner(project?: string | null): Sender {
+  return { authority: HUMAN, name: HUMAN, member: null, project, cause: null };
+}
+
+export function agentSender(member: Member, cause: Cause | null): Sender {
+  return { authority: member.authority, name: member.name, member, project: member.traits.project, cause };
+}
+
+export function system(cause: Cause | null): Sender {
+  return { authority: SYSTEM, name: SYSTEM, member: null, project: undefined, cause };
+}
+
+export function isOwner(sender: Sender): boolean {
+  return sender.authority === HUMAN;
+}
+
+export function viewpoint(sender: Sender): Viewpoint<Member> {
+  return { project: sender.project, speaker: sender.member, seesAllProjects: isOwner(sender) };
+}

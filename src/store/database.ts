@@ -1,0 +1,140 @@
+import Sqlite, { type Statement } from 'better-sqlite3';
+import { SynapseError } from '../core/errors.js';
+import { migrate, refuseIfNewer } from './migrate.js';
+
+// The hub is the only writer. This wait is for a person's own look at the file, and it blocks the hub.
+const BUSY_MS = 500;
+
+interface Batch {
+  stored: Promise<void>;
+  resolve(): void;
+  reject(error: unknown): void;
+  afterwards: (() => void)[];
+}
+
+/** SQLite with grouped commits: all changes of one turn of the event loop share one transaction and one sync. */
+export class Database {
+  /** Runs inside each transaction, just before its commit. */
+  beforeCommit: () => void = () => {};
+  /** Runs after a transaction was lost. Whatever memory mirrors the database must be read again. */
+  afterFailure: (error: Error) => void = () => {};
+  readonly #db: Sqlite.Database;
+  readonly #file: string;
+  readonly #statements = new Map<string, Statement>();
+  #batch: Batch | undefined;
+
+  constructor(file: string) {
+    this.#file = file;
+    try {
+      this.#db = new Sqlite(file, { timeout: BUSY_MS });
+      refuseIfNewer(this.#db);
+      this.#db.pragma('journal_mode = WAL');
+      this.#db.pragma('synchronous = FULL');
+      migrate(this.#db);
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
+  sql<Row = unknown>(text: string): Statement<unknown[], Row> {
+    let statement = this.#statements.get(text);
+    if (!statement) {
+      statement = this.#db.prepare(text);
+      this.#statements.set(text, statement);
+    }
+    return statement as Statement<unknown[], Row>;
+  }
+
+  /**
+   * Makes a change now, and resolves once it is on the disk. A change that refuses its input throws a SynapseError
+   * before it writes; any other error loses the whole transaction.
+   */
+  async write<T>(change: () => T): Promise<T> {
+    const batch = this.#batch ?? this.#begin();
+    let result: T;
+    try {
+      result = change();
+    } catch (error) {
+      throw error instanceof SynapseError ? error : this.#fail(error);
+    }
+    await batch.stored;
+    return result;
+  }
+
+  /** Reads now, and resolves once all that the read may have seen is on the disk. */
+  async read<T>(look: () => T): Promise<T> {
+    try {
+      const result = look();
+      await this.#batch?.stored;
+      return result;
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
+  /** From inside a `write`: runs the action once that change is on the disk, and never if it is lost. */
+  afterCommit(action: () => void): void {
+    this.#batch?.afterwards.push(action);
+  }
+
+  close(): void {
+    if (this.#batch) this.#commit(this.#batch);
+    this.#db.close();
+  }
+
+  #begin(): Batch {
+    try {
+      this.sql('BEGIN IMMEDIATE').run();
+    } catch (error) {
+      throw this.#fail(error);
+    }
+    const batch = { afterwards: [] } as unknown as Batch;
+    batch.stored = new Promise((resolve, reject) => Object.assign(batch, { resolve, reject }));
+    batch.stored.catch(() => {}); // Those who wait for it hear of the failure; it may be nobody.
+    setImmediate(() => this.#commit(batch));
+    this.#batch = batch;
+    return batch;
+  }
+
+  #commit(batch: Batch): void {
+    if (this.#batch !== batch) return;
+    try {
+      this.beforeCommit();
+      this.sql('COMMIT').run();
+    } catch (error) {
+      this.#fail(error);
+      return;
+    }
+    this.#batch = undefined;
+    for (const action of batch.afterwards) action();
+    batch.resolve();
+  }
+
+  #fail(cause: unknown): Error {
+    const error = this.#explain(cause);
+    if (this.#db.inTransaction) this.#db.exec('ROLLBACK');
+    this.#batch?.reject(error);
+    this.#batch = undefined;
+    this.afterFailure(error);
+    return error;
+  }
+
+  #explain(error: unknown): Error {
+    if (!(error instanceof Sqlite.SqliteError)) return error as Error;
+    const advice = /BUSY|LOCKED/.test(error.code)
+      ? 'Another program has locked it; close that program.'
+      : /CORRUPT|NOTADB/.test(error.code)
+        ? 'It is corrupt. Stop the hub, then restore the file from a backup or move it away.'
+        : 'Check that the disk has free space and that the file can be written.';
+    const message = `Nothing was stored: cannot use the database ${this.#file} (${error.message}). ${advice}`;
+    return new SynapseError('STORE_UNAVAILABLE', message, { cause: error });
+  }
+}
+
+export function toJson(value: unknown): string | null {
+  return value === null || value === undefined ? null : JSON.stringify(value);
+}
+
+export function fromJson<T>(text: string | null): T | null {
+  return text === null ? null : JSON.parse(text);
+}

@@ -1,0 +1,92 @@
+import type { TaskPage } from '../core/message.js';
+import { isFinished, type TaskState } from '../core/task.js';
+import type { Database } from './database.js';
+import { type Place, type TaskRecord, takePage, toTask } from './records.js';
+import { SELECT_TASKS, TASK_COLUMNS } from './tasks.js';
+
+export interface HistoryFilter {
+  agentKey?: number;
+  thread?: string;
+  message?: string;
+  state?: TaskState;
+  place?: Place;
+  limit?: number;
+  cursor?: string;
+}
+
+const DEFAULT_PAGE = 50;
+const FORGET_AT_ONCE = 2000;
+
+/** One page of tasks, newest first. Each filter has an index, so the time does not grow with the store. */
+export function readHistory(db: Database, filter: HistoryFilter): TaskPage {
+  const { agentKey, thread, message, state, place, limit = DEFAULT_PAGE } = filter;
+  const values = { agentKey, thread, message, state, place, before: Number(filter.cursor ?? Number.MAX_SAFE_INTEGER) };
+  const where = [
+    't.seq < @before',
+    thread !== undefined && 'threadId = @thread',
+    message !== undefined && 'm.id = @message',
+    place !== undefined && 'place = @place',
+    state !== undefined && 'state = @state',
+  ].filter(Boolean);
+  const from = (index: string): string =>
+    `SELECT ${TASK_COLUMNS} FROM tasks t INDEXED BY ${index} JOIN messages m ON m.seq = t.messageSeq`;
+  const messagesFirst = `SELECT ${TASK_COLUMNS} FROM messages m CROSS JOIN tasks t ON m.seq = t.messageSeq`;
+  const read = (select: string, condition: string, order = 't.seq DESC'): ReturnType<typeof takePage<TaskRecord>> =>
+    takePage(
+      db.sql<TaskRecord>(`${select} WHERE ${[...where, condition].join(' AND ')} ORDER BY ${order}`).iterate(values),
+      limit,
+    );
+
+  const involved = agentKey === undefined ? 'TRUE' : '(agentKey = @agentKey OR senderKey = @agentKey)';
+  let page: { rows: TaskRecord[]; more: boolean };
+  if (thread !== undefined || message !== undefined) page = read(messagesFirst, involved);
+  else if (place || (state && !isFinished(state)))
+    page = read(from('tasks_by_place'), `place IS NOT NULL AND ${involved}`);
+  else if (state && state !== 'completed') {
+    page = read(from('tasks_by_bad_end'), `state IN ('failed', 'canceled', 'rejected') AND ${involved}`);
+  } else if (agentKey === undefined) page = read(SELECT_TASKS, involved);
+  else {
+    page = merge(
+      [
+        read(from('tasks_by_agent'), 'agentKey = @agentKey'),
+        read(messagesFirst, 'senderKey = @agentKey AND agentKey != @agentKey', 'm.seq DESC, t.seq DESC'),
+      ],
+      limit,
+    );
+  }
+  return { tasks: page.rows.map(toTask), next: page.more ? String(page.rows.at(-1)?.seq) : null };
+}
+
+function merge(pages: { rows: TaskRecord[]; more: boolean }[], limit: number): { rows: TaskRecord[]; more: boolean } {
+  // Below the end of a page that has more, rows may be missing.
+  const floor = Math.max(0, ...pages.filter(({ more }) => more).map(({ rows }) => rows.at(-1)?.seq ?? 0));
+  const rows = pages.flatMap((page) => page.rows.filter(({ seq }) => seq >= floor)).sort((a, b) => b.seq - a.seq);
+  return { rows: rows.slice(0, limit), more: floor > 0 || rows.length > limit };
+}
+
+/** Deletes some of what ended before the given time, and says whether there may be more. Dead letters stay. */
+export function forgetBefore(db: Database, time: number): boolean {
+  const firstKept = db.sql<number>('SELECT seq FROM tasks WHERE queuedAt >= ? ORDER BY seq LIMIT 1').pluck().get(time);
+  const messages = db
+    .sql<number>(
+      `DELETE FROM tasks WHERE seq IN
+         (SELECT seq FROM tasks WHERE seq < ? AND place IS NULL AND finishedAt < ? ORDER BY seq LIMIT ${FORGET_AT_ONCE})
+       AND seq < (SELECT max(seq) FROM tasks) RETURNING messageSeq`,
+    )
+    .pluck()
+    .all(firstKept ?? Number.MAX_SAFE_INTEGER, time);
+  for (const seq of new Set(messages)) {
+    db.sql('DELETE FROM messages WHERE seq = ? AND NOT EXISTS (SELECT 1 FROM tasks WHERE messageSeq = ?)').run(
+      seq,
+      seq,
+    );
+  }
+  db.sql('DELETE FROM threads WHERE NOT EXISTS (SELECT 1 FROM messages WHERE threadId = threads.id)').run();
+  const events = db
+    .sql(
+      `DELETE FROM events WHERE seq IN (SELECT seq FROM events ORDER BY seq LIMIT ${FORGET_AT_ONCE})
+       AND at < ? AND seq < (SELECT max(seq) FROM events)`,
+    )
+    .run(time).changes;
+  return messages.length === FORGET_AT_ONCE || events === FORGET_AT_ONCE;
+}

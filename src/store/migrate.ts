@@ -1,0 +1,29 @@
+import type { Database } from 'better-sqlite3';
+import { SynapseError } from '../core/errors.js';
+import initial from './migrations/001-initial.sql';
+
+/** A released migration never changes. The database's `user_version` counts those that it has had. */
+const MIGRATIONS: readonly string[] = [initial];
+
+/** Reads only, so that a database from a newer release stays as it is. */
+export function refuseIfNewer(db: Database): void {
+  const version = versionOf(db);
+  if (version <= MIGRATIONS.length) return;
+  throw new SynapseError(
+    'STORE_TOO_NEW',
+    `${db.name} was written by a newer Synapse (format ${version}; this one reads up to ${MIGRATIONS.length}). ` +
+      'Upgrade Synapse, or use another SYNAPSE_HOME.',
+  );
+}
+
+export function migrate(db: Database): void {
+  if (versionOf(db) === MIGRATIONS.length) return;
+  db.transaction(() => {
+    for (const sql of MIGRATIONS.slice(versionOf(db))) db.exec(sql);
+    db.pragma(`user_version = ${MIGRATIONS.length}`);
+  }).exclusive();
+}
+
+function versionOf(db: Database): number {
+  return db.pragma('user_version', { simple: true }) as number;
+}

@@ -1,0 +1,106 @@
+import type { Delivery } from '../core/driver.js';
+import { PRIORITIES } from '../core/priority.js';
+import type { MessageFormat, MessageType, Task, TaskState } from '../core/task.js';
+import { fromJson } from './database.js';
+
+/** The rows as SQLite holds them. The first migration explains each column. */
+export interface MessageRow {
+  messageId: string;
+  authority: string;
+  origin: string;
+  sender: string;
+  senderKey: number | null;
+  target: string;
+  threadId: string;
+  hop: number;
+  kind: Delivery['kind'];
+  type: MessageType | null;
+  correlationId: string | null;
+  format: MessageFormat;
+  submit: number;
+  respond: number;
+  quiet: number;
+  timeout: number | null;
+  context: string | null;
+  payload: string | null;
+  content: string;
+}
+
+/** Where an open task is. A dead letter has ended, but still wants a decision. */
+export type Place = 'mailbox' | 'folded' | 'agent' | 'person' | 'dead';
+
+export const PERSON_KEY = 0;
+
+/** A task together with its message. */
+export interface TaskRecord extends MessageRow {
+  seq: number;
+  id: string;
+  messageSeq: number;
+  agentKey: number;
+  recipient: string;
+  rank: number;
+  state: TaskState;
+  place: Place | null;
+  carrier: number | null;
+  attempts: number;
+  answered: number;
+  queuedAt: number;
+  expiresAt: number | null;
+  dueAt: number | null;
+  deliveredAt: number | null;
+  finishedAt: number | null;
+  question: string | null;
+  progress: string | null;
+  warnings: string | null;
+  error: string | null;
+  result: string | null;
+  reply: string | null;
+}
+
+const iso = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
+
+export function toTask(record: TaskRecord): Task {
+  return {
+    id: record.id,
+    messageId: record.messageId,
+    threadId: record.threadId,
+    from: record.sender,
+    to: record.recipient,
+    type: record.type,
+    priority: PRIORITIES[record.rank] ?? 'medium',
+    content: record.content,
+    format: record.format,
+    payload: fromJson(record.payload),
+    correlationId: record.correlationId,
+    state: record.state,
+    question: record.question,
+    progress: fromJson(record.progress),
+    reply: record.reply,
+    result: fromJson(record.result),
+    warnings: fromJson(record.warnings) ?? [],
+    attempts: record.attempts,
+    verification: null,
+    error: fromJson(record.error),
+    queuedAt: new Date(record.queuedAt).toISOString(),
+    deliveredAt: iso(record.deliveredAt),
+    finishedAt: iso(record.finishedAt),
+  };
+}
+
+// A page ends early at this many characters, so that a few huge replies cannot fill the memory.
+const PAGE_CHARS = 4_000_000;
+
+/** Takes rows until the page is full, and says whether any are left. */
+export function takePage<Row extends Partial<Pick<TaskRecord, 'content' | 'reply'>>>(
+  rows: Iterable<Row>,
+  limit: number,
+): { rows: Row[]; more: boolean } {
+  const taken: Row[] = [];
+  let chars = 0;
+  for (const row of rows) {
+    if (taken.length === limit || chars > PAGE_CHARS) return { rows: taken, more: true };
+    taken.push(row);
+    chars += (row.content?.length ?? 0) + (row.reply?.length ?? 0);
+  }
+  return { rows: taken, more: false };
+}

@@ -1,0 +1,110 @@
+import type { Database } from './database.js';
+import type { MessageRow, Place, TaskRecord } from './records.js';
+
+export const TASK_COLUMNS = `t.*, m.id AS messageId, authority, origin, sender, senderKey, target, threadId, hop, kind,
+  m.type, correlationId, format, submit, respond, quiet, timeout, context, payload, content`;
+export const SELECT_TASKS = `SELECT ${TASK_COLUMNS} FROM tasks t JOIN messages m ON m.seq = t.messageSeq`;
+
+export type NewTask = Pick<TaskRecord, 'id' | 'agentKey' | 'recipient' | 'rank' | 'place' | 'state' | 'expiresAt'>;
+export type TaskChange = Partial<Omit<TaskRecord, keyof MessageRow | 'seq' | 'id' | 'messageSeq'>>;
+
+/** Messages and their tasks. */
+export class TaskTable {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  addMessage(m: MessageRow): number {
+    const { lastInsertRowid } = this.#db
+      .sql('INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
+      .run(
+        [m.messageId, m.authority, m.origin, m.sender, m.senderKey, m.target, m.threadId, m.hop, m.kind, m.type],
+        [m.correlationId, m.format, m.submit, m.respond, m.quiet, m.timeout, m.context, m.payload, m.content],
+      );
+    return Number(lastInsertRowid);
+  }
+
+  addTask(messageSeq: number, t: NewTask): TaskRecord {
+    const { lastInsertRowid } = this.#db
+      .sql(
+        `INSERT INTO tasks (id, messageSeq, agentKey, recipient, rank, state, place, attempts, answered, queuedAt, expiresAt, dueAt)
+         VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0, ?, ?, ?)`,
+      )
+      .run(t.id, messageSeq, t.agentKey, t.recipient, t.rank, t.state, t.place, Date.now(), t.expiresAt, t.expiresAt);
+    return this.#one('t.seq = ?', lastInsertRowid) as TaskRecord;
+  }
+
+  /** Changes the row and the record alike. */
+  update(task: TaskRecord, change: TaskChange): void {
+    const columns = Object.keys(change).map((column) => `${column} = ?`);
+    this.#db.sql(`UPDATE tasks SET ${columns.join()} WHERE seq = ?`).run(Object.values(change), task.seq);
+    Object.assign(task, change);
+  }
+
+  byId(id: string): TaskRecord | undefined {
+    return this.#one('t.id = ?', id);
+  }
+
+  messageByKey(id: string, authority: string): (Pick<MessageRow, 'target' | 'content'> & { seq: number }) | undefined {
+    return this.#db
+      .sql<{ seq: number; target: string; content: string }>(
+        'SELECT seq, target, content FROM messages WHERE id = ? AND authority = ?',
+      )
+      .get(id, authority);
+  }
+
+  ofMessage(messageSeq: number): TaskRecord[] {
+    return this.#all('messageSeq = ? ORDER BY t.seq', messageSeq);
+  }
+
+  /** The agents that still owe an answer to a message. */
+  owing(messageSeq: number): number[] {
+    return this.#db
+      .sql<number>('SELECT agentKey FROM tasks WHERE messageSeq = ? AND finishedAt IS NULL')
+      .pluck()
+      .all(messageSeq);
+  }
+
+  /** Open tasks whose message has this correlation id, or else this id, or that have this id themselves. */
+  correlated(id: string): TaskRecord[] {
+    return ['correlationId', 'm.id', 't.id'].flatMap((column) => this.#all(`${column} = ? AND finishedAt IS NULL`, id));
+  }
+
+  /** By priority, then by arrival. */
+  at(place: Place, agentKey: number): TaskRecord[] {
+    return this.#all('place = ? AND agentKey = ? ORDER BY rank, t.seq', place, agentKey);
+  }
+
+  nextFor(agentKey: number): TaskRecord | undefined {
+    return this.#one("place = 'mailbox' AND agentKey = ? ORDER BY rank, t.seq LIMIT 1", agentKey);
+  }
+
+  countQueued(agentKey: number): number {
+    return this.#db
+      .sql<number>("SELECT count(*) FROM tasks WHERE place = 'mailbox' AND agentKey = ?")
+      .pluck()
+      .get(agentKey) as number;
+  }
+
+  due(now: number, limit: number): string[] {
+    return this.#db.sql<string>('SELECT id FROM tasks WHERE dueAt <= ? ORDER BY dueAt LIMIT ?').pluck().all(now, limit);
+  }
+
+  nextDue(): number | null {
+    return this.#db.sql<number>('SELECT min(dueAt) FROM tasks WHERE dueAt IS NOT NULL').pluck().get() ?? null;
+  }
+
+  purgeDead(): number {
+    return this.#db.sql("UPDATE tasks SET place = NULL WHERE place = 'dead'").run().changes;
+  }
+
+  #one(where: string, ...values: unknown[]): TaskRecord | undefined {
+    return this.#db.sql<TaskRecord>(`${SELECT_TASKS} WHERE ${where}`).get(values);
+  }
+
+  #all(where: string, ...values: unknown[]): TaskRecord[] {
+    return this.#db.sql<TaskRecord>(`${SELECT_TASKS} WHERE ${where}`).all(values);
+  }
+}

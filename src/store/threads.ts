@@ -1,0 +1,56 @@
+import type { Database } from './database.js';
+import type { TaskRecord } from './records.js';
+import { TASK_COLUMNS } from './tasks.js';
+
+const IN_THREAD = 'FROM messages m CROSS JOIN tasks t ON m.seq = t.messageSeq WHERE threadId = ?';
+
+export interface Thread {
+  countsAfter: number;
+  halted: string | null;
+}
+
+export class ThreadTable {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  get(id: string): Thread {
+    const row = this.#db.sql<Thread>('SELECT countsAfter, halted FROM threads WHERE id = ?').get(id);
+    return row ?? { countsAfter: 0, halted: null };
+  }
+
+  halt(id: string, reason: string): void {
+    this.#db
+      .sql('INSERT INTO threads VALUES (?, 0, ?) ON CONFLICT DO UPDATE SET halted = excluded.halted')
+      .run(id, reason);
+  }
+
+  /** Starts the thread's budget afresh. */
+  renew(id: string): void {
+    this.#db.sql('INSERT OR REPLACE INTO threads VALUES (?, (SELECT max(seq) FROM messages), NULL)').run(id);
+    this.#db.sql('UPDATE messages SET hop = 0 WHERE threadId = ?').run(id);
+  }
+
+  /** The tasks that followed from the thread's first message, or from the person's last word in it. */
+  countTasks(id: string, { countsAfter }: Thread): number {
+    return (
+      this.#db.sql<number>(`SELECT count(*) ${IN_THREAD} AND m.seq > ? AND hop > 0`).pluck().get(id, countsAfter) ?? 0
+    );
+  }
+
+  countRepeats(id: string, { countsAfter }: Thread, authority: string, target: string, content: string): number {
+    const sql = `SELECT count(*) FROM messages
+      WHERE threadId = ? AND seq > ? AND +authority = ? AND target = ? AND content = ?`;
+    return this.#db.sql<number>(sql).pluck().get(id, countsAfter, authority, target, content) ?? 0;
+  }
+
+  /** The messages that the halt kept back, and the notice that told the person of it. */
+  heldBack(id: string, { countsAfter }: Thread): TaskRecord[] {
+    const sql = `SELECT ${TASK_COLUMNS} ${IN_THREAD} AND m.seq > ?
+      AND (state = 'rejected' AND error ->> 'code' = 'LOOP_DETECTED' OR place = 'person' AND kind = 'notice')
+      ORDER BY t.seq`;
+    return this.#db.sql<TaskRecord>(sql).all(id, countsAfter);
+  }
+}
