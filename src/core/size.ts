@@ -12,11 +12,11 @@ export function checkMessageSize(content: string, limit: number): void {
 }
 
 /** Refuses JSON that is nested too deeply, before anything recursive meets it. */
-export function checkDepth(value: unknown, limit: number): void {
+export function checkDepth(value: unknown, limit: number, wrapping = 0): void {
   const isNested = (one: unknown): one is object => typeof one === 'object' && one !== null;
   let level = [value].filter(isNested);
   for (let depth = 1; level.length > 0; depth++) {
-    if (depth > limit) throw new SynapseError('TOO_DEEP', `The JSON is nested more than ${limit} deep.`);
+    if (depth - wrapping > limit) throw new SynapseError('TOO_DEEP', `The JSON is nested more than ${limit} deep.`);
     level = [...new Set(level.flatMap((one) => Object.values(one).filter(isNested)))];
   }
 }

@@ -11,13 +11,7 @@ export const RPC_PATH = '/api/rpc';
 export const RPC_UPGRADE = 'synapse-rpc';
 export const HELLO_HEADER = 'synapse-hello';
 
-/** What a client says as it connects. Without a project it stands outside all of them. */
-export interface ClientHello {
-  protocol: number;
-  version: string;
-  project?: string | null;
-}
-
+/** The hub's answer to a client's hello, which is a query string: `protocol`, `version` and its `project`. */
 export interface HubHello {
   protocol: number;
   version: string;
@@ -92,10 +86,10 @@ export interface Join {
   open: string[];
 }
 
-/** Sent on behalf of a program agent, during one of its tasks. */
+/** Sent on behalf of a program agent, and during which of its tasks. */
 export interface OnBehalf {
   credential: string;
-  taskId: string;
+  taskId?: string;
 }
 
 type Sending = { wait?: boolean; onBehalf?: OnBehalf };

@@ -1,0 +1,98 @@
+import * as z from 'zod';
+import { SynapseError } from '../core/errors.js';
+import type { Peer } from '../core/peer.js';
+import type { AgentMethods } from '../core/wire.js';
+import type { Member } from '../hub/member.js';
+import { readHistory } from '../store/history.js';
+import { type Call, type Operation, operation, requireOwner } from './operation.js';
+import { agentQuery, label } from './schemas.js';
+
+// Longer than a host gives its program to end. A host that is silent for this long is suspended.
+const ANSWER_MS = 15_000;
+const DEFAULT_PAGE = 500;
+
+const byAgent = z.object({ agent: label });
+
+export const overview = operation(z.object({}), ({ hub }) =>
+  hub.store.read(() => ({
+    agents: hub.registry.all().map((member) => member.view()),
+    forHuman: readHistory(hub.store, { place: 'person' }).tasks,
+  })),
+);
+
+export const agents = operation(agentQuery, ({ hub }, { status, cursor = '0', limit = DEFAULT_PAGE }) =>
+  hub.store.read(() => {
+    const rest = hub.registry
+      .all()
+      .filter((member) => member.key > Number(cursor) && (status?.includes(member.status) ?? true));
+    const page = rest.slice(0, limit);
+    return { agents: page.map((member) => member.view()), next: rest.length > limit ? String(page.at(-1)?.key) : null };
+  }),
+);
+
+export const agent = onAgent(null, async (member) => member.view());
+
+export const screen = onAgent(null, async (member) => ({
+  screen: await inTime(member, linkOf(member).call('screen', {})),
+}));
+
+export const launchOf = onAgent('attach to an agent or start one', async (member) => {
+  const { traits, named, relaunch } = member.record;
+  return { agent: member.view(), traits, named, relaunch };
+});
+
+export const answer = operation(
+  byAgent.extend({ allow: z.boolean() }),
+  async ({ hub, sender }, { agent: word, allow }) => {
+    requireOwner(sender, 'answer a permission prompt');
+    const member = hub.registry.find(word, sender);
+    await inTime(member, linkOf(member).call('answer', { allow }));
+    return hub.store.read(() => member.view());
+  },
+);
+
+export const stop = onAgent('stop an agent', async (member, { hub, signal }) => {
+  await inTime(member, hub.runs.stop(member, signal));
+  return member.view();
+});
+
+export const restart = onAgent('restart an agent', async (member) => {
+  await inTime(member, linkOf(member).call('restart', {}));
+  return member.view();
+});
+
+export const remove = onAgent('remove an agent', async (member, { hub, signal }) => {
+  await inTime(member, hub.runs.stop(member, signal));
+  await hub.store.write(() => hub.registry.remove(member));
+  return member.view();
+});
+
+function onAgent<Result>(
+  ownersAction: string | null,
+  run: (member: Member, call: Call) => Promise<Result>,
+): Operation<Result> {
+  return operation(byAgent, (call, { agent: word }) => {
+    if (ownersAction) requireOwner(call.sender, ownersAction);
+    return run(call.hub.registry.find(word, call.sender), call);
+  });
+}
+
+function linkOf({ link, name }: Member): Peer<AgentMethods> {
+  if (!link)
+    throw new SynapseError('AGENT_STOPPED', `${name} is not running. \`synapse restart ${name}\` starts it again.`);
+  return link;
+}
+
+function inTime<T>(member: Member, answer: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const late = (): void =>
+      reject(
+        new SynapseError(
+          'AGENT_UNREACHABLE',
+          `${member.name} does not answer. If it is suspended, type fg in its terminal.`,
+        ),
+      );
+    const timer = setTimeout(late, ANSWER_MS);
+    answer.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

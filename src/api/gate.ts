@@ -1,0 +1,76 @@
+import { timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
+import { isAgentCredential } from '../core/credential.js';
+import { SynapseError } from '../core/errors.js';
+import { sha256 } from '../core/home.js';
+import type { Hub } from '../hub/hub.js';
+import type { Member } from '../hub/member.js';
+import { agentSender, owner, type Sender } from '../hub/sender.js';
+
+const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
+
+/** Says, at the time of each call, who a connection is. */
+export type Identity = () => Sender;
+
+/** Decides who may come in, and as whom. */
+export class Gate {
+  readonly #hub: Hub;
+  readonly #tokenHash: Buffer;
+  readonly #open: boolean;
+  readonly #socketConnections = new WeakSet<Socket>();
+
+  constructor(hub: Hub, token: string, auth: boolean) {
+    this.#hub = hub;
+    this.#tokenHash = Buffer.from(sha256(token));
+    this.#open = !auth;
+  }
+
+  /** A connection on the Unix socket, which only the owner can open. */
+  trust(connection: Socket): void {
+    this.#socketConnections.add(connection);
+  }
+
+  /** Keeps web pages out: one can reach loopback under its own host name, or from its own origin. */
+  checkOrigin(request: IncomingMessage): void {
+    if (this.#socketConnections.has(request.socket)) return;
+    const { host = '', origin } = request.headers;
+    if (!LOOPBACK.test(host)) throw new SynapseError('FORBIDDEN', 'The Host header must be localhost or 127.0.0.1.');
+    if (origin !== undefined && origin.toLowerCase() !== `http://${host.toLowerCase()}`) {
+      throw new SynapseError('FORBIDDEN', 'Requests from the pages of another origin are refused.');
+    }
+  }
+
+  identify(request: IncomingMessage, project?: string | null): Identity {
+    const bearer = /^Bearer\s+(\S+)/i.exec(request.headers.authorization ?? '')?.[1];
+    const trusted = this.#open || this.#socketConnections.has(request.socket);
+    if (bearer === undefined ? trusted : timingSafeEqual(Buffer.from(sha256(bearer)), this.#tokenHash)) {
+      return () => owner(project);
+    }
+    if (bearer !== undefined && isAgentCredential(bearer)) {
+      this.agent(bearer);
+      return () => this.agent(bearer);
+    }
+    if (this.#open) return () => owner(project);
+    throw new SynapseError(
+      'UNAUTHORIZED',
+      'Send "Authorization: Bearer <token>" with the token that `synapse token` prints. Other ways in: the Unix ' +
+        'socket that `synapse hub status` names, or `synapse hub start --no-auth`.',
+    );
+  }
+
+  /** An agent's credential is never taken for the owner's, whatever is wrong with it. */
+  agent(credential: string, taskId?: string): Sender {
+    const member = this.#hub.registry.byCredential(credential);
+    if (!member?.record.running) {
+      throw new SynapseError('UNAUTHORIZED', 'This runs under an agent that has stopped. Use a terminal of your own.');
+    }
+    return agentSender(member, this.#cause(member, taskId));
+  }
+
+  #cause(member: Member, taskId: string | undefined): Sender['cause'] {
+    if (taskId === undefined) return member.open.values().next().value ?? null;
+    const task = this.#hub.store.tasks.byId(taskId);
+    return task?.agentKey === member.key ? task : null;
+  }
+}

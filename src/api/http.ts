@@ -1,0 +1,106 @@
+import type { HttpBindings } from '@hono/node-server';
+import { type Context, Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { SynapseError } from '../core/errors.js';
+import { tooLarge } from '../core/size.js';
+import type { HubStatus } from '../core/wire.js';
+import type { Hub } from '../hub/hub.js';
+import type { Gate } from './gate.js';
+import { httpError } from './http-error.js';
+import { openApi } from './openapi.js';
+import { requireOwner } from './operation.js';
+import { AGENT_ROUTES, HUB_ROUTES, type Route } from './routes.js';
+
+type Bindings = { Bindings: HttpBindings };
+export type App = Hono<Bindings>;
+
+export interface HubControl {
+  status(): HubStatus;
+  stop(): void;
+}
+
+// JSON may spell one byte of a message with six, and the other fields need some room.
+const BODY_BYTES_PER_MESSAGE_BYTE = 6;
+const BODY_EXTRA_BYTES = 65_536;
+
+/** What the hub serves on its socket and its port. */
+export function hubApp(hub: Hub, gate: Gate, control: HubControl): App {
+  const app = guardedApp(hub, gate);
+  for (const route of HUB_ROUTES) app[route.method](route.path, (c) => run(hub, gate, route, c));
+  for (const route of AGENT_ROUTES) app[route.method](`/agents/:agent${route.path}`, (c) => run(hub, gate, route, c));
+  const signedIn = (path: string, answer: () => object): unknown =>
+    app.get(path, (c) => {
+      gate.identify(c.env.incoming);
+      return c.json(answer());
+    });
+  signedIn('/api/openapi.json', openApi);
+  signedIn('/api/events', () => {
+    throw new SynapseError('INVALID_INPUT', 'This is a WebSocket.');
+  });
+  // Plain HTTP, so that any release can see and stop the hub of any other.
+  signedIn('/api/hub', control.status);
+  app.post('/api/hub/stop', (c) => {
+    requireOwner(gate.identify(c.env.incoming)(), 'stop the hub');
+    c.env.outgoing.once('close', control.stop);
+    return c.json(control.status());
+  });
+  return app;
+}
+
+/** What every agent's own port serves. The port says which agent is meant. */
+export function agentApp(hub: Hub, gate: Gate): App {
+  const app = guardedApp(hub, gate);
+  for (const route of AGENT_ROUTES) {
+    app[route.method](route.path, (c) => {
+      const member = hub.registry.all().find(({ record }) => record.port === c.env.incoming.socket.localPort);
+      return run(hub, gate, route, c, { agent: member?.id ?? '' });
+    });
+  }
+  return app;
+}
+
+function guardedApp(hub: Hub, gate: Gate): App {
+  const app: App = new Hono({ strict: false });
+  app.onError((error) => {
+    if (!(error instanceof SynapseError)) hub.log.error({ err: error }, 'a request failed');
+    const { body, ...init } = httpError(error);
+    return new Response(JSON.stringify(body), init);
+  });
+  app.notFound((c) => {
+    throw new SynapseError(
+      'NOT_FOUND',
+      `There is no ${c.req.method} ${c.req.path}. The hub's /api/openapi.json lists the routes.`,
+    );
+  });
+  app.use((c, next) => {
+    gate.checkOrigin(c.env.incoming);
+    return next();
+  });
+  app.get('/healthz', (c) => c.json({ status: 'ok' }));
+  app.use(
+    bodyLimit({
+      maxSize: BODY_BYTES_PER_MESSAGE_BYTE * hub.limits.message_bytes + BODY_EXTRA_BYTES,
+      onError() {
+        throw tooLarge('The message', hub.limits.message_bytes);
+      },
+    }),
+  );
+  return app;
+}
+
+async function run(
+  hub: Hub,
+  gate: Gate,
+  route: Route,
+  c: Context<Bindings>,
+  path: Record<string, string> = {},
+): Promise<Response> {
+  const identify = gate.identify(c.env.incoming);
+  const body: unknown =
+    route.body &&
+    (await c.req.json().catch((cause: Error) => {
+      throw new SynapseError('INVALID_INPUT', `The body is not JSON: ${cause.message}`, { cause });
+    }));
+  const call = { hub, gate, sender: identify(), signal: c.req.raw.signal };
+  return Response.json(await route.run(call, { path: { ...c.req.param(), ...path }, query: c.req.query(), body }));
+}

@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import { eventQuery } from './event-socket.js';
+import { AGENT_ROUTES, HUB_ROUTES, type Route } from './routes.js';
+
+const failure = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+
+/** The OpenAPI document, from the same routes and schemas that serve the requests. */
+export function openApi(): object {
+  const paths: Record<string, Record<string, object>> = {
+    '/healthz': { get: { summary: 'Liveness', security: [], responses: { 200: { description: 'The hub runs' } } } },
+    '/api/events': {
+      get: {
+        summary: 'A WebSocket of events, each { seq, type, at, task?, agent? }',
+        parameters: queryParameters(eventQuery),
+        responses: { 101: { description: 'The WebSocket is open' } },
+      },
+    },
+  };
+  for (const route of [...HUB_ROUTES, ...AGENT_ROUTES.map((one) => ({ ...one, path: `/agents/:agent${one.path}` }))]) {
+    const path = route.path.replace(/:(\w+)/g, '{$1}');
+    paths[path] = { ...paths[path], [route.method]: describe(route) };
+  }
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Synapse', version: SYNAPSE_VERSION },
+    components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+    security: [{ token: [] }],
+    paths,
+  };
+}
+
+function describe({ path, summary, query, body, response }: Route): object {
+  const inPath = [...path.matchAll(/:(\w+)/g)].map(([, name]) => ({
+    name,
+    in: 'path',
+    required: true,
+    schema: { type: 'string' },
+  }));
+  return {
+    summary,
+    parameters: [...inPath, ...(query ? queryParameters(query) : [])],
+    requestBody: body && { required: true, content: json(body) },
+    responses: {
+      200: { description: 'Done', content: json(response) },
+      default: { description: 'Refused', content: json(failure) },
+    },
+  };
+}
+
+function queryParameters(query: z.ZodObject): object[] {
+  return Object.entries(query.shape).map(([name, schema]) => ({ name, in: 'query', schema: jsonSchema(schema) }));
+}
+
+function json(schema: z.ZodType): object {
+  return { 'application/json': { schema: jsonSchema(schema) } };
+}
+
+function jsonSchema(schema: z.ZodType): object {
+  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io: 'input' });
+  return rest;
+}

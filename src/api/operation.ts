@@ -1,0 +1,39 @@
+import type * as z from 'zod';
+import { SynapseError } from '../core/errors.js';
+import { checkDepth } from '../core/size.js';
+import type { Hub } from '../hub/hub.js';
+import { isOwner, type Sender } from '../hub/sender.js';
+import type { Gate } from './gate.js';
+import { check } from './schemas.js';
+
+export interface Call {
+  hub: Hub;
+  gate: Gate;
+  sender: Sender;
+  /** Aborts when the caller has gone. */
+  signal: AbortSignal;
+}
+
+/** One thing that the hub does, the same for every door. It checks its own input. */
+export type Operation<Result> = (call: Call, input: unknown) => Promise<Result>;
+
+// A call's own fields lie this deep around the user's JSON.
+const WRAPPING_DEPTH = 2;
+
+export function operation<Input, Result>(
+  schema: z.ZodType<Input>,
+  run: (call: Call, input: Input) => Promise<Result>,
+): Operation<Result> {
+  return async (call, input) => {
+    checkDepth(input, call.hub.limits.json_depth, WRAPPING_DEPTH);
+    const checked = check(schema, input);
+    if (call.hub.runs.settling) await call.hub.runs.settling;
+    return run(call, checked);
+  };
+}
+
+export function requireOwner(sender: Sender, action: string): void {
+  if (!isOwner(sender)) {
+    throw new SynapseError('FORBIDDEN', `Only the person can ${action}, and this comes from the agent ${sender.name}.`);
+  }
+}

@@ -1,0 +1,98 @@
+import { setMaxListeners } from 'node:events';
+import type { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
+import * as z from 'zod';
+import { SynapseError } from '../core/errors.js';
+import { Peer } from '../core/peer.js';
+import {
+  type AgentMethods,
+  HELLO_HEADER,
+  type HubHello,
+  type HubMethods,
+  PROTOCOL,
+  type Result,
+  RPC_UPGRADE,
+} from '../core/wire.js';
+import type { Hub } from '../hub/hub.js';
+import type { Member } from '../hub/member.js';
+import * as agentOperations from './agent-operations.js';
+import type { Gate } from './gate.js';
+import { type Operation, requireOwner } from './operation.js';
+import { join, numberedReport, runState } from './run-schemas.js';
+import { check } from './schemas.js';
+import * as sendOperations from './send-operations.js';
+import * as taskOperations from './task-operations.js';
+
+type RunMethod = 'join' | 'report' | 'state' | 'leave';
+type Operations = { [Name in Exclude<keyof HubMethods, RunMethod>]: Operation<Result<HubMethods[Name]>> };
+
+const OPERATIONS: Operations = { ...sendOperations, ...taskOperations, ...agentOperations };
+
+const clientHello = z.object({ protocol: z.coerce.number(), version: z.string(), project: z.string().optional() });
+const leave = z.object({ forget: z.boolean() });
+
+// A turn's end holds a reply and all that was said, and JSON may spell a byte with six.
+const FRAME_BYTES_PER_REPLY_BYTE = 13;
+
+/** Turns an upgraded connection into calls: those of a client, and once it has joined, those of an agent. */
+export function serveRpc(hub: Hub, gate: Gate, request: IncomingMessage, socket: Socket): void {
+  const hello = check(clientHello, Object.fromEntries(new URLSearchParams(String(request.headers[HELLO_HEADER]))));
+  if (hello.protocol !== PROTOCOL) throw versionMismatch(hello);
+  const identify = gate.identify(request, hello.project === '' ? null : hello.project);
+
+  const { message_bytes: messageBytes, reply_bytes: replyBytes, json_depth: jsonDepth } = hub.limits;
+  const greeting: HubHello = { protocol: PROTOCOL, version: SYNAPSE_VERSION, messageBytes, replyBytes, jsonDepth };
+  const headers = ['Connection: Upgrade', `Upgrade: ${RPC_UPGRADE}`, `${HELLO_HEADER}: ${JSON.stringify(greeting)}`];
+  socket.write(`HTTP/1.1 101 Switching Protocols\r\n${headers.join('\r\n')}\r\n\r\n`);
+
+  const peer = new Peer<AgentMethods>(socket, FRAME_BYTES_PER_REPLY_BYTE * (replyBytes + messageBytes));
+  const gone = new AbortController();
+  setMaxListeners(0, gone.signal);
+  socket.once('close', () => gone.abort());
+
+  let member: Member | undefined;
+  const asAgent = (change: (member: Member) => void): Promise<void> =>
+    hub.store.write(() => {
+      if (member?.link !== peer) throw new SynapseError('CONFLICT', 'This connection is no longer that of an agent.');
+      change(member);
+    });
+
+  const runMethods: Record<RunMethod, (params: unknown) => Promise<unknown>> = {
+    async join(params) {
+      requireOwner(identify(), 'start an agent');
+      const checked = check(join, params);
+      hub.turns.readers(checked.registration.traits);
+      member = await hub.runs.join(checked, peer);
+      return member.view();
+    },
+    report: (params) => asAgent((agent) => hub.turns.take(agent, check(numberedReport, params))),
+    state: (params) => asAgent((agent) => hub.runs.update(agent, check(runState, params))),
+    leave: (params) =>
+      asAgent((agent) => {
+        const { forget } = check(leave, params);
+        hub.runs.end(agent);
+        if (forget && agent.queued === 0 && agent.record.relaunch === null) hub.registry.remove(agent);
+      }),
+  };
+
+  peer.handler = (method, params) => {
+    if (Object.hasOwn(runMethods, method)) return runMethods[method as RunMethod](params);
+    if (!Object.hasOwn(OPERATIONS, method)) {
+      throw new SynapseError(
+        'VERSION_MISMATCH',
+        `The running hub (${SYNAPSE_VERSION}) cannot "${method}". ${RESTART_HUB}`,
+      );
+    }
+    return OPERATIONS[method as keyof Operations]({ hub, gate, sender: identify(), signal: gone.signal }, params);
+  };
+}
+
+const RESTART_HUB = 'Run `synapse hub stop` and try again; agents keep running.';
+
+function versionMismatch({ protocol, version }: z.infer<typeof clientHello>): SynapseError {
+  const advice = protocol > PROTOCOL ? RESTART_HUB : 'Upgrade this program, or stop the agent and start it again.';
+  return new SynapseError(
+    'VERSION_MISMATCH',
+    `Synapse ${version} cannot talk to the running hub (${SYNAPSE_VERSION}). ${advice}`,
+  );
+}

@@ -1,0 +1,174 @@
+import * as z from 'zod';
+import { AGENT_STATUSES, type Agent, type AgentStatus } from '../core/agent.js';
+import { SynapseError } from '../core/errors.js';
+import { PRIORITIES, PRIORITY_BY_LEVEL, type Priority, readPriority } from '../core/priority.js';
+import { MESSAGE_TYPES, TASK_STATES, type Task } from '../core/task.js';
+
+const MOST_TARGETS = 1000;
+const MOST_PER_PAGE = 1000;
+
+/** Checks input at the edge, and names the field that is wrong. */
+export function check<T>(schema: z.ZodType<T>, input: unknown): T {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path, message }) =>
+    path.length > 0 ? `${path.join('.')}: ${message}` : message,
+  );
+  throw new SynapseError('INVALID_INPUT', faults.slice(0, 5).join('; '));
+}
+
+/** Null reads as absent: clients in many languages cannot leave a field out. */
+export function optional<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.output<T> | undefined>> {
+  return schema
+    .nullable()
+    .transform((value) => value ?? undefined)
+    .optional();
+}
+
+/** Text or a number that a reader turns into a value. */
+function spelled<T>(expected: string, read: (text: string) => T | undefined): z.ZodType<T> {
+  return z
+    .union([z.string(), z.number()], `expected ${expected}`)
+    .transform((input, context) => {
+      const value = read(String(input).trim());
+      if (value === undefined) context.addIssue(`expected ${expected}`);
+      return value as T;
+    })
+    .describe(expected);
+}
+
+function oneOf<Word extends string>(words: readonly Word[]): z.ZodType<Word> {
+  const plain = (word: string): string => word.toLowerCase().replaceAll('_', '-');
+  return spelled(`one of ${words.join(', ')}`, (text) => words.find((word) => plain(word) === plain(text)));
+}
+
+const statuses = spelled<readonly AgentStatus[]>(`running or one of ${AGENT_STATUSES.join(', ')}`, (text) => {
+  if (text.toLowerCase() === 'running') return ['idle', 'busy', 'waiting'];
+  const status = AGENT_STATUSES.find((one) => one === text.toLowerCase());
+  return status && [status];
+});
+
+const priorityOn = (scale: readonly Priority[]): z.ZodType<Priority> =>
+  spelled(`one of ${PRIORITIES.join(', ')}, or 0 (${scale[0]}) to ${scale.length - 1} (${scale.at(-1)})`, (text) =>
+    readPriority(text, scale),
+  );
+
+export const priority = priorityOn(PRIORITY_BY_LEVEL);
+export const label = z.string().min(1).max(200);
+export const count = z.coerce.number().int().min(0);
+export const flag = z.union([z.boolean(), z.stringbool()]);
+const milliseconds = z.number().min(0).max(1e15).transform(Math.ceil);
+const time = spelled('a time in ISO 8601', (text) => (/^\d{4}\D/.test(text) && Date.parse(text)) || undefined);
+const filter = optional(z.object({ status: optional(statuses) }));
+const target = z.string().max(MOST_TARGETS * 20);
+
+export const routedMessage = z
+  .object({
+    id: optional(label),
+    target: z.union([target, z.array(label).max(MOST_TARGETS)], 'expected a name or a list of names'),
+    content: optional(z.string()),
+    message: optional(z.string()).describe('Another name for content'),
+    sender: optional(label),
+    filter,
+    metadata: optional(
+      z.object({
+        sender: optional(label),
+        priority: optional(priority),
+        expiry: optional(time),
+        format: optional(oneOf(['text', 'json', 'markdown'] as const)),
+      }),
+    ),
+    options: optional(
+      z.object({
+        execute: optional(z.boolean()),
+        trackDelivery: optional(z.boolean()),
+        timeout: optional(milliseconds),
+        ttl: optional(milliseconds),
+        response: optional(z.boolean()),
+      }),
+    ),
+  })
+  .refine(({ content, message }) => (content ?? message)?.trim(), { path: ['content'], error: 'the message is empty' })
+  .refine(({ content, message }) => content === undefined || message === undefined || content === message, {
+    path: ['message'],
+    error: 'is another name for content; give only one of them',
+  });
+
+export const envelope = z.object({
+  id: optional(label),
+  correlationId: optional(label),
+  from: optional(label),
+  to: optional(target),
+  type: oneOf(MESSAGE_TYPES),
+  priority: optional(priorityOn(PRIORITIES)),
+  payload: z.unknown().optional(),
+  ttl: optional(milliseconds),
+  timestamp: optional(time),
+  filter,
+  timeout: optional(milliseconds),
+});
+
+export const paging = z.object({
+  limit: optional(count.min(1).max(MOST_PER_PAGE)),
+  cursor: optional(z.string().regex(/^\d{1,15}$/, 'expected the "next" of the page before')),
+});
+
+export const taskQuery = paging.extend({
+  agent: optional(label),
+  thread: optional(label),
+  message: optional(label),
+  state: optional(oneOf(TASK_STATES)),
+});
+
+export const agentQuery = paging.extend({ status: optional(statuses) });
+
+export const taskError = z.object({
+  code: label,
+  message: z.string(),
+  data: z.looseObject({ original_output: z.string(), severity: z.enum(['error', 'warning']) }),
+});
+
+export const task: z.ZodType<Task> = z.object({
+  id: z.string(),
+  messageId: z.string(),
+  threadId: z.string(),
+  from: z.string(),
+  to: z.string(),
+  type: z.enum(MESSAGE_TYPES).nullable(),
+  priority: z.enum(PRIORITIES),
+  content: z.string(),
+  format: z.enum(['text', 'json', 'markdown']),
+  payload: z.unknown(),
+  correlationId: z.string().nullable(),
+  state: z.enum(TASK_STATES),
+  question: z.string().nullable(),
+  progress: z.unknown(),
+  reply: z.string().nullable(),
+  result: z.unknown(),
+  warnings: z.array(taskError),
+  attempts: z.int(),
+  verification: z.null(),
+  error: taskError.nullable(),
+  queuedAt: z.iso.datetime(),
+  deliveredAt: z.iso.datetime().nullable(),
+  finishedAt: z.iso.datetime().nullable(),
+});
+
+export const agent: z.ZodType<Agent> = z.object({
+  id: z.string(),
+  name: z.string(),
+  profile: z.string(),
+  status: z.enum(AGENT_STATUSES),
+  waitingFor: z.string().nullable(),
+  unit: z.string().nullable(),
+  groups: z.array(z.string()),
+  capabilities: z.array(z.string()),
+  project: z.string().nullable(),
+  cwd: z.string(),
+  url: z.string(),
+  httpsUrl: z.string().nullable(),
+  pid: z.int().nullable(),
+  hostPid: z.int().nullable(),
+  queued: z.int(),
+  taskId: z.string().nullable(),
+});

@@ -1,0 +1,86 @@
+import * as z from 'zod';
+import { nameKey } from '../core/agent.js';
+import { SynapseError } from '../core/errors.js';
+import type { Receipt } from '../core/message.js';
+import { covers } from '../core/targets.js';
+import { publish as publishEnvelope } from '../hub/envelopes.js';
+import type { Posted } from '../hub/router.js';
+import { isOwner, type Sender } from '../hub/sender.js';
+import { toTask } from '../store/records.js';
+import { type Call, operation } from './operation.js';
+import { envelope, flag, label, optional, routedMessage } from './schemas.js';
+
+const sending = z.object({
+  wait: optional(flag),
+  onBehalf: optional(z.object({ credential: label, taskId: optional(label) })),
+});
+
+export const route = operation(
+  sending.extend({ message: routedMessage, single: optional(flag) }),
+  (call, { message, wait = false, single, onBehalf }) => {
+    const { metadata, options } = message;
+    const sender = speaker(call, onBehalf, message.sender ?? metadata?.sender);
+    const expiries = [metadata?.expiry, options?.ttl ? Date.now() + options.ttl : undefined].filter(
+      (at) => at !== undefined,
+    );
+    const send = (): Posted =>
+      call.hub.router.send(sender, {
+        id: message.id,
+        target: message.target,
+        content: message.content ?? message.message ?? '',
+        statuses: message.filter?.status,
+        priority: metadata?.priority,
+        format: metadata?.format,
+        expiresAt: expiries.length > 0 ? Math.min(...expiries) : undefined,
+        submit: options?.execute,
+        timeout: options?.timeout || undefined,
+        respond: options?.response,
+        single,
+        wait,
+      });
+    // Whoever asks one agent wants its answer, however late.
+    return receipt(call, sender, send, wait ? (single ? 'all' : 'running') : 'none');
+  },
+);
+
+export const publish = operation(sending.extend({ envelope }), (call, { envelope, wait = false, onBehalf }) => {
+  const sender = speaker(call, onBehalf, envelope.from);
+  return receipt(call, sender, () => publishEnvelope(call.hub, sender, envelope, wait), wait ? 'running' : 'none');
+});
+
+/** The owner may speak under any name, and an agent of that name then hears how it ends. */
+function speaker(
+  { hub, gate, sender: caller }: Call,
+  onBehalf: z.infer<typeof sending>['onBehalf'],
+  name?: string,
+): Sender {
+  const sender = onBehalf ? gate.agent(onBehalf.credential, onBehalf.taskId) : caller;
+  if (name === undefined || [sender.name, sender.member?.id].some((own) => own && nameKey(own) === nameKey(name)))
+    return sender;
+  if (!isOwner(sender)) throw new SynapseError('FORBIDDEN', `${sender.name} cannot send under the name "${name}".`);
+  const namesakes = hub.registry
+    .all()
+    .filter((member) => [member.id, member.name].map(nameKey).includes(nameKey(name)));
+  const member = namesakes.find((one) => covers(name, one, sender.project ?? null)) ?? namesakes[0] ?? null;
+  return { ...sender, name: member?.name ?? name, member };
+}
+
+async function receipt(
+  { hub, signal }: Call,
+  sender: Sender,
+  send: () => Posted,
+  waitFor: 'none' | 'running' | 'all',
+): Promise<Receipt> {
+  const { id, tasks, answers } = await hub.store.write(() => {
+    const posted = send();
+    // A status update is no question: nothing answers it.
+    const awaited = posted.tasks.filter(
+      (task) =>
+        waitFor === 'all' ||
+        (waitFor === 'running' && task.place !== 'folded' && hub.registry.byKey(task.agentKey)?.status !== 'stopped'),
+    );
+    return { ...posted, answers: hub.waiters.wait(sender, awaited, signal) };
+  });
+  const ended = new Map((await answers).map((task) => [task.id, task]));
+  return { id, tasks: tasks.map((task) => toTask(ended.get(task.id) ?? task)) };
+}

@@ -1,0 +1,76 @@
+import { Home } from '../core/home.js';
+import type { HubEvent } from '../core/message.js';
+import { projectOf } from '../core/project.js';
+import type { Task } from '../core/task.js';
+import type { OnBehalf } from '../core/wire.js';
+import { Connection } from './connection.js';
+import type { Endpoint } from './endpoint.js';
+import { followEvents, lastEvent } from './events.js';
+import { handling, serve } from './program-agent.js';
+import { publish, route } from './send.js';
+import type { ConnectOptions, HubClient, ServedAgent } from './types.js';
+
+/** Connects to the hub of a home, starting it if need be, or to the hub at a URL. */
+export async function connect({ home, url, token, ca }: ConnectOptions = {}): Promise<HubClient> {
+  const endpoint: Endpoint = url === undefined ? { home: new Home(home) } : { url, token, ca };
+  const project = url === undefined ? projectOf(process.cwd()) : undefined;
+  const connection = new Connection(endpoint, project);
+  const { jsonDepth } = await connection.hello();
+  const served = new Set<ServedAgent>();
+
+  const onBehalf = (): OnBehalf | undefined => {
+    const current = handling.getStore();
+    return current && addressOf(current.endpoint) === addressOf(endpoint) ? current.onBehalf : undefined;
+  };
+
+  // A connection of its own, so that leaving the loop also ends the hub's wait for the next event.
+  async function* events(
+    start: number | Promise<number>,
+    signal?: AbortSignal,
+  ): AsyncGenerator<HubEvent, void, undefined> {
+    const line = new Connection(endpoint, project);
+    const ends = signal ? [connection.closed, signal] : [connection.closed];
+    const close = (): Promise<void> => line.close();
+    for (const end of ends) end.addEventListener('abort', close);
+    try {
+      if (!ends.some(({ aborted }) => aborted)) yield* followEvents(line, await start);
+    } finally {
+      for (const end of ends) end.removeEventListener('abort', close);
+      await close();
+    }
+  }
+
+  return {
+    route: (message, { wait } = {}) => route(connection, message, { wait, onBehalf: onBehalf() }),
+    publish: (envelope, { wait } = {}) => publish(connection, envelope, { wait, onBehalf: onBehalf() }),
+    async ask(target, content, { id, priority, ttl, timeout } = {}) {
+      const message = { id, target, content, metadata: { priority }, options: { ttl, timeout } };
+      const { tasks } = await route(connection, message, { wait: true, single: true, onBehalf: onBehalf() });
+      return tasks[0] as Task;
+    },
+    async serve(options, handler) {
+      const agent = await serve(endpoint, options, handler, jsonDepth);
+      served.add(agent);
+      return agent;
+    },
+    events({ after, signal } = {}) {
+      // "From now on" is fixed here, ahead of whatever this client sends next.
+      const start = after ?? lastEvent(connection);
+      if (start instanceof Promise) start.catch(() => {});
+      return events(start, signal);
+    },
+    agents: async () => (await connection.call('overview', {})).agents,
+    task: (id, { wait } = {}) => connection.call('task', { id, wait }),
+    history: (query = {}) => connection.call('tasks', query),
+    cancel: (id) => connection.call('cancel', { id }),
+    reply: (id, text) => connection.call('reply', { id, text }),
+    async close() {
+      await Promise.all([...served].map((agent) => agent.close()));
+      await connection.close();
+    },
+  };
+}
+
+function addressOf(endpoint: Endpoint): string {
+  return 'home' in endpoint ? endpoint.home.dir : endpoint.url;
+}

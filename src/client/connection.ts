@@ -1,0 +1,93 @@
+import { hasCode, SynapseError } from '../core/errors.js';
+import { CONNECTION_LOST } from '../core/peer.js';
+import type { HubHello, HubMethods, Params, Result } from '../core/wire.js';
+import { dial } from './dial.js';
+import type { Endpoint, Session } from './endpoint.js';
+
+/** Doing one of these twice is the same as doing it once. A send is, because it always has an id. */
+const REPEATABLE: readonly string[] = [
+  'route',
+  'publish',
+  'task',
+  'tasks',
+  'deadLetters',
+  'events',
+  'overview',
+  'agent',
+  'launchOf',
+];
+// A call that takes the hub down with it every time must not do so for ever.
+const MOST_REPEATS = 100;
+
+/** A client's line to the hub. It connects when needed, and repeats what is safe to repeat after a hub's crash. */
+export class Connection {
+  readonly endpoint: Endpoint;
+  readonly #project: string | null | undefined;
+  readonly #closed = new AbortController();
+  #session: Promise<Session> | undefined;
+  #busy = 0;
+
+  constructor(endpoint: Endpoint, project: string | null | undefined) {
+    this.endpoint = endpoint;
+    this.#project = project;
+  }
+
+  get closed(): AbortSignal {
+    return this.#closed.signal;
+  }
+
+  hello(): Promise<HubHello> {
+    return this.#use(false, async ({ hello }) => hello);
+  }
+
+  /** With `again`, a hub that was stopped on purpose stays stopped. */
+  async call<Name extends keyof HubMethods>(
+    method: Name,
+    params: Params<HubMethods[Name]>,
+    again = false,
+  ): Promise<Result<HubMethods[Name]>> {
+    for (let repeats = 0; ; repeats++) {
+      try {
+        return await this.#use(again || repeats > 0, ({ peer }) => peer.call(method, params));
+      } catch (error) {
+        this.closed.throwIfAborted();
+        if (!hasCode(error, CONNECTION_LOST) || !REPEATABLE.includes(method) || repeats === MOST_REPEATS) throw error;
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed.abort(new SynapseError('CLOSED', 'This connection to the hub has been closed.'));
+    (await this.#session?.catch(() => undefined))?.peer.socket.destroy();
+  }
+
+  // An idle connection does not keep the process alive.
+  async #use<T>(again: boolean, work: (session: Session) => Promise<T>): Promise<T> {
+    this.closed.throwIfAborted();
+    this.#session ??= this.#open(again);
+    const opening = this.#session;
+    const session = await opening;
+    const { socket } = session.peer;
+    if (this.#busy++ === 0) socket.ref();
+    try {
+      return await work(session);
+    } finally {
+      if (socket.destroyed && this.#session === opening) this.#session = undefined;
+      if (--this.#busy === 0) socket.unref();
+    }
+  }
+
+  async #open(again: boolean): Promise<Session> {
+    try {
+      const session = await dial(this.endpoint, { project: this.#project, again, signal: this.closed });
+      const opening = this.#session;
+      session.peer.socket.once('close', () => {
+        if (this.#session === opening) this.#session = undefined;
+      });
+      return session;
+    } catch (error) {
+      this.#session = undefined;
+      throw error;
+    }
+  }
+}

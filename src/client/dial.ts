@@ -1,0 +1,79 @@
+import { once } from 'node:events';
+import { mkdirSync, rmSync, statSync, watch } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { ownCredential } from '../core/credential.js';
+import { hasCode, SynapseError } from '../core/errors.js';
+import type { Home } from '../core/home.js';
+import type { HubLaunch } from '../core/launch.js';
+import { type Endpoint, HUB_UNREACHABLE, openSession, type Session } from './endpoint.js';
+import { lastLaunch, launchFromEnvironment, startHub } from './start-hub.js';
+
+const PATIENCE_MS = 15_000;
+const FIRST_WAIT_MS = 10;
+const LONGEST_WAIT_MS = 250;
+// A starter that has not finished by then has died.
+const STARTER_MS = 3000;
+
+export interface Dialing {
+  project?: string | null;
+  /** The hub was reached before. It is then started only if it crashed, and as it was. */
+  again?: boolean;
+  launch?: HubLaunch;
+  signal?: AbortSignal;
+}
+
+/** Connects to a hub, and starts the one of a home when it is not running. */
+export async function dial(endpoint: Endpoint, { project, again, launch, signal }: Dialing = {}): Promise<Session> {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (let wait = FIRST_WAIT_MS; ; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
+    try {
+      return await openSession(endpoint, project);
+    } catch (error) {
+      if (!hasCode(error, HUB_UNREACHABLE) || Date.now() > deadline || !('home' in endpoint || again)) throw error;
+    }
+    if ('home' in endpoint) {
+      const { home } = endpoint;
+      const last = lastLaunch(home);
+      // An agent's command may be in a sandbox, which a hub would inherit. Its host brings the hub back.
+      const inAgent = ownCredential(home) !== undefined;
+      if (!last && (again || inAgent))
+        throw new SynapseError('HUB_STOPPED', 'The hub was stopped. `synapse hub start` starts it again.');
+      const fresh = launchFromEnvironment();
+      const crashed = last && { ...last, settings: { ...last.settings, ...(again ? {} : fresh.settings) } };
+      if (!inAgent && (await startUnlessStarting(home, launch ?? crashed ?? fresh))) continue;
+    }
+    await delay(wait, undefined, { signal });
+  }
+}
+
+/** Resolves when it is worth dialing again: after a while, or for a hub that was stopped, once it is back. */
+export async function hubMayBeBack(endpoint: Endpoint, waitMs: number, signal: AbortSignal): Promise<void> {
+  if (!('home' in endpoint) || lastLaunch(endpoint.home)) return delay(waitMs, undefined, { signal });
+  const watcher = watch(endpoint.home.dir);
+  try {
+    while (!lastLaunch(endpoint.home)) await once(watcher, 'change', { signal });
+  } finally {
+    watcher.close();
+  }
+}
+
+/** The hub's own lock makes sure of one hub. This only keeps a hundred hosts from each starting a process for it. */
+async function startUnlessStarting(home: Home, launch: HubLaunch): Promise<boolean> {
+  const mark = home.file('run', 'starting');
+  home.create();
+  try {
+    mkdirSync(mark);
+  } catch (error) {
+    const since = statSync(mark, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    if (hasCode(error, 'EEXIST') && Math.abs(Date.now() - since) < STARTER_MS) return false;
+  }
+  try {
+    await startHub(home, launch);
+  } catch (error) {
+    // A hub that is killed as it starts is like any other that crashed.
+    if (!hasCode(error, 'START_FAILED') || !lastLaunch(home)) throw error;
+  } finally {
+    rmSync(mark, { recursive: true, force: true });
+  }
+  return true;
+}

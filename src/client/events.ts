@@ -1,0 +1,28 @@
+import { hasCode } from '../core/errors.js';
+import type { HubEvent } from '../core/message.js';
+import type { Connection } from './connection.js';
+import { hubMayBeBack } from './dial.js';
+import { HUB_UNREACHABLE } from './endpoint.js';
+
+const RETRY_MS = 1000;
+
+/** The number of the newest event. */
+export async function lastEvent(connection: Connection): Promise<number> {
+  return (await connection.call('events', {})).last;
+}
+
+/** Yields each event once and in order, across the hub's crashes and stops, until the connection is closed. */
+export async function* followEvents(connection: Connection, start: number): AsyncGenerator<HubEvent, void, undefined> {
+  const { closed, endpoint } = connection;
+  for (let after = start; !closed.aborted; ) {
+    let events: HubEvent[] = [];
+    try {
+      ({ events, last: after } = await connection.call('events', { after }, true));
+    } catch (error) {
+      if (closed.aborted) return;
+      if (!hasCode(error, 'HUB_STOPPED', HUB_UNREACHABLE, 'STORE_UNAVAILABLE')) throw error;
+      await hubMayBeBack(endpoint, RETRY_MS, closed).catch((cause) => closed.aborted || Promise.reject(cause));
+    }
+    yield* events;
+  }
+}

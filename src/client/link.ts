@@ -1,0 +1,184 @@
+import { once } from 'node:events';
+import type { Agent } from '../core/agent.js';
+import { newCredential } from '../core/credential.js';
+import type { Report, TurnEnd } from '../core/driver.js';
+import { hasCode, SynapseError } from '../core/errors.js';
+import { CONNECTION_LOST } from '../core/peer.js';
+import { cutToBytes } from '../core/size.js';
+import { taskWarning } from '../core/task.js';
+import type { AgentMethods, Handover, NumberedReport, Params, Registration, Result, RunState } from '../core/wire.js';
+import { dial, hubMayBeBack } from './dial.js';
+import type { Endpoint, Session } from './endpoint.js';
+
+type Handlers = {
+  [Name in keyof AgentMethods]?: (params: Params<AgentMethods[Name]>) => Result<AgentMethods[Name]> | unknown;
+};
+
+const FIRST_RETRY_MS = 50;
+const LONGEST_RETRY_MS = 2000;
+// How long an agent that is leaving waits for a hub to take its last reports.
+const FAREWELL_MS = 5000;
+
+/**
+ * An agent's line to the hub, the same for every kind of agent. It keeps each report until the hub has stored it,
+ * and after a break it connects again, says which tasks it has, and replays the rest.
+ */
+export class Link {
+  readonly credential: string;
+  /** The longest reply that the hub takes. Known once joined. */
+  replyBytes = 0;
+  readonly #endpoint: Endpoint;
+  readonly #registration: Registration;
+  readonly #handlers: Handlers;
+  readonly #trouble: (error: unknown) => void;
+  readonly #unstored = new Map<number, Report>();
+  readonly #open = new Set<string>();
+  readonly #left = new AbortController();
+  readonly #joined = new EventTarget();
+  #session: Session | undefined;
+  #state: RunState;
+  #lastSeq = 0;
+
+  constructor(
+    endpoint: Endpoint,
+    registration: Registration,
+    state: RunState,
+    handlers: Handlers,
+    trouble: (error: unknown) => void,
+  ) {
+    this.credential = newCredential('home' in endpoint ? endpoint.home : null);
+    this.#endpoint = endpoint;
+    this.#registration = registration;
+    this.#state = state;
+    this.#handlers = handlers;
+    this.#trouble = trouble;
+  }
+
+  /** Registers the agent. From then on the link mends itself. */
+  async open(): Promise<Agent> {
+    for (let again = false; ; again = true) {
+      try {
+        return await this.#join(again);
+      } catch (error) {
+        if (!hasCode(error, CONNECTION_LOST)) throw error;
+      }
+    }
+  }
+
+  update(change: Partial<RunState>): void {
+    const state = { ...this.#state, ...change };
+    if ((Object.keys(change) as (keyof RunState)[]).every((key) => state[key] === this.#state[key])) return;
+    this.#state = state;
+    this.#session?.peer.tell('state', state);
+  }
+
+  report(report: Report): void {
+    if (report.taskId !== null && (report.kind === 'ended' || report.kind === 'returned'))
+      this.#open.delete(report.taskId);
+    const fitted = report.kind === 'ended' ? this.#fit(report) : report;
+    const seq = ++this.#lastSeq;
+    this.#unstored.set(seq, fitted);
+    this.#send({ seq, report: fitted });
+  }
+
+  /** With a `ttl`, the hub counts the agent as gone when no further heartbeat comes within it. */
+  heartbeat(ttl: number): void {
+    this.#session?.peer.tell('publish', {
+      envelope: { type: 'HEARTBEAT', ttl },
+      onBehalf: { credential: this.credential },
+    });
+  }
+
+  /** Ends the run. With `forget`, an agent that never got going is removed too. */
+  async close(forget = false): Promise<void> {
+    const deadline = AbortSignal.timeout(FAREWELL_MS);
+    try {
+      if (!this.#session && this.#unstored.size > 0) await once(this.#joined, 'joined', { signal: deadline });
+      await Promise.race([this.#session?.peer.call('leave', { forget }), once(deadline, 'abort')]);
+    } catch (error) {
+      this.#trouble(error); // The hub ends the run by itself when it misses the agent.
+    }
+    this.#left.abort();
+    this.#session?.peer.socket.destroy();
+  }
+
+  async #join(again: boolean): Promise<Agent> {
+    const session = await dial(this.#endpoint, { again, signal: this.#left.signal });
+    const { peer, hello } = session;
+    this.replyBytes = hello.replyBytes;
+    const reports = [...this.#unstored].map(([seq, report]) => ({ seq, report }));
+    const state = this.#state;
+    const answer = peer.call('join', {
+      credential: this.credential,
+      registration: this.#registration,
+      state,
+      reports,
+      open: [...this.#open],
+    });
+    // A delivery may come with the answer. It waits, so that its reports follow the older ones.
+    const caughtUp = answer.then(() => {
+      this.#left.signal.throwIfAborted();
+      if (peer.socket.destroyed) throw new SynapseError(CONNECTION_LOST, 'The connection closed.');
+      this.#session = session;
+      peer.socket.once('close', () => void this.#mend());
+      for (const { seq } of reports) this.#unstored.delete(seq);
+      for (const [seq, report] of this.#unstored) this.#send({ seq, report });
+      if (this.#state !== state) peer.tell('state', this.#state);
+      this.#joined.dispatchEvent(new Event('joined'));
+    });
+    peer.handler = async (method, params) => {
+      await caughtUp;
+      return this.#handle(method as keyof AgentMethods, params);
+    };
+    try {
+      await caughtUp;
+      return await answer;
+    } catch (error) {
+      peer.socket.destroy();
+      throw error;
+    }
+  }
+
+  async #mend(): Promise<void> {
+    this.#session = undefined;
+    const { signal } = this.#left;
+    for (let wait = FIRST_RETRY_MS; !signal.aborted; wait = Math.min(2 * wait, LONGEST_RETRY_MS)) {
+      try {
+        await this.#join(true);
+        return;
+      } catch (error) {
+        if (wait < LONGEST_RETRY_MS && !signal.aborted) this.#trouble(error);
+      }
+      try {
+        await hubMayBeBack(this.#endpoint, wait, signal);
+      } catch {
+        return; // The agent has left, or its home is gone.
+      }
+    }
+  }
+
+  #handle(method: keyof AgentMethods, params: unknown): unknown {
+    const handler = Object.hasOwn(this.#handlers, method) ? this.#handlers[method] : undefined;
+    if (!handler) throw new SynapseError('UNSUPPORTED', `This kind of agent has no "${method}".`);
+    if (method === 'deliver') {
+      const { id } = (params as Handover).task;
+      if (this.#open.has(id)) return null;
+      this.#open.add(id);
+    }
+    return handler(params as never);
+  }
+
+  #send(numbered: NumberedReport): void {
+    // A report that was not stored is replayed: the hub ends the connection when its store fails.
+    this.#session?.peer.call('report', numbered).then(() => this.#unstored.delete(numbered.seq), this.#trouble);
+  }
+
+  #fit(end: TurnEnd): TurnEnd {
+    const reply = cutToBytes(end.reply, this.replyBytes);
+    if (reply.length < end.reply.length && end.taskId !== null) {
+      const warning = taskWarning('REPLY_CUT', `The reply was cut at ${this.replyBytes} bytes.`);
+      this.report({ kind: 'warning', taskId: end.taskId, warning });
+    }
+    return { ...end, reply, said: end.said && cutToBytes(end.said, this.replyBytes) };
+  }
+}

@@ -1,0 +1,136 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Agent } from '../core/agent.js';
+import type { TurnEnd } from '../core/driver.js';
+import { messageOf, SynapseError } from '../core/errors.js';
+import { projectOf } from '../core/project.js';
+import { checkDepth } from '../core/size.js';
+import { type Task, taskError } from '../core/task.js';
+import type { Handover, OnBehalf, Registration } from '../core/wire.js';
+import type { Endpoint } from './endpoint.js';
+import { Link } from './link.js';
+import type { ServedAgent, ServeOptions, TaskHandler } from './types.js';
+
+const FIRST_PORT = 8140;
+const SILENCE_MS = 30_000;
+const BEATS_PER_SILENCE = 3;
+
+/** Whatever a handler sends, it sends as its agent and in its task's thread. */
+export const handling = new AsyncLocalStorage<{ endpoint: Endpoint; onBehalf: OnBehalf }>();
+
+/** A function as an agent. */
+export async function serve(
+  endpoint: Endpoint,
+  options: ServeOptions,
+  handler: TaskHandler,
+  jsonDepth: number,
+): Promise<ServedAgent> {
+  const running = new Map<string, AbortController>();
+  const end = (taskId: string, ending: Omit<TurnEnd, 'kind' | 'taskId'>): void => {
+    if (running.delete(taskId)) link.report({ kind: 'ended', taskId, ...ending });
+  };
+  const abort = (taskId: string, ending: Pick<TurnEnd, 'outcome' | 'error'>): void => {
+    const controller = running.get(taskId);
+    end(taskId, { ...ending, reply: '' });
+    controller?.abort();
+  };
+
+  async function deliver({ task: handed }: Handover): Promise<void> {
+    const controller = new AbortController();
+    const taskId = handed.id;
+    running.set(taskId, controller);
+    link.report({ kind: 'started', taskId });
+    const task: Task = { ...handed, state: 'working', deliveredAt: new Date().toISOString() };
+    const context = {
+      get signal() {
+        return controller.signal;
+      },
+    };
+    try {
+      const value = await handling.run(
+        { endpoint, onBehalf: { credential: link.credential, taskId } },
+        handler,
+        task,
+        context,
+      );
+      end(taskId, { outcome: 'succeeded', ...answerOf(value, jsonDepth, link.replyBytes) });
+    } catch (error) {
+      const code = (error as { code?: unknown } | null)?.code;
+      const known = typeof code === 'string' && /^[A-Z][A-Z0-9_]{0,99}$/.test(code);
+      end(taskId, {
+        outcome: 'failed',
+        reply: '',
+        error: taskError(known ? code : 'EXECUTION_FAILED', messageOf(error).slice(0, 65_536)),
+      });
+    }
+  }
+
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> => {
+    clearInterval(heart);
+    link.update({ status: 'busy' });
+    const error = taskError('AGENT_EXITED', `${options.name} was stopped during this task.`);
+    for (const taskId of running.keys()) abort(taskId, { outcome: 'failed', error });
+    closing ??= link.close();
+    return closing;
+  };
+
+  const link: Link = new Link(
+    endpoint,
+    registration(endpoint, options),
+    { status: 'idle', hold: null, pid: process.pid, relaunch: null },
+    {
+      deliver: (handover) =>
+        closing ? link.report({ kind: 'returned', taskId: handover.task.id }) : deliver(handover),
+      interrupt: ({ taskId }) => taskId !== null && abort(taskId, { outcome: 'canceled' }),
+      stop: close,
+    },
+    () => {},
+  );
+  const silence = options.silenceMs ?? SILENCE_MS;
+  const heart = setInterval(() => link.heartbeat(silence), (silence || SILENCE_MS) / BEATS_PER_SILENCE);
+  let agent: Agent;
+  try {
+    agent = await link.open();
+  } catch (error) {
+    clearInterval(heart);
+    throw error;
+  }
+  link.heartbeat(silence);
+  return { ...agent, close };
+}
+
+/** Text is the reply. Any other value is the result, and its JSON the reply. */
+function answerOf(value: unknown, jsonDepth: number, replyBytes: number): Pick<TurnEnd, 'reply' | 'result'> {
+  if (typeof value === 'string' || value === undefined || value === null) return { reply: value ?? '' };
+  checkDepth(value, jsonDepth);
+  const reply = JSON.stringify(value);
+  if (Buffer.byteLength(reply) > replyBytes)
+    throw new SynapseError('TOO_LARGE', `The result is larger than ${replyBytes} bytes.`);
+  return { reply, result: JSON.parse(reply) };
+}
+
+function registration(endpoint: Endpoint, options: ServeOptions): Registration {
+  const { name, unit, groups = [], capabilities = [], accept, concurrency = 1, outputRouting = false } = options;
+  return {
+    name,
+    port: null,
+    firstPort: FIRST_PORT,
+    traits: {
+      profile: 'program',
+      unit: unit ?? null,
+      groups,
+      capabilities,
+      accept: accept ?? null,
+      executes: false,
+      cwd: process.cwd(),
+      project: projectOf(process.cwd()),
+      concurrency,
+      source: 'prose',
+      foldsUpdates: false,
+      routing: { enabled: outputRouting, anywhere: false, ignore_patterns: [] },
+      detection: { enabled: true, additional_patterns: [] },
+      hostPid: 'home' in endpoint ? process.pid : null,
+      socket: null,
+    },
+  };
+}

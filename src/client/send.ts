@@ -1,0 +1,27 @@
+import { newId } from '../core/ids.js';
+import type { Envelope, Receipt, RoutedMessage } from '../core/message.js';
+import { checkDepth, checkMessageSize } from '../core/size.js';
+import type { OnBehalf } from '../core/wire.js';
+import type { Connection } from './connection.js';
+
+interface Sending {
+  wait?: boolean;
+  single?: boolean;
+  onBehalf?: OnBehalf;
+}
+
+// Both give the message an id, so that it can be sent again after a hub's crash and still arrive once.
+
+export async function route(connection: Connection, message: RoutedMessage, sending: Sending = {}): Promise<Receipt> {
+  const content = message?.content ?? message?.message;
+  if (typeof content === 'string') checkMessageSize(content, (await connection.hello()).messageBytes);
+  return connection.call('route', { ...sending, message: { ...message, id: message?.id ?? newId() } });
+}
+
+export async function publish(connection: Connection, envelope: Envelope, sending: Sending = {}): Promise<Receipt> {
+  const { messageBytes, jsonDepth } = await connection.hello();
+  const payload = envelope?.payload;
+  checkDepth(payload, jsonDepth);
+  checkMessageSize(typeof payload === 'string' ? payload : (JSON.stringify(payload) ?? ''), messageBytes);
+  return connection.call('publish', { ...sending, envelope: { ...envelope, id: envelope?.id ?? newId() } });
+}

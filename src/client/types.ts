@@ -1,0 +1,75 @@
+import type { Agent } from '../core/agent.js';
+import type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery } from '../core/message.js';
+import type { Priority } from '../core/priority.js';
+import type { Task } from '../core/task.js';
+
+export interface ConnectOptions {
+  /** The folder of a hub on this machine, which is started if need be. The default is SYNAPSE_HOME, or ~/.a2a. */
+  home?: string;
+  /** The address of a running hub, instead of a home. */
+  url?: string;
+  token?: string;
+  /** The certificates, as PEM, that an https `url` is verified against. */
+  ca?: string | Uint8Array;
+}
+
+export interface AskOptions {
+  /** Asking again with the same id returns the first answer. */
+  id?: string;
+  priority?: Priority | number;
+  /** Milliseconds that the message may wait for delivery. */
+  ttl?: number;
+  /** Milliseconds from delivery to the answer. */
+  timeout?: number;
+}
+
+export interface WaitOption {
+  /** Resolve only when the tasks have ended. Those of stopped agents are not waited for. */
+  wait?: boolean;
+}
+
+export interface ServeOptions {
+  name: string;
+  unit?: string | null;
+  groups?: string[];
+  capabilities?: string[];
+  /** Who may send besides the owner. The default is everyone. */
+  accept?: string[];
+  /** How many tasks it takes at once. The default is 1. */
+  concurrency?: number;
+  /** Route the mentions in its replies. */
+  outputRouting?: boolean;
+  /** After this long without a heartbeat it counts as gone. The default is 30,000; 0 is never. */
+  silenceMs?: number;
+}
+
+/**
+ * Returns the reply, or any JSON value as the task's `result`. What it throws fails the task, with the error's
+ * `code` if it has one. The signal aborts when the task is canceled.
+ */
+export type TaskHandler = (task: Task, context: { readonly signal: AbortSignal }) => unknown;
+
+export interface ServedAgent extends Agent {
+  /** Stops serving. Later messages wait in the agent's mailbox. */
+  close(): Promise<void>;
+}
+
+/** A connection to a hub. It survives the hub's restarts. */
+export interface HubClient {
+  /** Resolves once the message is stored. */
+  route(message: RoutedMessage, options?: WaitOption): Promise<Receipt>;
+  /** Sends to one agent, and resolves to the finished task, whatever its state. */
+  ask(target: string, content: string, options?: AskOptions): Promise<Task>;
+  publish(envelope: Envelope, options?: WaitOption): Promise<Receipt>;
+  serve(options: ServeOptions, handler: TaskHandler): Promise<ServedAgent>;
+  /** Every event after the number `after`, or from now on. It ends when the client is closed. */
+  events(options?: { after?: number; signal?: AbortSignal }): AsyncGenerator<HubEvent, void, undefined>;
+  agents(): Promise<Agent[]>;
+  task(id: string, options?: WaitOption): Promise<Task>;
+  history(query?: TaskQuery): Promise<TaskPage>;
+  cancel(id: string): Promise<Task>;
+  /** Answers a message to `human`. */
+  reply(id: string, text: string): Promise<Task>;
+  /** Also stops the agents that this client serves. */
+  close(): Promise<void>;
+}
