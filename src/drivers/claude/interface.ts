@@ -4,7 +4,7 @@ export const layout: Layout = {
   prompt: /^(?:❯|(?<mode>!))(?:\s|$)/,
   above: /^─{3}/,
   foldedPaste: /\[Pasted\s+text\s+#\d+[^\]]*\]/,
-  busy: /esc to interrupt/,
+  busy: /esc to interrupt|^[·✢✳✶✻✽*] \S+…/,
   retrying: /^\S .*retrying in .*attempt \d/i,
   reply: /^[●⏺] /,
   failure: /^∷ /,

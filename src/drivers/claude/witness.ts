@@ -26,12 +26,14 @@ interface Fields extends ToolRequest {
   message_id: string;
   index: number;
   delta: string;
+  background_tasks: unknown[];
 }
 
 interface Told {
   /** The pieces of each message, by their index: their hooks run side by side and arrive in any order. */
   messages: Map<string, string[]>;
   ending?: Ending;
+  leftWorkRunning?: boolean;
 }
 
 /** Claude Code tells everything through hooks but an interruption, which only its status shows. */
@@ -41,19 +43,22 @@ export class ClaudeWitness extends HookWitness<Fields> {
   #current: Told | undefined;
   /** A prompt that came with the id of a finished turn. It runs next, under an id of its own. */
   #queued: string | null = null;
+  /** Claude Code stays `working` while a background command runs, and a dev server never ends. */
+  #onlyBackgroundWork = false;
 
   constructor(context: RunContext, spool: HookSpool, signals: Signals, terminal: Terminal) {
     super(context, spool, signals);
-    this.#status = new ProgramStatus(terminal, (state, before) => {
-      // A turn that ran to its end reports `done` or `error`.
-      if (state !== 'idle' || before === 'idle') return;
+    this.#status = new ProgramStatus(terminal, ({ state, before, explained }) => {
       this.catchUp();
-      if (this.#current) this.#current.ending ??= { outcome: 'canceled', reply: '' };
+      const turn = this.#current;
+      this.#onlyBackgroundWork = state === 'working' && explained && turn?.leftWorkRunning === true;
+      // A turn that ran to its end reports `done` or `error`.
+      if (turn && state === 'idle' && before !== 'idle') turn.ending ??= { outcome: 'canceled', reply: '' };
     });
   }
 
   activity(): Activity | null {
-    return this.#status.activity;
+    return this.#onlyBackgroundWork ? 'idle' : this.#status.activity;
   }
 
   account(key: string): Account {
@@ -71,8 +76,11 @@ export class ClaudeWitness extends HookWitness<Fields> {
       this.signals.warns(taskWarning('CONTEXT_OVERFLOW', 'The context was full, and Claude Code compacted it.'));
     } else if (key === undefined) return;
     else if (event === 'UserPromptSubmit') this.#prompted(key, hook.prompt ?? '');
-    else if (event === 'Stop') this.#told(key).ending = { outcome: 'answered', reply };
-    else if (event === 'StopFailure') this.#told(key).ending = failure(reply, hook.error);
+    else if (event === 'Stop') {
+      const told = this.#told(key);
+      told.ending = { outcome: 'answered', reply };
+      told.leftWorkRunning = Boolean(hook.background_tasks?.length);
+    } else if (event === 'StopFailure') this.#told(key).ending = failure(reply, hook.error);
     else if (event === 'MessageDisplay') {
       const { messages } = this.#told(key);
       const pieces = messages.get(hook.message_id ?? '') ?? [];

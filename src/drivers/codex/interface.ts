@@ -3,6 +3,7 @@ import type { Layout, Typing } from '../coding/cli.js';
 export const layout: Layout = {
   prompt: /^(?:[›»]|(?<mode>!))(?: |$)/,
   showsCursor: true,
+  indentedFooter: true,
   foldedPaste: /\[Pasted\s+Content\s+\d+\s+chars\]/,
   busy: /esc to interrupt/,
   retrying: /^\S Reconnecting\.\.\./,

@@ -47,6 +47,10 @@ export interface Layout {
   hint?: RegExp;
   /** The box shows its cursor, and menus do not. */
   showsCursor?: boolean;
+  /** Without the terminal's focus the cursor leaves the box. Keys still reach it, unless a row matches `elsewhere`. */
+  parksCursor?: { elsewhere: RegExp };
+  /** The footer is indented like the box's text, and may have only a blank row above it. */
+  indentedFooter?: boolean;
   /** What stands in the box for a long paste. */
   foldedPaste: RegExp;
   /** The row near the box that shows a turn under way. */
@@ -64,6 +68,8 @@ export interface Layout {
 export interface Typing {
   /** Rewrites what the CLI would act on, and what it would change anyway. */
   defuse(text: string): string;
+  /** What to add to a message, that the CLI trims again, for it to arrive unchanged. */
+  padding?(text: string): string;
   /** Paste the opening line by itself. */
   separateHeading?: boolean;
   /** How long after a paste shows the CLI still takes Enter for a line break. */

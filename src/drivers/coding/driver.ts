@@ -9,7 +9,7 @@ import { causeOf, failure } from './failures.js';
 import { LiveBox } from './input-box.js';
 import { Lasting } from './lasting.js';
 import { frame, type Message } from './message.js';
-import { type Dialog, readDialog, readEnding, statusRow } from './reading.js';
+import { type Dialog, isAbout, readDialog, readEnding, statusRow } from './reading.js';
 import { writePrivate } from './run-files.js';
 import { Turn } from './turn.js';
 
@@ -23,6 +23,8 @@ const ESC_MS = 2500;
 const ESC_TRIES = 4;
 // Claude Code puts an interrupted prompt back a frame after it reports that it is idle.
 const PUT_BACK_MS = 300;
+// Claude Code ignores keys in a dialog's first 150 ms or so, and gives no sign when that is over.
+const DIALOG_GUARD_MS = 350;
 
 const CANCELED: Ending = { outcome: 'canceled', reply: '' };
 const failed = (code: string, text: string): Ending => ({ outcome: 'failed', reply: '', error: taskError(code, text) });
@@ -116,13 +118,15 @@ export class CodingDriver implements TerminalDriver {
     // Codex reports a permission prompt up to a second before it draws it.
     await this.#terminal.until(() => this.#activity() !== 'blocked' || this.#dialog() !== undefined, DIALOG_KEY_MS);
     const dialog = this.#dialog();
+    const replaced = (): boolean => this.#closed || this.#dialog()?.text !== dialog?.text;
+    const gone = dialog && (await this.#terminal.until(replaced, DIALOG_GUARD_MS));
     const inTurn = turn ? this.#turn === turn : this.#activity() === 'blocked';
-    if (this.#closed || !this.#started || !inTurn || !dialog?.allowKey) {
+    if (gone || !this.#started || !inTurn || !dialog?.allowKey) {
       throw new SynapseError('NO_PROMPT', 'No permission prompt is open. Anything else is answered in the terminal.');
     }
     // The key is never repeated: it could land in the next prompt.
     this.#terminal.keyboard.type(allow ? dialog.allowKey : KEYS.esc);
-    if (!(await this.#terminal.until(() => this.#closed || this.#dialog()?.text !== dialog.text, DIALOG_KEY_MS))) {
+    if (!(await this.#terminal.until(replaced, DIALOG_KEY_MS))) {
       throw new SynapseError('PROMPT_UNANSWERED', 'The permission prompt is still open. Answer it in the terminal.');
     }
     this.#look();
@@ -179,17 +183,21 @@ export class CodingDriver implements TerminalDriver {
     return this.#input.box !== undefined && this.#activity() !== 'blocked';
   }
 
+  /** Something has stood in place of the box for longer than a redraw. */
+  #covered(): boolean {
+    return this.#boxGone.check(!this.#input.box && this.#input.view.rows.some((row) => row.trim()));
+  }
+
   #dialog(): Dialog | undefined {
     return this.#input.box ? undefined : readDialog(this.#input.view);
   }
 
   #readiness(): Readiness {
     const activity = this.#activity();
-    const { box, view, empty } = this.#input;
-    const boxGone = this.#boxGone.check(!box && view.rows.some((row) => row.trim()));
+    const { box, empty } = this.#input;
     const working = activity === 'working' || this.#turn || this.#pending || this.#tidying;
     // A start-up screen that offers no choice may only be slow.
-    const covered = this.#started && !working ? boxGone : boxGone && (this.#dialog() || this.#pending);
+    const covered = this.#covered() && ((this.#started && !working) || this.#dialog() || this.#pending);
     if (activity === 'blocked' || covered) return { status: 'waiting', hold: 'a dialog in its terminal' };
     if (!this.#started) return { status: 'starting', hold: 'the program to start' };
     if (working) return { status: 'busy', hold: 'the turn under way' };
@@ -295,9 +303,7 @@ export class CodingDriver implements TerminalDriver {
     if (dialog && layout.quota?.test(dialog.text)) {
       // The dialog is the person's to answer, but the sender need not wait for that.
       if (turn.taskId !== null) turn.end(failure(dialog.text), []);
-    } else if (activity === 'blocked')
-      turn.ask(turn.asked ?? dialog?.text ?? 'It waits for an answer in its terminal.');
-    else turn.ask(this.#boxGone.check(!box) ? (dialog?.text ?? null) : null);
+    } else turn.ask(this.#question(turn, activity));
 
     const retry = box && activity === 'working' && statusRow(view, box, layout.retrying);
     if (retry) turn.warn(taskWarning(causeOf(retry), retry));
@@ -311,6 +317,15 @@ export class CodingDriver implements TerminalDriver {
       const unknown = failed('OUTCOME_UNKNOWN', 'The turn ended with no reply to be found.');
       this.#endTurn(turn, readEnding(view, box, layout) ?? unknown);
     }
+  }
+
+  /** A hook's words are the clearest, and the screen's are used once it has settled and shows something else. */
+  #question({ asked }: Turn, activity: Activity): string | null {
+    const settled = this.#covered();
+    const dialog = settled ? this.#dialog() : undefined;
+    if (dialog) return asked && isAbout(dialog, asked) ? asked : dialog.text;
+    if (activity !== 'blocked') return null;
+    return asked ?? (settled ? 'It waits for an answer in its terminal.' : null);
   }
 
   /** Ends the turn as the CLI told it, or else as `otherwise` says. */

@@ -2,7 +2,7 @@ import type { Terminal } from '../../terminal/terminal.js';
 import { KEYS } from '../../terminal/typing.js';
 import type { Layout } from './cli.js';
 import type { Message } from './message.js';
-import { type Box, readBox, showsMessage } from './reading.js';
+import { type Box, readBox, showsHeading, showsMessage } from './reading.js';
 import { type View, viewer } from './view.js';
 
 const CLEAR_MS = 2000;
@@ -37,17 +37,19 @@ export class LiveBox {
     const { box } = this;
     if (!box || box.otherMode) return false;
     // Without colours a hint is not dim. But only the person's keys put the cursor in front of a draft.
-    return box.text === '' || (box.cursorAtStart && this.#terminal.keyboard.presses === this.#pressesWhenEmpty);
+    return box.text === '' || (box.cursorAtStart && this.#untouched);
   }
 
-  /** The CLI has taken a prompt out of the box. */
+  /** Notes that the box is empty now, or has just given up a prompt. */
   emptied(): void {
     this.#pressesWhenEmpty = this.#terminal.keyboard.presses;
   }
 
   shows(message: Message): boolean {
     const { box } = this;
-    return box !== undefined && !box.otherMode && showsMessage(box, message, this.#layout);
+    if (!box || box.otherMode) return false;
+    // Wide characters can garble a row. With no key of the person's since the box was empty, the rest is ours too.
+    return showsMessage(box, message, this.#layout) || (this.#untouched && showsHeading(box, message.heading));
   }
 
   /** Deletes what is in the box, with the person's keys held. Resolves to whether it is empty. */
@@ -62,6 +64,10 @@ export class LiveBox {
     }
     terminal.keyboard.unhold();
     return this.empty;
+  }
+
+  get #untouched(): boolean {
+    return this.#terminal.keyboard.presses === this.#pressesWhenEmpty;
   }
 
   #look(): { view: View; box: Box | undefined } {

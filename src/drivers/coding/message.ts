@@ -30,7 +30,7 @@ export function frame(delivery: Delivery, typing: Typing, folder: string): Messa
   const altered = tooLong || defused !== quoted;
   const note = tooLong ? `The message is too long to type. Read all of it in ${path}` : `(Exact text: ${path})\n`;
   // The last space keeps a final backslash from escaping the Enter, and closes a picker opened by a final word.
-  const body = `${altered ? typing.defuse(note) : ''}${defused} `;
+  const body = `${altered ? typing.defuse(note) : ''}${defused} ${typing.padding?.(defused) ?? ''}`;
   const text = `${heading}\n${body}`;
   return {
     heading,

@@ -8,7 +8,9 @@ const FRAME = /[│╭╮╰╯─━╌▔▀▄]+/g;
 const CHOICE = /^[\s│]*([❯›●] )?\s*(\d)\. (.*)/;
 // How far above the box a CLI draws its spinner, with tips and mode lines between.
 const STATUS_ROWS = 7;
+const RULE_ROWS = 3;
 const DIALOG_ROWS = 20;
+const SUBJECT_LETTERS = 200;
 
 export interface Box {
   /** The index of its first row. */
@@ -30,15 +32,22 @@ export interface Dialog {
  * The input box, if it has the keyboard. Echoed prompts and menus start with the same mark, so it is found from the
  * cursor, which all three CLIs keep in the box for input methods.
  */
-export function readBox({ rows, cursor, dimAtCursor }: View, layout: Layout): Box | undefined {
+export function readBox(view: View, layout: Layout): Box | undefined {
+  const { rows, dimAtCursor } = view;
+  const cursor = (view.cursor.x === 0 && unparkedCursor(view, layout)) || view.cursor;
   if (layout.showsCursor && !cursor.visible) return undefined;
   const top = rows.findLastIndex((row, y) => y <= cursor.y && (layout.prompt.test(row) || !isIndented(row)));
   const prompt = layout.prompt.exec(rows[top] ?? '');
   if (!prompt || cursor.x < prompt[0].length || layout.above?.test(rows[top - 1] ?? '') === false) return undefined;
 
-  const below = rows.findIndex((row, y) => y > cursor.y && (layout.above ? !isIndented(row) : !continuesBox(row)));
+  const below = rows.findIndex(
+    (row, y) => y > cursor.y && (!isIndented(row) || (layout.indentedFooter && !row.trim())),
+  );
   const lines = rows.slice(top, below < 0 ? undefined : below).map((row) => row.slice(prompt[0].length));
-  const text = lines.map((line) => line.replace(/\s*│?\s*$/, '')).join('\n');
+  const text = lines
+    .map((line) => line.replace(/\s*│?\s*$/, ''))
+    .join('\n')
+    .trimEnd();
   const cursorAtStart = cursor.y === top && cursor.x <= prompt[0].length + 1 && text.trim() !== '';
   const hint = cursorAtStart && (dimAtCursor || layout.hint?.test(text));
   return {
@@ -49,12 +58,19 @@ export function readBox({ rows, cursor, dimAtCursor }: View, layout: Layout): Bo
   };
 }
 
-function isIndented(row: string): boolean {
-  return /^(?:[ │] |\s*$)/.test(row) && !BORDER.test(row);
+/** Where the cursor would be if the terminal had the focus: at the last prompt, when that is no echo of an old one. */
+function unparkedCursor({ rows, cursor }: View, { parksCursor, prompt, hint }: Layout): View['cursor'] | undefined {
+  const y = rows.findLastIndex((row) => prompt.test(row));
+  const [mark] = prompt.exec(rows[y] ?? '') ?? [];
+  if (!parksCursor || mark === undefined || y >= cursor.y) return undefined;
+  const ruled = rows.slice(Math.max(0, y - RULE_ROWS), y).some((row) => row.startsWith('───'));
+  const live = ruled || hint?.test(rows[y]?.slice(mark.length) ?? '');
+  const covered = rows.slice(y).some((row) => parksCursor.elsewhere.test(row));
+  return live && !covered ? { x: mark.length + 1, y, visible: false } : undefined;
 }
 
-function continuesBox(row: string): boolean {
-  return isIndented(row) && row.trim() !== '';
+function isIndented(row: string): boolean {
+  return /^(?:[ │] |\s*$)/.test(row) && !BORDER.test(row);
 }
 
 /** The numbered choices at the foot of a screen that has no input box. */
@@ -64,7 +80,7 @@ export function readDialog({ rows }: View): Dialog | undefined {
   const choices = foot.slice(Math.max(first, 0)).flatMap((row) => [CHOICE.exec(row)].filter((found) => found !== null));
   if (first < 0 || !choices.some(([, selected]) => selected)) return undefined;
 
-  const start = foot.findLastIndex((row, y) => y < first && /^(?:[─▔]{3}|╭)/.test(row));
+  const start = foot.findLastIndex((row, y) => y < first && /^(?:[─▔]{3}| ?╭)/.test(row));
   const lines = foot.slice(Math.max(start, 0)).map((row) => row.replace(FRAME, ' ').trim());
   // Only a plain yes: "Yes, and don't ask again" would approve more than was asked.
   const allow = choices.find(([, , , label = '']) =>
@@ -102,6 +118,18 @@ export function showsMessage(box: Box, message: { heading: string; text: string 
   const unfolded = box.text.replace(layout.foldedPaste, '');
   if (unfolded !== box.text) return ['', heading].includes(letters(unfolded));
   return box.text !== '' && (shown === text || (box.text.includes('\n') && text.endsWith(shown)));
+}
+
+/** Whether a dialog is the one that a hook announced. Tools that ask side by side announce in any order. */
+export function isAbout(dialog: Dialog, question: string): boolean {
+  const subject = question.slice(question.indexOf(':') + 1);
+  return letters(dialog.text).includes(letters(subject).slice(0, SUBJECT_LETTERS));
+}
+
+/** Whether the box opens with this heading, and goes on with something else. */
+export function showsHeading(box: Box, heading: string): boolean {
+  const [before, after, again] = letters(box.text).split(letters(heading));
+  return before === '' && Boolean(after) && again === undefined;
 }
 
 // Wrapping moves spaces, and terminals disagree on emoji and combining marks. Plain letters and digits survive both.

@@ -39,7 +39,7 @@ export class Turn {
   /** Null when no dialog is open. */
   ask(question: string | null): void {
     if (question === this.#question) return;
-    if (question === null && this.asked === this.#question) this.asked = undefined;
+    if (question === null) this.asked = undefined;
     this.#question = question;
     if (this.taskId !== null) this.#report({ kind: 'question', taskId: this.taskId, question });
   }

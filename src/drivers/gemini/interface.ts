@@ -3,6 +3,7 @@ import type { Layout, Typing } from '../coding/cli.js';
 export const layout: Layout = {
   prompt: /^(?:│ | )?(?:[>*]|(?<mode>!|\(r:\)))(?: |$)/,
   hint: /^\s*(?:Type your message or @path|Press '\w+' for [A-Z]+ mode)/,
+  parksCursor: { elsewhere: /^ ?╭|to unfocus/ },
   foldedPaste: /\[Pasted\s+Text:[^\]]*\]/,
   busy: /\(esc to cancel, \d/,
   retrying: /Retrying in .*\(Attempt \d|Trying to reach .*\(Attempt \d/,
@@ -14,6 +15,8 @@ export const layout: Layout = {
 export const typing: Typing = {
   // Any `@name`, even inside a word or backticks, attaches the file that fits it best, and is rewritten to its path.
   defuse: (text) => text.replace(/(?<!\\)@(?=\S)/g, '\\@'),
+  // The box drops invisible characters, such as the joiners in an emoji, but keeps a paste of six lines as it is.
+  padding: (text) => (/\p{Cf}/u.test(text) ? '\n'.repeat(5) : ''),
   // For 40 ms after a paste, Enter adds a line.
   pasteGuardMs: 50,
 };
