@@ -15,8 +15,8 @@ export const layout: Layout = {
 export const typing: Typing = {
   // Any `@name`, even inside a word or backticks, attaches the file that fits it best, and is rewritten to its path.
   defuse: (text) => text.replace(/(?<!\\)@(?=\S)/g, '\\@'),
-  // The box drops invisible characters, such as the joiners in an emoji, but keeps a paste of six lines as it is.
-  padding: (text) => (/\p{Cf}/u.test(text) ? '\n'.repeat(5) : ''),
+  // The box drops zero-width spaces and direction marks, but keeps a paste of six lines as it is.
+  padding: (text) => (/[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]/.test(text) ? '\n'.repeat(5) : ''),
   // For 40 ms after a paste, Enter adds a line.
   pasteGuardMs: 50,
 };

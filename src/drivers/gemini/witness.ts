@@ -9,6 +9,7 @@ import type { Hook, HookSpool } from '../coding/hooks.js';
 import { parseRecord } from '../coding/line-tail.js';
 import { permissionQuestion } from '../coding/questions.js';
 import type { RunContext } from '../terminal-driver.js';
+import { exactReply } from './reply.js';
 import type { RunHome } from './run-home.js';
 
 export const HOOK_EVENTS = ['SessionStart', 'BeforeAgent', 'AfterAgent', 'Notification'];
@@ -62,7 +63,8 @@ export class GeminiWitness extends HookWitness<Fields> {
       ({ timestamp }) => timestamp >= key && (this.#nextStart === undefined || timestamp < this.#nextStart),
     );
     const said = entries.filter(({ type }) => type === 'gemini').map(({ content }) => content);
-    return { said, ending: this.#ending(entries) };
+    const ending = this.#ending(entries);
+    return { said: ending?.outcome === 'answered' ? said.with(-1, ending.reply) : said, ending };
   }
 
   /** Outside its workspace the CLI reads only its own folder for the project, which holds the transcripts too. */
@@ -117,8 +119,8 @@ export class GeminiWitness extends HookWitness<Fields> {
       if (type === 'info' && content.includes('exceed the context window')) return failure(content);
       if (type !== 'gemini') continue;
       // After a failed request the hook comes first, and the error a moment later.
-      const answered = this.#response !== undefined && this.#response !== NO_RESPONSE;
-      return answered ? { outcome: 'answered', reply: content } : undefined;
+      if (this.#response === undefined || this.#response === NO_RESPONSE) return undefined;
+      return { outcome: 'answered', reply: exactReply(content, this.#response) };
     }
     return undefined;
   }
