@@ -221,7 +221,8 @@ export class CodingDriver implements TerminalDriver {
         holdsOurText: () => this.#input.shows(pending.message),
         dialogOpen: obstructed,
         submitted: settled,
-        abandoned: () => (pending.calledOff || pending.sawWork) && obstructed(),
+        // With no hooks, a permission prompt of our own turn would otherwise be waited out as an obstacle.
+        abandoned: () => (pending.calledOff && obstructed()) || (pending.sawWork && !this.#turn && this.#covered()),
       },
       { ...PACE, guardMs: this.#cli.typing.pasteGuardMs },
     );
@@ -306,7 +307,7 @@ export class CodingDriver implements TerminalDriver {
     } else turn.ask(this.#question(turn, activity));
 
     const retry = box && activity === 'working' && statusRow(view, box, layout.retrying);
-    if (retry) turn.warn(taskWarning(causeOf(retry), retry));
+    if (retry) turn.warn(taskWarning(causeOf(retry) ?? 'RETRYING', retry));
 
     const late = this.#endingLate.check(activity === 'idle' && box !== undefined);
     if (activity !== 'idle') return;

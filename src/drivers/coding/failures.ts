@@ -16,13 +16,13 @@ const AT =
   /(?:again|resets?)(?: at| on)? (?:([a-z]{3}) (\d+)[a-z]*(?:, (\d{4}))?,? (?:at )?)?(\d+)(?::(\d\d))? ?([ap])m/i;
 
 /** The code that fits a CLI's words for a failure. */
-export function causeOf(text: string): string {
-  return CAUSES.find(([, words]) => words.test(text))?.[0] ?? 'CLI_ERROR';
+export function causeOf(text: string): string | undefined {
+  return CAUSES.find(([, words]) => words.test(text))?.[0];
 }
 
 /** A failed turn. `detail` is the CLI's own name for the cause, where it gives one. */
 export function failure(text: string, detail = ''): Ending & { error: TaskError } {
-  const error = taskError(causeOf(`${detail} ${text}`), text);
+  const error = taskError(causeOf(`${detail} ${text}`) ?? 'CLI_ERROR', text);
   const reset = error.code === 'RATE_LIMIT' ? resetTime(text, new Date()) : undefined;
   if (reset) error.data.retry_at = reset.toISOString();
   return { outcome: 'failed', reply: '', error };

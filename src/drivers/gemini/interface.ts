@@ -18,5 +18,5 @@ export const typing: Typing = {
   // The box drops zero-width spaces and direction marks, but keeps a paste of six lines as it is.
   padding: (text) => (/[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]/.test(text) ? '\n'.repeat(5) : ''),
   // For 40 ms after a paste, Enter adds a line.
-  pasteGuardMs: 50,
+  pasteGuardMs: 40,
 };

@@ -62,7 +62,7 @@ function offeredTools(body, items) {
     .flatMap((tool) =>
       tool.type === 'namespace' ? tool.tools.map((inner) => ({ ...inner, namespace: tool.name })) : [tool],
     )
-    .filter((tool) => tool.name && tool.namespace !== 'collaboration'); // its send_message would shadow an MCP tool's
+    .filter((tool) => tool.name && (tool.namespace !== 'collaboration' || tool.name === 'spawn_agent')); // its list_agents would shadow ours
 }
 
 // ---- Choosing the tool call
