@@ -6,7 +6,7 @@ import { SynapseError } from '../core/errors.js';
 import { sha256 } from '../core/home.js';
 import type { Hub } from '../hub/hub.js';
 import type { Member } from '../hub/member.js';
-import { agentSender, owner, type Sender } from '../hub/sender.js';
+import { agentSender, guest, owner, type Sender } from '../hub/sender.js';
 
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
 
@@ -41,17 +41,18 @@ export class Gate {
     }
   }
 
-  identify(request: IncomingMessage, project?: string | null): Identity {
+  identify(request: IncomingMessage, project?: string | null, guestLabel?: string): Identity {
+    const local: Identity = () => (guestLabel ? guest(guestLabel, project) : owner(project));
     const bearer = /^Bearer\s+(\S+)/i.exec(request.headers.authorization ?? '')?.[1];
     const trusted = this.#open || this.#socketConnections.has(request.socket);
     if (bearer === undefined ? trusted : timingSafeEqual(Buffer.from(sha256(bearer)), this.#tokenHash)) {
-      return () => owner(project);
+      return local;
     }
     if (bearer !== undefined && isAgentCredential(bearer)) {
       this.agent(bearer);
       return () => this.agent(bearer);
     }
-    if (this.#open) return () => owner(project);
+    if (this.#open) return local;
     throw new SynapseError(
       'UNAUTHORIZED',
       'Send "Authorization: Bearer <token>" with the token that `synapse token` prints. Other ways in: the Unix ' +

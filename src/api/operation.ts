@@ -34,6 +34,6 @@ export function operation<Input, Result>(
 
 export function requireOwner(sender: Sender, action: string): void {
   if (!isOwner(sender)) {
-    throw new SynapseError('FORBIDDEN', `Only the person can ${action}, and this comes from the agent ${sender.name}.`);
+    throw new SynapseError('FORBIDDEN', `Only the person can ${action}, and this comes from ${sender.name}.`);
   }
 }

@@ -19,7 +19,7 @@ import * as agentOperations from './agent-operations.js';
 import type { Gate } from './gate.js';
 import { type Operation, requireOwner } from './operation.js';
 import { join, numberedReport, runState } from './run-schemas.js';
-import { check } from './schemas.js';
+import { check, label } from './schemas.js';
 import * as sendOperations from './send-operations.js';
 import * as taskOperations from './task-operations.js';
 
@@ -28,7 +28,12 @@ type Operations = { [Name in Exclude<keyof HubMethods, RunMethod>]: Operation<Re
 
 const OPERATIONS: Operations = { ...sendOperations, ...taskOperations, ...agentOperations };
 
-const clientHello = z.object({ protocol: z.coerce.number(), version: z.string(), project: z.string().optional() });
+const clientHello = z.object({
+  protocol: z.coerce.number(),
+  version: z.string(),
+  project: z.string().optional(),
+  guest: label.optional(),
+});
 const leave = z.object({ forget: z.boolean() });
 
 // A turn's end holds a reply and all that was said, and JSON may spell a byte with six.
@@ -38,7 +43,7 @@ const FRAME_BYTES_PER_REPLY_BYTE = 13;
 export function serveRpc(hub: Hub, gate: Gate, request: IncomingMessage, socket: Socket): void {
   const hello = check(clientHello, Object.fromEntries(new URLSearchParams(String(request.headers[HELLO_HEADER]))));
   if (hello.protocol !== PROTOCOL) throw versionMismatch(hello);
-  const identify = gate.identify(request, hello.project === '' ? null : hello.project);
+  const identify = gate.identify(request, hello.project === '' ? null : hello.project, hello.guest);
 
   const { message_bytes: messageBytes, reply_bytes: replyBytes, json_depth: jsonDepth } = hub.limits;
   const greeting: HubHello = { protocol: PROTOCOL, version: SYNAPSE_VERSION, messageBytes, replyBytes, jsonDepth };

@@ -45,6 +45,7 @@ export const join: z.ZodType<Join> = z.object({
   credential: label,
   registration: z.object({
     name: name.nullable(),
+    replaces: label.optional(),
     port: port.nullable(),
     firstPort: port,
     traits: z.object({

@@ -14,7 +14,7 @@ import type { ConnectOptions, HubClient, ServedAgent } from './types.js';
 export async function connect({ home, url, token, ca }: ConnectOptions = {}): Promise<HubClient> {
   const endpoint: Endpoint = url === undefined ? { home: new Home(home) } : { url, token, ca };
   const project = url === undefined ? projectOf(process.cwd()) : undefined;
-  const connection = new Connection(endpoint, project);
+  const connection = new Connection(endpoint, { project });
   const { jsonDepth } = await connection.hello();
   const served = new Set<ServedAgent>();
 
@@ -28,7 +28,7 @@ export async function connect({ home, url, token, ca }: ConnectOptions = {}): Pr
     start: number | Promise<number>,
     signal?: AbortSignal,
   ): AsyncGenerator<HubEvent, void, undefined> {
-    const line = new Connection(endpoint, project);
+    const line = new Connection(endpoint, { project });
     const ends = signal ? [connection.closed, signal] : [connection.closed];
     const close = (): Promise<void> => line.close();
     for (const end of ends) end.addEventListener('abort', close);

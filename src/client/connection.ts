@@ -2,7 +2,7 @@ import { hasCode, SynapseError } from '../core/errors.js';
 import { CONNECTION_LOST } from '../core/peer.js';
 import type { HubHello, HubMethods, Params, Result } from '../core/wire.js';
 import { dial } from './dial.js';
-import type { Endpoint, Session } from './endpoint.js';
+import type { Endpoint, Session, Standpoint } from './endpoint.js';
 
 /** Doing one of these twice is the same as doing it once. A send is, because it always has an id. */
 const REPEATABLE: readonly string[] = [
@@ -22,14 +22,14 @@ const MOST_REPEATS = 100;
 /** A client's line to the hub. It connects when needed, and repeats what is safe to repeat after a hub's crash. */
 export class Connection {
   readonly endpoint: Endpoint;
-  readonly #project: string | null | undefined;
+  readonly #standpoint: Standpoint;
   readonly #closed = new AbortController();
   #session: Promise<Session> | undefined;
   #busy = 0;
 
-  constructor(endpoint: Endpoint, project: string | null | undefined) {
+  constructor(endpoint: Endpoint, standpoint: Standpoint) {
     this.endpoint = endpoint;
-    this.#project = project;
+    this.#standpoint = standpoint;
   }
 
   get closed(): AbortSignal {
@@ -79,7 +79,7 @@ export class Connection {
 
   async #open(again: boolean): Promise<Session> {
     try {
-      const session = await dial(this.endpoint, { project: this.#project, again, signal: this.closed });
+      const session = await dial(this.endpoint, { ...this.#standpoint, again, signal: this.closed });
       const opening = this.#session;
       session.peer.socket.once('close', () => {
         if (this.#session === opening) this.#session = undefined;

@@ -5,7 +5,7 @@ import { ownCredential } from '../core/credential.js';
 import { hasCode, SynapseError } from '../core/errors.js';
 import type { Home } from '../core/home.js';
 import type { HubLaunch } from '../core/launch.js';
-import { type Endpoint, HUB_UNREACHABLE, openSession, type Session } from './endpoint.js';
+import { type Endpoint, HUB_UNREACHABLE, openSession, type Session, type Standpoint } from './endpoint.js';
 import { lastLaunch, launchFromEnvironment, startHub } from './start-hub.js';
 
 const PATIENCE_MS = 15_000;
@@ -14,8 +14,7 @@ const LONGEST_WAIT_MS = 250;
 // A starter that has not finished by then has died.
 const STARTER_MS = 3000;
 
-export interface Dialing {
-  project?: string | null;
+export interface Dialing extends Standpoint {
   /** The hub was reached before. It is then started only if it crashed, and as it was. */
   again?: boolean;
   launch?: HubLaunch;
@@ -23,11 +22,14 @@ export interface Dialing {
 }
 
 /** Connects to a hub, and starts the one of a home when it is not running. */
-export async function dial(endpoint: Endpoint, { project, again, launch, signal }: Dialing = {}): Promise<Session> {
+export async function dial(
+  endpoint: Endpoint,
+  { again, launch, signal, ...standpoint }: Dialing = {},
+): Promise<Session> {
   const deadline = Date.now() + PATIENCE_MS;
   for (let wait = FIRST_WAIT_MS; ; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
     try {
-      return await openSession(endpoint, project);
+      return await openSession(endpoint, standpoint);
     } catch (error) {
       if (!hasCode(error, HUB_UNREACHABLE) || Date.now() > deadline || !('home' in endpoint || again)) throw error;
     }

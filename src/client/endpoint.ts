@@ -18,10 +18,18 @@ export interface Session {
 
 export const HUB_UNREACHABLE = 'HUB_UNREACHABLE';
 
-/** Opens a connection for calls. Without a project the caller stands outside all of them. */
-export async function openSession(endpoint: Endpoint, project?: string | null): Promise<Session> {
+export interface Standpoint {
+  /** Without one the caller stands outside all projects. */
+  project?: string | null;
+  /** Where the caller would be the owner, it is a guest of this name instead. */
+  guest?: string;
+}
+
+/** Opens a connection for calls. */
+export async function openSession(endpoint: Endpoint, { project, guest }: Standpoint): Promise<Session> {
   const hello = new URLSearchParams({ protocol: String(PROTOCOL), version: SYNAPSE_VERSION });
   if (project !== undefined) hello.set('project', project ?? '');
+  if (guest) hello.set('guest', guest);
   const headers = { connection: 'Upgrade', upgrade: RPC_UPGRADE, [HELLO_HEADER]: String(hello) };
   const [response, socket] = await send(endpoint, { path: RPC_PATH, headers });
   if (!socket) throw await refusal(response);

@@ -72,6 +72,11 @@ export class Link {
     this.#session?.peer.tell('state', state);
   }
 
+  /** Resolves once a hub that is connected knows the present state. */
+  async flush(): Promise<void> {
+    await this.#session?.peer.call('state', this.#state).catch(this.#trouble);
+  }
+
   report(report: Report): void {
     if (report.taskId !== null && (report.kind === 'ended' || report.kind === 'returned'))
       this.#open.delete(report.taskId);

@@ -33,7 +33,7 @@ export interface Profile {
   draft_regex: string | null;
   /** How long the screen must be still before `idle_regex` is believed. */
   settle_ms: number;
-  /** Turns a message of several lines into one: `{json}` or `{shell}` stands for it, quoted. */
+  /** Makes any message one complete line of input: `{json}` or `{shell}` stands for it, quoted. */
   one_line: string | null;
   interrupt_key: 'ctrl-c' | 'esc';
   output_routing: { enabled: boolean; anywhere: boolean; ignore_patterns: string[]; buffer_delay_ms: number };

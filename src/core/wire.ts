@@ -11,7 +11,7 @@ export const RPC_PATH = '/api/rpc';
 export const RPC_UPGRADE = 'synapse-rpc';
 export const HELLO_HEADER = 'synapse-hello';
 
-/** The hub's answer to a client's hello, which is a query string: `protocol`, `version` and its `project`. */
+/** The hub's answer to a client's hello, which is a query string: `protocol`, `version`, `project` and `guest`. */
 export interface HubHello {
   protocol: number;
   version: string;
@@ -53,6 +53,8 @@ export interface AgentTraits {
 export interface Registration {
   /** Null takes the profile's name. */
   name: string | null;
+  /** The id of a stopped agent, whose name it takes. */
+  replaces?: string;
   port: number | null;
   firstPort: number;
   traits: AgentTraits;

@@ -4,6 +4,7 @@ import { type TaskError, taskError } from '../core/task.js';
 import type { MessageRow } from '../store/records.js';
 import type { Member } from './member.js';
 import type { Registry } from './registry.js';
+import { GUEST } from './sender.js';
 
 /** Why an agent does not take a message, or undefined when it does. `accept` holds for the thread's origin too. */
 export function refusal(registry: Registry, member: Member, message: MessageRow): TaskError | undefined {
@@ -15,12 +16,13 @@ export function refusal(registry: Registry, member: Member, message: MessageRow)
   const accepted = (authority: string): boolean => {
     if (authority === HUMAN || authority === member.authority) return true;
     const sender = registry.byAuthority(authority);
+    if (words.some((word) => nameKey(GUEST + word) === nameKey(authority))) return true;
     return words.some((word) => EVERYONE.includes(nameKey(word)) || (sender && covers(word, sender, project)));
   };
   const stranger = [message.authority, message.origin].find((authority) => !accepted(authority));
   if (stranger === undefined) return undefined;
 
-  const name = registry.byAuthority(stranger)?.name ?? stranger;
+  const name = registry.byAuthority(stranger)?.name ?? stranger.replace(GUEST, '');
   const who = stranger === message.authority ? name : `${name}, who started this thread`;
   return taskError(
     'PERMISSION_DENIED',

@@ -53,7 +53,8 @@ export class Registry {
   }
 
   /** The name that a new run gets, and the stopped agent of that name and project whose mailbox it takes over. */
-  claim({ name: chosen, traits }: Registration): { name: string; heir: Member | undefined } {
+  claim({ name: wanted, replaces, traits }: Registration): { name: string; heir: Member | undefined } {
+    const chosen = wanted ?? this.all().find(({ id }) => id === replaces)?.name ?? null;
     const near = (member: Member): boolean => member.traits.project === traits.project;
     const called = (name: string): Member[] => this.all().filter((member) => nameKey(member.name) === nameKey(name));
     const holder = (name: string): Member | undefined =>

@@ -2,6 +2,8 @@ import { HUMAN, SYSTEM } from '../core/agent.js';
 import type { Viewpoint } from '../core/targets.js';
 import type { Cause, Member } from './member.js';
 
+export const GUEST = 'guest:';
+
 /** Who is speaking. Authority comes from the connection; the name is only a label. */
 export interface Sender {
   authority: string;
@@ -20,6 +22,11 @@ export function agentSender(member: Member, cause: Cause | null): Sender {
   return { authority: member.authority, name: member.name, member, project: member.traits.project, cause };
 }
 
+/** A program on the owner's connection that asks for less than the owner's rights, such as an MCP client. */
+export function guest(label: string, project: string | null | undefined): Sender {
+  return { authority: GUEST + label, name: label, member: null, project, cause: null };
+}
+
 export function system(cause: Cause | null): Sender {
   return { authority: SYSTEM, name: SYSTEM, member: null, project: undefined, cause };
 }
@@ -29,5 +36,5 @@ export function isOwner(sender: Sender): boolean {
 }
 
 export function viewpoint(sender: Sender): Viewpoint<Member> {
-  return { project: sender.project, speaker: sender.member, seesAllProjects: isOwner(sender) };
+  return { project: sender.project, speaker: sender.member, seesAllProjects: isOwner(sender) || !sender.member };
 }

@@ -20,7 +20,7 @@ export function defaultProfile(name: string, command: string): Profile {
     busy_regex: null,
     dialog_regex: null,
     draft_regex: null,
-    settle_ms: 50,
+    settle_ms: 200,
     one_line: null,
     interrupt_key: 'ctrl-c',
     output_routing: { enabled: false, anywhere: false, ignore_patterns: [], buffer_delay_ms: 100 },

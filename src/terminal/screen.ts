@@ -16,8 +16,10 @@ export class Screen {
   readonly xterm: Xterm;
   readonly modes: Modes;
   title = '';
-  /** Counts the chunks that held a tab, which the cells do not remember. */
-  tabsSeen = 0;
+  /** Counts the chunks that it was fed. */
+  chunks = 0;
+  /** The cells do not remember a tab. */
+  lastChunkWithTab = -1;
 
   constructor({ cols, rows }: Size) {
     this.xterm = new xterm.Terminal({
@@ -38,7 +40,8 @@ export class Screen {
   }
 
   feed(bytes: Uint8Array): void {
-    if (bytes.includes(TAB)) this.tabsSeen++;
+    this.chunks++;
+    if (bytes.includes(TAB)) this.lastChunkWithTab = this.chunks;
     // xterm parses on a timer, except right after input. Empty input makes it parse now.
     this.xterm.input('', true);
     this.xterm.write(bytes);

@@ -26,6 +26,8 @@ export interface InputBox {
   submitted(): boolean;
   /** The program has gone or the delivery was called off: no more keys. */
   abandoned(): boolean;
+  /** Called just before each Enter. */
+  entering?(): void;
 }
 
 export interface Pace {
@@ -72,6 +74,7 @@ export async function submit(terminal: Terminal, keys: string, box: InputBox, pa
         continue;
       }
       if (!box.holdsOurText()) break;
+      box.entering?.();
       keyboard.type(KEYS.enter);
       entered++;
       await terminal.until(over, pace.enterMs);

@@ -1,0 +1,65 @@
+import { once } from 'node:events';
+import { createConnection } from 'node:net';
+import type { Command } from 'commander';
+import type { HostMethods } from '../../core/attach-wire.js';
+import { SynapseError } from '../../core/errors.js';
+import { Peer } from '../../core/peer.js';
+import { PersonTerminal } from '../../terminal/person-terminal.js';
+import { connectHere } from '../connection.js';
+import { note } from '../output.js';
+
+// Ctrl+] as a plain terminal sends it, and under the two keyboard protocols that coding CLIs turn on.
+const DETACH = /\x1d|\x1b\[93;5(:1)?u|\x1b\[27;5;93~/;
+const CLEAR = '\x1b[H\x1b[2J';
+
+export function define(command: Command): void {
+  command
+    .description("use an agent's terminal from this one; Ctrl+] leaves it running")
+    .argument('<agent>')
+    .action(attach);
+}
+
+async function attach(word: string): Promise<void> {
+  const { agent, traits } = await connectHere().call('launchOf', { agent: word });
+  if (agent.status === 'stopped')
+    throw new SynapseError(
+      'AGENT_STOPPED',
+      `${agent.name} is not running. \`synapse restart ${agent.name}\` starts it again.`,
+    );
+  if (!traits.socket) throw new SynapseError('UNSUPPORTED', `${agent.name} has no terminal.`);
+  const person = new PersonTerminal(`\`synapse screen ${agent.name}\` prints its screen.`);
+
+  // A copy of the screen knows which modes to undo, even if the host is killed.
+  const { Screen } = await import('../../terminal/screen.js');
+  const copy = new Screen(person.size);
+  const socket = createConnection(traits.socket);
+  const host = new Peer<HostMethods>(socket);
+  host.handler = (_output, params) => {
+    const bytes = Buffer.from((params as { data: string }).data, 'base64');
+    person.write(bytes);
+    copy.feed(bytes);
+  };
+  let detached = false;
+  const detach = (): void => {
+    detached = true;
+    setImmediate(() => socket.end());
+  };
+  for (const name of ['SIGTERM', 'SIGHUP', 'SIGINT']) process.on(name, detach);
+
+  person.undoModes = () => copy.modes.undo();
+  person.listen(
+    (bytes) => {
+      const at = bytes.toString('latin1').search(DETACH);
+      if (at !== 0) host.tell('keys', { data: bytes.toString('base64', 0, at < 0 ? undefined : at) });
+      if (at >= 0) detach();
+    },
+    (size) => {
+      copy.xterm.resize(size.cols, size.rows);
+      host.tell('resize', size);
+    },
+  );
+  person.write(CLEAR);
+  host.tell('attach', person.size);
+  await once(socket, 'close').finally(() => person.restore());
+  note(detached ? `\nDetached. ${agent.name} keeps running.` : `\nThe connection to ${agent.name} has ended.`);
+}

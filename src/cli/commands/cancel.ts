@@ -1,0 +1,12 @@
+import type { Command } from 'commander';
+import { connectHere } from '../connection.js';
+import { type JsonFlag, show, withJson } from '../output.js';
+
+export function define(command: Command): void {
+  withJson(command)
+    .description('cancel a task, and interrupt its turn if it has begun')
+    .argument('<id>')
+    .action(async (id: string, flags: JsonFlag) => {
+      show(flags, await connectHere().call('cancel', { id }), ({ to }) => `Canceled task ${id} for ${to}.`);
+    });
+}

@@ -1,0 +1,44 @@
+import type { Command } from 'commander';
+import { followEvents, lastEvent } from '../../client/events.js';
+import type { Agent } from '../../core/agent.js';
+import { SynapseError } from '../../core/errors.js';
+import { hostSpec } from '../agent-flags.js';
+import { describeStart, startInBackground } from '../background.js';
+import { connectHere } from '../connection.js';
+import { type JsonFlag, show, withJson } from '../output.js';
+
+export function define(command: Command): void {
+  withJson(command)
+    .description('start an agent again, running or not; a coding CLI goes on with its conversation')
+    .argument('<agent>')
+    .action(async (agent: string, flags: JsonFlag) => show(flags, await restart(agent), describeStart));
+}
+
+async function restart(word: string): Promise<Agent> {
+  const hub = connectHere();
+  const { agent, traits, named, relaunch } = await hub.call('launchOf', { agent: word });
+  if (!relaunch)
+    throw new SynapseError('UNSUPPORTED', `Synapse did not start ${agent.name}, so it cannot start it again.`);
+  if (agent.status === 'stopped') {
+    const spec = await hostSpec(relaunch.profile, relaunch.args, { cwd: traits.cwd });
+    const { unit, groups, accept } = traits;
+    return startInBackground({
+      ...spec,
+      unit,
+      groups,
+      accept,
+      name: named ? agent.name : null,
+      replaces: agent.id,
+      resume: relaunch.conversation,
+    });
+  }
+
+  const after = await lastEvent(hub);
+  await hub.call('restart', { agent: agent.id });
+  for await (const { agent: now } of followEvents(hub, after)) {
+    if (now?.id !== agent.id || now.status === 'starting' || now.pid === agent.pid) continue;
+    if (now.status !== 'stopped') return now;
+    break;
+  }
+  throw new SynapseError('AGENT_EXITED', `${agent.name} exited as it started again.`);
+}

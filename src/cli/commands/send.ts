@@ -1,0 +1,109 @@
+import type { Command } from 'commander';
+import type { Connection } from '../../client/connection.js';
+import { publish, route } from '../../client/send.js';
+import { SynapseError } from '../../core/errors.js';
+import { newId } from '../../core/ids.js';
+import type { Receipt } from '../../core/message.js';
+import { type Priority, readPriority } from '../../core/priority.js';
+import { isFinished, type MessageFormat, type MessageType, type Task } from '../../core/task.js';
+import { connectHere } from '../connection.js';
+import { duration } from '../flags.js';
+import { messageText } from '../message-text.js';
+import { type JsonFlag, note, show, withJson } from '../output.js';
+import { withProgress } from '../progress.js';
+import { printOutcomes } from '../task-text.js';
+
+interface SendFlags extends JsonFlag {
+  file?: string;
+  wait?: boolean;
+  response?: boolean;
+  priority?: Priority;
+  type?: MessageType;
+  correlationId?: string;
+  format?: MessageFormat;
+  ttl?: number;
+  timeout?: number;
+  status?: string;
+  id?: string;
+  enter: boolean;
+}
+
+export function define(command: Command): void {
+  withJson(command)
+    .description('send a message; prints a task id for each recipient')
+    .argument('<target>', 'a name, id, unit, group, all, any:<group>, human, or a comma-separated list')
+    .argument('[text...]', 'the message, or - to read standard input')
+    .option('--file <file>', 'read the message from a file')
+    .option('--wait', 'wait for the answer, and print it')
+    .option('--response', 'inside an agent: get the answer as a new message')
+    .option('--priority <priority>', 'low, medium, high, critical, or 0 to 5', priority)
+    .option('--type <type>', 'send a typed envelope, such as TASK_ASSIGNMENT; JSON text becomes its payload')
+    .option('--correlation-id <id>', 'with --type: the request that this is about')
+    .option('--format <format>', 'text, markdown or json')
+    .option('--ttl <duration>', 'how long it may wait for delivery', duration)
+    .option('--timeout <duration>', 'how long the answer may take after delivery', duration)
+    .option('--status <status>', 'only to agents in this status, or running')
+    .option('--id <key>', 'sending again with the same key sends nothing new')
+    .option('--no-enter', 'type it without submitting')
+    .action(send);
+}
+
+function priority(text: string): Priority {
+  const name = readPriority(text);
+  if (!name)
+    throw new SynapseError('INVALID_INPUT', `"${text}" is no priority. Use low, medium, high, critical, or 0 to 5.`);
+  return name;
+}
+
+async function send(target: string, words: string[], flags: SendFlags): Promise<void> {
+  const hub = connectHere();
+  const text = await messageText(words, flags.file, (await hub.hello()).messageBytes);
+  const id = flags.id ?? newId();
+  const sent = post(hub, target, text, { ...flags, id });
+  const { tasks } = await (flags.wait ? withProgress(sent, { message: id }) : sent);
+
+  show(flags, tasks, () => (flags.wait ? '' : tasks.map((task) => `${task.id}\t${task.to}`).join('\n')));
+  printOutcomes(flags.wait ? tasks : tasks.filter(({ state }) => state !== 'completed'), flags);
+  const parked = await noteStopped(hub, tasks);
+  if (tasks.length === 0 && !flags.type)
+    throw new SynapseError('NO_RECIPIENT', `No agent matches "${target}" now, so nothing was sent.`);
+  if (flags.wait && parked > 0 && parked === tasks.length)
+    throw new SynapseError('AGENT_STOPPED', 'There is no answer yet.');
+}
+
+function post(hub: Connection, target: string, text: string, flags: SendFlags): Promise<Receipt> {
+  const { id, wait, priority, type, ttl, timeout, correlationId, format, response } = flags;
+  const filter = { status: flags.status };
+  if (type) {
+    if (!flags.enter) throw new SynapseError('INVALID_INPUT', '--no-enter does not go with --type.');
+    return publish(
+      hub,
+      { id, to: target, type, priority, payload: payloadOf(text), ttl, timeout, correlationId, filter },
+      { wait },
+    );
+  }
+  if (correlationId) throw new SynapseError('INVALID_INPUT', '--correlation-id needs --type.');
+  const options = { execute: flags.enter, ttl, timeout, response };
+  return route(hub, { id, target, content: text, filter, metadata: { priority, format }, options }, { wait });
+}
+
+function payloadOf(text: string): unknown {
+  try {
+    return /^\s*[[{]/.test(text) ? JSON.parse(text) : text;
+  } catch {
+    return text;
+  }
+}
+
+/** Says which messages wait for a stopped agent, and returns how many. */
+async function noteStopped(hub: Connection, tasks: Task[]): Promise<number> {
+  const open = tasks.filter(({ state }) => !isFinished(state));
+  if (open.length === 0) return 0;
+  const { agents } = await hub.call('overview', {});
+  const parked = open.filter(({ to }) =>
+    agents.some(({ name, status, queued }) => name === to && status === 'stopped' && queued > 0),
+  );
+  for (const { to, id } of parked)
+    note(`${to} is stopped. Task ${id} waits for its return: \`synapse restart ${to}\`.`);
+  return parked.length;
+}

@@ -1,0 +1,22 @@
+import type { Command } from 'commander';
+import { hasCode, messageOf, SynapseError } from '../../core/errors.js';
+import { nearNames } from '../../core/near-names.js';
+import { type AgentFlags, hostSpec, withAgentFlags } from '../agent-flags.js';
+
+/** `synapse <profile>`. A word that is no profile may be a mistyped command. */
+export function define(command: Command, commands: string[]): void {
+  withAgentFlags(command)
+    .description('wrap a program in this terminal')
+    .configureHelp({ commandUsage: () => 'synapse <profile> [options] [-- args...]' })
+    .showHelpAfterError("(the program's own arguments go after --)")
+    .action(async (profile: string, args: string[], flags: AgentFlags) => {
+      const spec = await hostSpec(profile, args, flags).catch((error) => {
+        const [near] = hasCode(error, 'UNKNOWN_PROFILE') ? nearNames(profile, commands) : [];
+        throw near
+          ? new SynapseError('UNKNOWN_PROFILE', `${messageOf(error)} Or did you mean \`synapse ${near}\`?`)
+          : error;
+      });
+      const { runInForeground } = await import('../../host/foreground.js');
+      process.exit(await runInForeground(spec));
+    });
+}

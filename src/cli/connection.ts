@@ -1,0 +1,8 @@
+import { Connection } from '../client/connection.js';
+import { Home } from '../core/home.js';
+import { projectOf } from '../core/project.js';
+
+/** The hub of SYNAPSE_HOME, seen from the project of the current folder. */
+export function connectHere(guest?: string): Connection {
+  return new Connection({ home: new Home() }, { project: projectOf(process.cwd()), guest });
+}

@@ -1,0 +1,13 @@
+import { InvalidArgumentError } from 'commander';
+import { DURATION_HELP, readDuration } from '../core/duration.js';
+
+export function duration(text: string): number {
+  const ms = readDuration(text);
+  if (ms === undefined) throw new InvalidArgumentError(`Expected ${DURATION_HELP}.`);
+  return ms;
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');
+  return Number(text);
+}

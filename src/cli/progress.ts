@@ -1,0 +1,55 @@
+import { followEvents, lastEvent } from '../client/events.js';
+import { type Agent, HUMAN } from '../core/agent.js';
+import { isFinished, type Task } from '../core/task.js';
+import { connectHere } from './connection.js';
+import { excerpt, note } from './output.js';
+
+// A quick answer needs no commentary.
+const SILENT_MS = 400;
+
+/** Waits for the answer, and meanwhile says on stderr what the tasks are waiting for. */
+export async function withProgress<T>(answer: Promise<T>, tasks: { message: string } | { id: string }): Promise<T> {
+  const hub = connectHere();
+  const said = new Map<string, string>();
+  const look = async (): Promise<void> => {
+    const { agents } = await hub.call('overview', {}, true);
+    const current =
+      'id' in tasks ? [await hub.call('task', tasks, true)] : (await hub.call('tasks', tasks, true)).tasks;
+    for (const task of current.filter(({ state }) => !isFinished(state))) {
+      const namesakes = agents.filter(({ name }) => name === task.to);
+      const line = waitOf(
+        task,
+        namesakes.find(({ queued, taskId }) => queued > 0 || taskId === task.id) ?? namesakes[0],
+      );
+      if (said.get(task.id) !== line) note(line);
+      said.set(task.id, line);
+    }
+  };
+  const follow = async (): Promise<void> => {
+    const after = await lastEvent(hub);
+    await look();
+    const recipients = new Set([...said.values()].map((line) => line.slice(0, line.indexOf(':'))));
+    for await (const { task, agent } of followEvents(hub, after)) {
+      if (task ? said.has(task.id) : recipients.has(agent?.name ?? '')) await look();
+    }
+  };
+  const timer = setTimeout(() => follow().catch(() => {}), SILENT_MS);
+  try {
+    return await answer;
+  } finally {
+    clearTimeout(timer);
+    await hub.close();
+  }
+}
+
+function waitOf({ to, id, state, question, warnings }: Task, agent: Agent | undefined): string {
+  if (to === HUMAN) return `${to}: waiting for \`synapse reply ${id} <text>\``;
+  if (state === 'input-required') {
+    return `${to}: needs a person (\`synapse approve ${to}\`, \`deny\` or \`attach\`): ${excerpt(question ?? '', 200)}`;
+  }
+  const warning = warnings.at(-1);
+  if (state === 'working')
+    return `${to}: working on task ${id}${warning ? ` (${warning.code}: ${warning.message})` : ''}`;
+  if (agent?.taskId === id) return `${to}: typing task ${id}`;
+  return `${to}: task ${id} is queued, waiting for ${agent?.waitingFor ?? 'the turn under way to end'}`;
+}

@@ -1,0 +1,49 @@
+import { isFinished, type Task } from '../core/task.js';
+import { excerpt, type JsonFlag, note, print, table } from './output.js';
+
+export function clock(time: string): string {
+  const date = new Date(time);
+  const today = date.toDateString() === new Date().toDateString();
+  return `${today ? '' : `${date.getMonth() + 1}/${date.getDate()} `}${date.toTimeString().slice(0, 8)}`;
+}
+
+export function taskTable(tasks: Task[]): string {
+  const rows = tasks.map(({ id, queuedAt, from, to, state, error, content }) => [
+    id,
+    clock(queuedAt),
+    excerpt(from, 30),
+    to,
+    error && state !== 'canceled' ? `${state} (${error.code})` : state,
+    excerpt(content, 50),
+  ]);
+  return table([['TASK', 'TIME', 'FROM', 'TO', 'STATE', 'MESSAGE'], ...rows]);
+}
+
+export function taskDetails(task: Task): string {
+  const facts = [
+    ['task', task.id],
+    ['thread', task.threadId],
+    ['from', task.from],
+    ['to', task.to],
+    ['state', task.state],
+    ['priority', task.priority],
+    ...(task.question ? [['asks', task.question]] : []),
+    ...(task.error ? [['error', `${task.error.code}: ${task.error.message}`]] : []),
+    ...task.warnings.map(({ code, message }) => ['warning', `${code}: ${message}`]),
+  ];
+  return [table(facts), `Message:\n${task.content}`, ...(task.reply ? [`Reply:\n${task.reply}`] : [])].join('\n\n');
+}
+
+export function endedBadly({ state }: Task): boolean {
+  return isFinished(state) && state !== 'completed';
+}
+
+/** The replies alone on stdout, each under its agent's name when there are several; the rest on stderr. */
+export function printOutcomes(tasks: Task[], { json }: JsonFlag): void {
+  for (const task of tasks) {
+    if (!json && task.reply) print(tasks.length > 1 ? `── ${task.to}\n${task.reply}` : task.reply);
+    for (const { code, message } of task.warnings) note(`${task.to}: warning: ${code}: ${message}`);
+    if (endedBadly(task)) note(`${task.to}: ${task.state}: ${task.error?.code}: ${task.error?.message}`);
+  }
+  if (tasks.some(endedBadly)) process.exitCode = 1;
+}

@@ -1,0 +1,128 @@
+import type { DriverEvents } from '../../core/driver.js';
+import { taskError } from '../../core/task.js';
+import type { Terminal } from '../../terminal/terminal.js';
+import { Transcript } from '../../terminal/transcript.js';
+import { KEYS } from '../../terminal/typing.js';
+import type { RunContext } from '../terminal-driver.js';
+import { PromptDriver } from './prompt-driver.js';
+import { asksOnLine } from './questions.js';
+import { joinLines } from './reply.js';
+
+const INTERRUPTED = 130;
+
+/**
+ * A program that marks its own cycle with OSC 133: `B` ends the prompt, `C` starts the output, and `D;status` ends
+ * it. Nothing is guessed, so nothing waits for the screen to settle.
+ */
+export class MarkedDriver extends PromptDriver {
+  #phase: 'starting' | 'prompt' | 'running' = 'starting';
+  #promptLine = '';
+  #inputs: string[] = [];
+  #replies: string[] = [];
+  #transcript: Transcript | undefined;
+  /** False until `C`, which bash before 4.4 never sends: the first line is then the echo. */
+  #pastEcho = false;
+  readonly #still: NodeJS.Timeout;
+
+  constructor(context: RunContext, terminal: Terminal, events: DriverEvents, mark: string) {
+    super(context, terminal, events);
+    terminal.screen.xterm.parser.registerOscHandler(133, (data) => {
+      const [kind, status, ...rest] = data.split(';');
+      if ([status, ...rest].includes(`aid=${mark}`)) this.#marked(kind, Number(status));
+      return true;
+    });
+    this.#still = setTimeout(() => this.#lookForQuestion(), this.profile.settle_ms).unref();
+    terminal.onChange(() => this.#changed());
+  }
+
+  protected atEmptyPrompt(): boolean {
+    // Output of a background job may follow the prompt. Only keys make a draft.
+    return this.#phase === 'prompt' && (!this.touched || this.terminal.screen.cursorLine() === this.#promptLine);
+  }
+
+  protected submit(inputs: string[]): void {
+    this.#inputs = inputs;
+    this.#replies = [];
+    this.#typeNext();
+  }
+
+  protected replySoFar(): string {
+    const lines = this.#transcript?.lines().slice(this.#pastEcho ? 0 : 1) ?? [];
+    return joinLines([...this.#replies, ...lines]);
+  }
+
+  #typeNext(): void {
+    this.#phase = 'running';
+    this.#record(false);
+    this.terminal.keyboard.type(this.keysFor(this.#inputs.shift() ?? '') + KEYS.enter);
+  }
+
+  #record(pastEcho: boolean): void {
+    this.#transcript?.dispose();
+    this.#transcript = new Transcript(this.terminal.screen, this.replyLimit);
+    this.#pastEcho = pastEcho;
+  }
+
+  #marked(kind: string | undefined, status: number): void {
+    if (kind === 'B') this.#prompted();
+    else if (kind === 'D') this.#done(status);
+    else if (kind === 'C') {
+      this.#phase = 'running';
+      if (!this.turn || this.#pastEcho) return;
+      this.#record(true);
+      this.events.report({ kind: 'started', taskId: this.turn.taskId });
+    }
+  }
+
+  #prompted(): void {
+    // The line editor draws its prompt again after a resize, also while our input is on its way.
+    if (this.#transcript) return;
+    if (this.turn) {
+      this.#typeNext();
+      return;
+    }
+    if (this.#phase === 'starting') this.ownWords?.listen();
+    const { screen, keyboard } = this.terminal;
+    const typedAhead = this.#phase !== 'prompt' && this.touched;
+    this.#phase = 'prompt';
+    this.#promptLine =
+      screen.row(screen.cursorRow)?.translateToString(true, 0, screen.xterm.buffer.active.cursorX) ?? '';
+    if (screen.row(screen.cursorRow)?.isWrapped) this.#promptLine = screen.cursorLine();
+    if (typedAhead) keyboard.waitForQuiet();
+  }
+
+  #done(status: number): void {
+    if (this.#phase === 'prompt') this.#phase = 'running';
+    if (!this.turn || !this.#transcript) return;
+    const reply = this.replySoFar();
+    if (!this.#pastEcho) this.events.report({ kind: 'started', taskId: this.turn.taskId });
+    this.#transcript.dispose();
+    this.#transcript = undefined;
+    this.#replies = [reply];
+    if (status === 0 && this.#inputs.length > 0 && !this.turn.canceled) return;
+
+    if (status === INTERRUPTED && this.touched) this.finish({ outcome: 'canceled', reply });
+    else if (Number.isNaN(status)) this.finish({ outcome: 'answered', reply });
+    else if (status === 0) this.finish({ outcome: 'succeeded', reply });
+    else {
+      const error = taskError('EXECUTION_FAILED', `It ended with exit status ${status}.`);
+      this.finish({ outcome: 'failed', reply, error: { ...error, data: { ...error.data, exit_code: status } } });
+    }
+  }
+
+  #changed(): void {
+    if (this.#phase === 'prompt') {
+      this.see(this.atEmptyPrompt() ? { kind: 'prompt', text: this.#promptLine } : { kind: 'draft' });
+      return;
+    }
+    this.#still.refresh();
+    if (this.#phase === 'running' && this.sight.kind !== 'dialog') this.see({ kind: 'busy' });
+  }
+
+  #lookForQuestion(): void {
+    if (this.#phase === 'prompt') return;
+    const line = this.terminal.screen.cursorLine();
+    if (asksOnLine(line)) this.see({ kind: 'dialog', text: line.trim() });
+    else if (this.sight.kind === 'dialog' && !line.trim().startsWith(this.sight.text)) this.see({ kind: 'busy' });
+  }
+}

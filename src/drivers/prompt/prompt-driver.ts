@@ -1,0 +1,186 @@
+import type { Delivery, DriverEvents, Readiness, TurnEnd } from '../../core/driver.js';
+import { SynapseError } from '../../core/errors.js';
+import type { Profile } from '../../core/profile.js';
+import { taskError, taskWarning } from '../../core/task.js';
+import { whyTooLong } from '../../terminal/line-mode.js';
+import type { Terminal } from '../../terminal/terminal.js';
+import { KEYS, pasted, plainText } from '../../terminal/typing.js';
+import type { RunContext, TerminalDriver } from '../terminal-driver.js';
+import { asOneLine } from './one-line.js';
+import { OwnWords } from './own-words.js';
+import { answerTo } from './questions.js';
+
+/** What the screen shows. `text` is the prompt, or the question. */
+export type Sight = { kind: 'prompt' | 'dialog'; text: string } | { kind: 'starting' | 'draft' | 'busy' | 'unknown' };
+
+export interface Turn {
+  taskId: string;
+  /** The count of the person's keys when it began. */
+  presses: number;
+  canceled: boolean;
+  question: string | null;
+}
+
+const READINESS: Record<Sight['kind'], Readiness> = {
+  starting: { status: 'starting', hold: 'its first prompt' },
+  prompt: { status: 'idle', hold: null },
+  draft: { status: 'idle', hold: 'a draft in the input box' },
+  busy: { status: 'busy', hold: null },
+  dialog: { status: 'waiting', hold: 'an answer to the question on its screen' },
+  unknown: { status: 'waiting', hold: 'a screen that is not its prompt' },
+};
+
+/** What the two ways of reading a prompt have in common: readiness, the turn's reports, and the person. */
+export abstract class PromptDriver implements TerminalDriver {
+  protected readonly profile: Profile;
+  protected readonly terminal: Terminal;
+  protected readonly events: DriverEvents;
+  protected readonly replyLimit: number;
+  protected readonly ownWords: OwnWords | undefined;
+  protected turn: Turn | undefined;
+  protected sight: Sight = { kind: 'starting' };
+  /** The latest prompt that was seen empty. */
+  protected prompt = '';
+  protected closed = false;
+  #cleanAt = 0;
+
+  constructor({ profile, replyBytes }: RunContext, terminal: Terminal, events: DriverEvents) {
+    this.profile = profile;
+    this.terminal = terminal;
+    this.events = events;
+    this.replyLimit = replyBytes;
+    if (!profile.output_routing.enabled) return;
+    const source = {
+      prompt: () => this.prompt,
+      touched: () => this.touched,
+      said: (said: string) => events.report({ kind: 'ended', taskId: null, outcome: 'succeeded', reply: '', said }),
+    };
+    this.ownWords = new OwnWords(terminal, source, profile.output_routing.buffer_delay_ms, replyBytes);
+  }
+
+  /** Types and submits the pieces of the open turn, each as one input. */
+  protected abstract submit(inputs: string[]): void;
+  /** What the program has answered so far in the open turn. */
+  protected abstract replySoFar(): string;
+  /** Whether a message can be typed this instant. */
+  protected abstract atEmptyPrompt(): boolean;
+
+  deliver({ taskId, content, submit }: Delivery): void {
+    const { keyboard, device } = this.terminal;
+    if (this.turn || this.closed || keyboard.inUse || !this.atEmptyPrompt()) {
+      this.events.readiness(READINESS.busy);
+      this.events.report({ kind: 'returned', taskId });
+      this.terminal.changed();
+      return;
+    }
+    const inputs = this.#inputsFor(plainText(content).replace(/^\n+/, '').trimEnd(), submit);
+    const obstacle =
+      !submit && inputs.length > 1
+        ? 'This program would run each line, so only one can be left as a draft.'
+        : whyTooLong(inputs.join('\n'), device.path);
+    if (obstacle) {
+      this.events.report({
+        kind: 'ended',
+        taskId,
+        outcome: 'failed',
+        reply: '',
+        error: taskError('UNDELIVERABLE', obstacle),
+      });
+      return;
+    }
+    this.ownWords?.flush(true);
+    if (submit) {
+      this.ownWords?.pause();
+      this.turn = { taskId, presses: keyboard.presses, canceled: false, question: null };
+      this.see({ kind: 'busy' });
+      this.submit(inputs);
+    } else {
+      // From here on it is the person's own draft.
+      keyboard.press(Buffer.from(this.keysFor(inputs.join(''))));
+      this.events.report({ kind: 'started', taskId });
+      this.events.report({ kind: 'ended', taskId, outcome: 'succeeded', reply: '' });
+    }
+  }
+
+  interrupt(taskId: string | null): void {
+    if (taskId === null ? this.turn || this.sight.kind !== 'busy' : this.turn?.taskId !== taskId) return;
+    if (this.turn?.canceled) return;
+    if (this.turn) this.turn.canceled = true;
+    this.terminal.keyboard.type(KEYS[this.profile.interrupt_key]);
+    this.terminal.changed();
+  }
+
+  async answer(allow: boolean): Promise<void> {
+    if (this.sight.kind !== 'dialog') throw new SynapseError('NO_PROMPT', 'The agent is not asking anything.');
+    const word = answerTo(this.sight.text, allow);
+    if (!word) throw new SynapseError('NO_PROMPT', 'That is no yes-or-no question. Answer it with `synapse attach`.');
+    this.terminal.keyboard.type(word + KEYS.enter);
+    this.see({ kind: 'busy' });
+  }
+
+  close(cause: string): void {
+    if (this.turn)
+      this.finish({ outcome: 'failed', reply: this.replySoFar(), error: taskError('AGENT_EXITED', cause) });
+    else this.ownWords?.flush(true);
+    this.ownWords?.pause();
+    this.closed = true;
+  }
+
+  conversation(): null {
+    return null;
+  }
+
+  /** The person has typed since the prompt was last seen empty. */
+  protected get touched(): boolean {
+    return this.terminal.keyboard.presses !== this.#cleanAt;
+  }
+
+  protected keysFor(input: string): string {
+    return this.terminal.screen.xterm.modes.bracketedPasteMode ? pasted(input) : input;
+  }
+
+  protected see(sight: Sight): void {
+    const { keyboard } = this.terminal;
+    if (this.closed) return;
+    this.sight = sight;
+    const question = sight.kind === 'dialog' ? sight.text : null;
+    if (this.turn && this.turn.question !== question) {
+      this.turn.question = question;
+      this.events.report({ kind: 'question', taskId: this.turn.taskId, question });
+    }
+    if (sight.kind !== 'dialog' && sight.kind !== 'unknown') keyboard.flush();
+    const typing = sight.kind === 'prompt' && keyboard.inUse;
+    if (sight.kind === 'prompt' && !typing) {
+      if (this.touched) this.ownWords?.flush(true);
+      this.prompt = sight.text;
+      this.#cleanAt = keyboard.presses;
+    }
+    this.events.readiness(READINESS[typing ? 'draft' : sight.kind]);
+  }
+
+  protected finish(end: Omit<TurnEnd, 'kind' | 'taskId'>): void {
+    const { turn, terminal } = this;
+    if (!turn) return;
+    const { taskId } = turn;
+    this.turn = undefined;
+    if (terminal.keyboard.presses !== turn.presses) {
+      this.events.report({
+        kind: 'warning',
+        taskId,
+        warning: taskWarning('SHARED_TURN', 'The person typed during this turn.'),
+      });
+    }
+    this.events.report({
+      kind: 'ended',
+      taskId,
+      ...end,
+      ...(turn.canceled && { outcome: 'canceled', error: undefined }),
+    });
+    this.ownWords?.listen();
+  }
+
+  #inputsFor(text: string, submit: boolean): string[] {
+    if (submit && this.profile.one_line) return [asOneLine(this.profile.one_line, text)];
+    return this.terminal.screen.xterm.modes.bracketedPasteMode ? [text] : text.split('\n');
+  }
+}

@@ -1,0 +1,204 @@
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Link } from '../client/link.js';
+import type { Agent } from '../core/agent.js';
+import type { Readiness } from '../core/driver.js';
+import { messageOf, SynapseError } from '../core/errors.js';
+import { Home } from '../core/home.js';
+import type { Handover } from '../core/wire.js';
+import { serveAttach } from './attach-server.js';
+import { Display } from './display.js';
+import { agentEnvironment, SYNAPSE_COMMAND } from './environment.js';
+import { type Program, startProgram } from './program.js';
+import { registrationOf } from './registration.js';
+import type { HostSpec } from './spec.js';
+
+const STARTING: Readiness = { status: 'starting', hold: 'its first prompt' };
+const SUSPENDED: Readiness = { status: 'waiting', hold: 'fg in its terminal, where it is suspended' };
+const FIRST_BACKOFF_MS = 250;
+const LONGEST_BACKOFF_MS = 30_000;
+
+/** Runs one terminal agent: its program, its driver, and its link to the hub. */
+export class Host {
+  readonly display: Display = new Display();
+  /** Resolves when the agent is ready or needs a person. */
+  readonly ready: Promise<void>;
+  /** Stops the person's job along with the program. Without a terminal the program just goes on. */
+  suspend: (() => void) | undefined;
+  readonly #spec: HostSpec;
+  readonly #home: Home;
+  readonly #run = randomBytes(5).toString('hex');
+  readonly #link: Link;
+  readonly #stopping = new AbortController();
+  #onReady: () => void = () => {};
+  #wasReady = false;
+  #restarting = false;
+  #suspended = false;
+  #readiness = STARTING;
+  #conversation: string | null;
+  #program: Program | undefined;
+  /** Set while the program is being ended on purpose. */
+  #ending: Promise<void> | undefined;
+
+  constructor(spec: HostSpec) {
+    this.#spec = spec;
+    this.#home = new Home(spec.home);
+    this.#conversation = spec.resume;
+    this.ready = new Promise<void>((resolve) => {
+      this.#onReady = resolve;
+    }).then(() => this.#link.flush());
+    const handlers = {
+      deliver: (handover: Handover) => this.#deliver(handover),
+      interrupt: ({ taskId }: { taskId: string | null }) => this.#program?.driver.interrupt(taskId),
+      answer: ({ allow }: { allow: boolean }) => this.#running().driver.answer(allow),
+      screen: () => this.display.terminal?.screen.text() ?? '',
+      restart: () => this.#restart(),
+      stop: () => this.stop(),
+    };
+    const registration = registrationOf(spec, this.#home.socket(this.#run));
+    const state = { ...STARTING, pid: null, relaunch: null };
+    this.#link = new Link({ home: this.#home }, registration, state, handlers, (error) => this.log(error));
+  }
+
+  /** Takes the agent's name and port. Nothing has started if this throws. */
+  join(): Promise<Agent> {
+    return this.#link.open();
+  }
+
+  /** Runs the program until it ends for good, and resolves to its exit status. `ended` comes before the farewell. */
+  async run(agent: Agent, ended: () => void = () => {}): Promise<number> {
+    const runDir = this.#home.file('run', this.#run);
+    const sockets = [this.#run, `${this.#run}-driver`].map((name) => this.#home.socket(name));
+    process.once('exit', () => {
+      for (const path of [runDir, ...sockets]) rmSync(path, { recursive: true, force: true });
+    });
+    try {
+      await serveAttach(this.#home.socket(this.#run), this.display);
+      for (let backoff = FIRST_BACKOFF_MS; ; ) {
+        const startedAt = Date.now();
+        const status = await this.#live(agent, runDir);
+        const crashed = status !== 0 && this.#spec.profile.restart && this.#wasReady;
+        if (this.#stopping.signal.aborted || !(crashed || this.#restarting)) return status;
+        if (!this.#restarting) {
+          if (Date.now() - startedAt > LONGEST_BACKOFF_MS) backoff = FIRST_BACKOFF_MS;
+          this.log(`${agent.name} exited with status ${status}; starting it again in ${backoff} ms`);
+          if (!(await delay(backoff, true, { signal: this.#stopping.signal }).catch(() => false))) return status;
+          backoff = Math.min(2 * backoff, LONGEST_BACKOFF_MS);
+        }
+      }
+    } finally {
+      ended();
+      await this.#link.close(!this.#wasReady);
+    }
+  }
+
+  /** Ends the program and all that it started. */
+  stop(): void {
+    this.#stopping.abort();
+    this.#end();
+  }
+
+  /** Never into the terminal, which is the program's. */
+  log(error: unknown): void {
+    const line = JSON.stringify({ time: new Date().toISOString(), host: process.pid, msg: messageOf(error) });
+    try {
+      appendFileSync(this.#home.file('logs', 'hosts.log'), `${line}\n`, { mode: 0o600 });
+    } catch {
+      // A full disk must not end the agent.
+    }
+  }
+
+  #end(): void {
+    this.#tell(STARTING);
+    this.#ending ??= this.#program?.end();
+  }
+
+  async #live(agent: Agent, runDir: string): Promise<number> {
+    const { profile, args, cwd } = this.#spec;
+    const socketPath = this.#home.socket(`${this.#run}-driver`);
+    for (const path of [runDir, socketPath]) rmSync(path, { recursive: true, force: true });
+    mkdirSync(runDir, { recursive: true, mode: 0o700 });
+    const env = agentEnvironment(this.#spec, this.#link.credential, runDir, this.suspend !== undefined);
+    const launch = { command: profile.command, args: [...profile.args, ...args], cwd, env };
+    const context = {
+      profile,
+      agent,
+      launch,
+      runDir,
+      socketPath,
+      synapseCommand: SYNAPSE_COMMAND,
+      resume: this.#conversation,
+      replyBytes: this.#link.replyBytes,
+    };
+
+    this.#restarting = false;
+    const program = await startProgram(context, this.display, {
+      readiness: (readiness) => this.#changed(readiness),
+      report: (report) => this.#link.report(report),
+      started: (pid) => this.#link.update({ pid }),
+      suspended: () => this.#whileSuspended(),
+    });
+    this.#program = program;
+    if (this.#stopping.signal.aborted) this.#end();
+
+    const status = await program.exited;
+    const cause = this.#ending ? `was ${this.#restarting ? 'restarted' : 'stopped'}` : `exited with status ${status}`;
+    this.#noteConversation();
+    this.#program = undefined;
+    this.#tell(STARTING);
+    program.driver.close(`${agent.name} ${cause}.`);
+    await this.#ending;
+    this.#ending = undefined;
+    return status;
+  }
+
+  #deliver({ task, ...rest }: Handover): void {
+    const { id: taskId, threadId, from, type, content, format } = task;
+    if (!this.#program || this.#ending || this.#suspended) this.#link.report({ kind: 'returned', taskId });
+    else this.#program.driver.deliver({ taskId, threadId, from, type, content, format, ...rest });
+  }
+
+  #changed(readiness: Readiness): void {
+    if (!this.#program || this.#ending) return;
+    this.#readiness = readiness;
+    if (!this.#suspended) this.#tell(readiness);
+    if (readiness.status === 'starting') return;
+    this.#noteConversation(!this.#wasReady);
+    this.#wasReady = true;
+    this.#onReady();
+  }
+
+  #tell({ status, hold }: Readiness): void {
+    this.#link.update({ status, hold });
+  }
+
+  #noteConversation(always = false): void {
+    const conversation = this.#program?.driver.conversation() ?? this.#conversation;
+    if (conversation === this.#conversation && !always) return;
+    this.#conversation = conversation;
+    this.#link.update({ relaunch: { profile: this.#spec.profileRef, args: this.#spec.args, conversation } });
+  }
+
+  async #whileSuspended(): Promise<void> {
+    if (!this.suspend) return;
+    this.#suspended = true;
+    this.#tell(SUSPENDED);
+    await new Promise(setImmediate); // Lets that leave for the hub.
+    this.suspend();
+    this.#suspended = false;
+    setImmediate(() => this.#changed(this.#readiness));
+  }
+
+  async #restart(): Promise<void> {
+    this.#running();
+    this.#restarting = true;
+    this.#end();
+    await this.#link.flush();
+  }
+
+  #running(): Program {
+    if (!this.#program) throw new SynapseError('CONFLICT', 'The program is starting. Try again in a moment.');
+    return this.#program;
+  }
+}

@@ -1,0 +1,27 @@
+// A host in the background. `synapse start` runs it.
+import { setTimeout as delay } from 'node:timers/promises';
+import { SynapseError } from '../core/errors.js';
+import { runLaunched } from '../core/launch.js';
+import { Host } from './host.js';
+import { stopOnSignals } from './signals.js';
+import type { HostSpec } from './spec.js';
+
+// After this long `start` returns an agent that is still starting.
+const READY_MS = 60_000;
+
+await runLaunched(async (spec: HostSpec) => {
+  const host = new Host(spec);
+  const agent = await host.join();
+  stopOnSignals(host);
+  const ended = host.run(agent);
+  const status = await Promise.race([host.ready, delay(READY_MS, undefined, { ref: false }), ended]);
+  if (typeof status === 'number') {
+    const screen = host.display.terminal?.screen.text();
+    throw new SynapseError(
+      'AGENT_EXITED',
+      `${spec.profile.command} exited with status ${status} as it started.${screen ? `\n${screen}` : ''}`,
+    );
+  }
+  void ended.catch((error) => host.log(error)).then(() => process.exit());
+  return agent.id;
+});

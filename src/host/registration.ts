@@ -1,0 +1,34 @@
+import { projectOf } from '../core/project.js';
+import type { Registration } from '../core/wire.js';
+import type { HostSpec } from './spec.js';
+
+export function registrationOf(
+  { profile, name, port, unit, groups, accept, cwd, replaces }: HostSpec,
+  socket: string,
+): Registration {
+  const codingCli = profile.driver !== 'prompt';
+  const { enabled, anywhere, ignore_patterns } = profile.output_routing;
+  return {
+    name,
+    replaces,
+    port,
+    firstPort: profile.first_port,
+    traits: {
+      profile: profile.name,
+      unit,
+      groups,
+      capabilities: profile.capabilities,
+      accept: accept ?? profile.accept,
+      executes: profile.executes,
+      cwd,
+      project: projectOf(cwd),
+      concurrency: 1,
+      source: codingCli ? 'prose' : 'output',
+      foldsUpdates: codingCli,
+      routing: { enabled, anywhere, ignore_patterns },
+      detection: profile.error_detection,
+      hostPid: process.pid,
+      socket,
+    },
+  };
+}

@@ -1,0 +1,35 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import type { Profile } from '../core/profile.js';
+
+/** All that a host needs to run one agent, already checked. */
+export interface HostSpec {
+  home: string;
+  profile: Profile;
+  /** The name or absolute path that the profile can be loaded by again. */
+  profileRef: string;
+  args: string[];
+  cwd: string;
+  name: string | null;
+  unit: string | null;
+  groups: string[];
+  accept: string[] | null;
+  port: number | null;
+  /** The id of the stopped agent that this run brings back. */
+  replaces?: string;
+  /** The conversation to go on with. */
+  resume: string | null;
+}
+
+/** Whether a shell in this folder would find the command. */
+export function canRun(command: string, path: string | undefined, cwd: string): boolean {
+  const folders = command.includes('/') ? [''] : (path ?? '').split(delimiter);
+  return folders.some((folder) => {
+    try {
+      accessSync(resolve(cwd, folder, command), constants.X_OK);
+      return statSync(resolve(cwd, folder, command)).isFile();
+    } catch {
+      return false;
+    }
+  });
+}

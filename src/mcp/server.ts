@@ -1,0 +1,161 @@
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import * as z from 'zod';
+import type { Connection } from '../client/connection.js';
+import { publish, route } from '../client/send.js';
+import { toErrorBody } from '../core/errors.js';
+import { newId } from '../core/ids.js';
+import { PRIORITIES } from '../core/priority.js';
+import { isFinished, type Task } from '../core/task.js';
+
+// MCP clients give up on a call after 60 s unless they are told otherwise.
+const LONGEST_WAIT_S = 45;
+
+const target = z.string().describe("An agent's name, a unit, a group, all, or any:<group>");
+const message = z.string().describe('The whole request. The other agent does not see your conversation');
+const priority = z.enum(PRIORITIES).optional().describe('critical interrupts what the agent is doing');
+const waitSeconds = z.number().min(0).optional().describe(`How long to wait, at most ${LONGEST_WAIT_S}`);
+
+/** Serves until the client closes standard input. */
+export async function serveMcp(connect: () => Connection): Promise<void> {
+  const hub = connect();
+  const server = new McpServer({ name: 'synapse', version: SYNAPSE_VERSION });
+
+  /** Waits on a connection of its own. Closing that tells the hub to put a late answer into the mailbox. */
+  async function waitAtMost<T>(
+    seconds: number,
+    canceled: AbortSignal,
+    wait: (line: Connection) => Promise<T>,
+  ): Promise<T | undefined> {
+    const line = connect();
+    await line.hello();
+    const giveUp = (): Promise<void> => line.close();
+    // The lower bound lets the message leave first.
+    const timer = setTimeout(giveUp, Math.max(Math.min(seconds, LONGEST_WAIT_S) * 1000, 100));
+    canceled.addEventListener('abort', giveUp);
+    try {
+      return await wait(line);
+    } catch (error) {
+      if (line.closed.aborted) return undefined;
+      throw error;
+    } finally {
+      clearTimeout(timer);
+      await giveUp();
+    }
+  }
+
+  server.registerTool(
+    'list_agents',
+    { description: 'List the agents that you can message.', annotations: { readOnlyHint: true } },
+    () =>
+      answer(async () => {
+        const { agents } = await hub.call('overview', {});
+        return json(
+          agents.map(({ name, id, status, waitingFor, unit, groups, capabilities, cwd }) => ({
+            name,
+            id,
+            status,
+            waitingFor,
+            unit,
+            groups,
+            capabilities,
+            cwd,
+          })),
+        );
+      }),
+  );
+
+  server.registerTool(
+    'send',
+    {
+      description: 'Send a message and go on without waiting. Returns a task id for each recipient.',
+      inputSchema: {
+        target,
+        message,
+        priority,
+        response: z.boolean().optional().describe('Get the answer later, as a new message'),
+      },
+    },
+    ({ target, message, priority, response }) =>
+      answer(async () =>
+        tasksResult((await route(hub, { target, message, metadata: { priority }, options: { response } })).tasks),
+      ),
+  );
+
+  server.registerTool(
+    'ask',
+    {
+      description:
+        'Ask one agent and wait for its answer. If that takes long you get a task id, and the answer comes later.',
+      inputSchema: { target, message, priority, wait_seconds: waitSeconds },
+    },
+    ({ target, message, priority, wait_seconds = LONGEST_WAIT_S }, { signal }) =>
+      answer(async () => {
+        const question = { id: newId(), target, message, metadata: { priority }, options: { response: true } };
+        const answered = await waitAtMost(wait_seconds, signal, (line) =>
+          route(line, question, { wait: true, single: true }),
+        );
+        // Sending it again only fetches the task.
+        return outcome((answered ?? (await route(hub, question, { single: true }))).tasks[0] as Task);
+      }),
+  );
+
+  server.registerTool(
+    'get_task',
+    {
+      description: "Get a task's state, and its answer if it has one.",
+      inputSchema: { id: z.string(), wait_seconds: waitSeconds },
+      annotations: { readOnlyHint: true },
+    },
+    ({ id, wait_seconds }, { signal }) =>
+      answer(async () => {
+        const ended = wait_seconds
+          ? await waitAtMost(wait_seconds, signal, (line) => line.call('task', { id, wait: true }))
+          : undefined;
+        return json(summary(ended ?? (await hub.call('task', { id }))));
+      }),
+  );
+
+  server.registerTool(
+    'escalate',
+    {
+      description: 'Bring a decision or a problem to the person. Their answer comes later, as a new message.',
+      inputSchema: { message },
+    },
+    ({ message }) =>
+      answer(async () => tasksResult((await publish(hub, { type: 'ESCALATION', payload: message })).tasks)),
+  );
+
+  process.stdin.once('end', () => process.exit());
+  await server.connect(new StdioServerTransport());
+}
+
+function answer(work: () => Promise<CallToolResult>): Promise<CallToolResult> {
+  return work().catch((error) => json({ error: toErrorBody(error) }, true));
+}
+
+function summary({ id, to, state, question, reply, error, warnings }: Task): object {
+  const brief = ({ code, message }: { code: string; message: string }): object => ({ code, message });
+  return { id, to, state, question, reply, error: error && brief(error), warnings: warnings.map(brief) };
+}
+
+function tasksResult(tasks: Task[]): CallToolResult {
+  return json(
+    { tasks: tasks.map(summary) },
+    tasks.every(({ state }) => state === 'rejected'),
+  );
+}
+
+function outcome(task: Task): CallToolResult {
+  if (task.state === 'completed') return { content: [{ type: 'text', text: task.reply ?? '' }] };
+  if (isFinished(task.state)) return json(summary(task), true);
+  return json({
+    ...summary(task),
+    note: 'No answer yet. A wrapped agent gets it as a new message; get_task with this id also waits for it.',
+  });
+}
+
+function json(value: unknown, isError = false): CallToolResult {
+  return { content: [{ type: 'text', text: JSON.stringify(value) }], isError };
+}
