@@ -129,6 +129,12 @@ function findAgent<A extends Addressee>(word: string, agents: readonly A[], view
 }
 
 function unknown<A extends Addressee>(word: string, agents: readonly A[], view: Viewpoint<A>): InvalidTargetError {
+  const elsewhere = agents.find(({ name }) => same(word)(name));
+  if (elsewhere) {
+    return new InvalidTargetError(
+      `No agent of this project is called "${word}". Another project has one: ${elsewhere.id}.`,
+    );
+  }
   const near = nearNames(word, knownWords(agents, view));
   const advice = near.length > 0 ? `Did you mean ${near.join(' or ')}?` : '`synapse list` shows the agents.';
   return new InvalidTargetError(`No agent is called "${word}". ${advice}`);

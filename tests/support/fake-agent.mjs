@@ -85,9 +85,10 @@ const ACTIONS = {
   },
   async halves(file) {
     const wide = 'w'.repeat(150);
-    say(`${numbered(wide, 1, 60)}`);
+    say(numbered(wide, 1, 60));
+    process.stdout.once('resize', () => say(`resized to ${process.stdout.columns}\n`));
     await appears(file);
-    say(`${numbered(wide, 61, 120)}columns ${process.stdout.columns}\n`);
+    say(numbered(wide, 61, 120));
   },
   async spin(file) {
     const draw = (top) => write(`\r\x1b[1A\x1b[J${top}\n${PROMPT}`);

@@ -9,7 +9,11 @@ const TAIL_CHARS = 20;
 const PASTE_SUMMARY = /\[pasted/i;
 
 /** The input of a program that gives no signals: the line at the cursor. */
-export function lineBox(terminal: Terminal, input: string, rest: Pick<InputBox, 'abandoned' | 'dialogOpen'>): InputBox {
+export function lineBox(
+  terminal: Terminal,
+  input: string,
+  rest: Pick<InputBox, 'abandoned' | 'dialogOpen'>,
+): InputBox & { echoed(): boolean } {
   const { screen } = terminal;
   const tail = squash(input.slice(input.lastIndexOf('\n') + 1)).slice(-TAIL_CHARS);
   const promptLine = screen.cursorLine();
@@ -23,6 +27,7 @@ export function lineBox(terminal: Terminal, input: string, rest: Pick<InputBox, 
   const unmoved = (): boolean => screen.cursorLine() === atEnter?.line && screen.cursorRow === atEnter.row;
   return {
     ...rest,
+    echoed: () => atEnter?.echoed ?? false,
     // A program that does not echo gets its Enter when the line has stayed as it was.
     holdsOurText: () =>
       atEnter ? unmoved() : shows() || (performance.now() > blindAt && screen.cursorLine() === promptLine),

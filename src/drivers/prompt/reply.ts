@@ -7,6 +7,8 @@ export interface Exchange {
   /** All lines from the prompt that took the input to the next one. */
   lines: string[];
   input: string;
+  /** The input showed as it was typed. */
+  echoed: boolean;
   /** The prompt that took the input. */
   prompt: string;
   /** The screen before the input, given when the program has drawn older lines again. */
@@ -14,12 +16,12 @@ export interface Exchange {
 }
 
 /** The program's own text: what follows the echo of the input, without the next prompt. */
-export function replyBetween({ lines, input, prompt, before }: Exchange): string {
+export function replyBetween({ lines, input, echoed, prompt, before }: Exchange): string {
   const typed = input.split('\n').map(squash);
   const opening = squash(prompt) + typed[0];
   const echoAt = before ? lines.findLastIndex((line) => squash(line) === opening) : 0;
   let own = lines.slice(Math.max(echoAt, 0));
-  if (echoAt >= 0) own = withoutEcho(own, typed, prompt);
+  if (echoAt >= 0) own = echoed ? withoutEcho(own, typed) : [own[0]?.slice(prompt.length) ?? '', ...own.slice(1)];
   else {
     const old = new Set(before?.map((line) => line.trimEnd()));
     const firstNew = own.findIndex((line) => !old.has(line.trimEnd()));
@@ -46,12 +48,7 @@ function hasText(line: string): boolean {
   return line.trim() !== '';
 }
 
-function withoutEcho(lines: string[], typed: string[], prompt: string): string[] {
-  const [first = '', ...rest] = lines;
-  const afterPrompt = first.startsWith(prompt.trimEnd()) ? first.slice(prompt.length) : first;
-  // A program that does not echo prints its answer straight after the prompt.
-  if (!squash(afterPrompt).includes(typed[0]?.slice(-20) ?? '') && !/\[pasted/i.test(afterPrompt))
-    return [afterPrompt, ...rest];
+function withoutEcho([, ...rest]: string[], typed: string[]): string[] {
   const echoed = typed.slice(1).findIndex((line, at) => !squash(rest[at] ?? '\0').endsWith(line));
   return rest.slice(echoed < 0 ? typed.length - 1 : echoed);
 }

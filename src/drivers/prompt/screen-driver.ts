@@ -23,6 +23,7 @@ interface Step {
   before: string[];
   transcript: Transcript;
   submitted: boolean;
+  echoed: boolean;
 }
 
 /** A program whose prompt is known by its look, once the screen is still. */
@@ -94,6 +95,7 @@ export class ScreenDriver extends PromptDriver {
       before: screen.rows(),
       transcript: new Transcript(screen, this.replyLimit),
       submitted: false,
+      echoed: true,
     };
     this.#step = step;
     const over = (): boolean => this.turn !== turn || turn.canceled;
@@ -117,6 +119,7 @@ export class ScreenDriver extends PromptDriver {
       }
     }
     step.submitted = true;
+    step.echoed = box.echoed();
     if (first) this.events.report({ kind: 'started', taskId: turn.taskId });
     terminal.changed();
   }
