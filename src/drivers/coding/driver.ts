@@ -213,12 +213,14 @@ export class CodingDriver implements TerminalDriver {
       this.#witness.catchUp();
       return this.#pending !== pending;
     };
-    const obstructed = (): boolean => !this.#atBox() || this.#turn !== undefined;
+    const shown = (): boolean => this.#input.shows(pending.message);
+    // A turn at work while our text is still in the box is someone else's, and Enter would join it.
+    const obstructed = (): boolean => !this.#atBox() || !!this.#turn || (this.#activity() === 'working' && shown());
     const result = await submit(
       this.#terminal,
       pending.message.keys,
       {
-        holdsOurText: () => this.#input.shows(pending.message),
+        holdsOurText: shown,
         dialogOpen: obstructed,
         submitted: settled,
         // With no hooks, a permission prompt of our own turn would otherwise be waited out as an obstacle.
@@ -285,7 +287,10 @@ export class CodingDriver implements TerminalDriver {
     }
     const pending = this.#pending;
     if (pending && prompt?.includes(pending.message.heading)) this.#confirm(pending, turn);
-    else if (prompt !== null) this.#input.emptied();
+    else {
+      if (pending) pending.sawWork = false;
+      if (prompt !== null) this.#input.emptied();
+    }
     if (shared) turn.warn(taskWarning('SHARED_TURN', 'The person added to this turn, so the reply may answer them.'));
     this.#wake();
   }

@@ -1,0 +1,77 @@
+// The three CLIs talk to each other, each wrapped in a person's terminal.
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { CLIS, type Cli } from './script.js';
+import { openTeam, type Seat, type Team } from './team.js';
+
+const PAIRS = CLIS.flatMap((from) => CLIS.filter((to) => to !== from).map((to) => [from, to] as const));
+
+let team: Team;
+let seats: Record<Cli, Seat>;
+const allReady = async (): Promise<void> => {
+  for (const cli of CLIS) await seats[cli].ready();
+};
+beforeAll(async () => {
+  team = await openTeam();
+  seats = { claude: await team.seat('claude'), codex: await team.seat('codex'), gemini: await team.seat('gemini') };
+});
+beforeEach(async () => {
+  team.showOnFailure();
+  await allReady();
+});
+afterAll(() => team.close());
+
+test("Claude answers the person with a mention, and Gemini's exact answer arrives in Claude", async () => {
+  const answer = '了解しました。**完了**です 🎉';
+  const next = team.script.cue({ text: answer });
+  await seats.claude.say(team.script.cue({ text: `タスク完了。@gemini --response 次をお願い ${next}` }));
+
+  const { prompt } = await team.script.heard(answer);
+  expect(prompt.trim()).toMatch(
+    /^\[SYNAPSE A2A\] response from gemini \(task \w+\):\n了解しました。\*\*完了\*\*です 🎉$/,
+  );
+  await seats.claude.see('response from gemini');
+  await allReady();
+  expect(team.script.prompts(next)).toHaveLength(1);
+  expect(team.script.prompts(answer)).toHaveLength(1);
+});
+
+test('a third terminal gets the exact answer, or a typed error', async () => {
+  const text = '# Plan\n\n1. **Read**\n2. 書く';
+  const answered = await team.run('send', 'codex', team.script.cue({ text }), '--wait');
+  expect(answered).toMatchObject({ code: 0, stdout: `${text}\n` });
+  const refused = await team.run('send', 'codex', team.script.cue({ status: 401, message: 'No.' }), '--wait');
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('AUTH_ERROR') });
+});
+
+test.each(PAIRS)('%s mentions %s, and the exact answer arrives once', async (from, to) => {
+  const answer = `For ${from}, from ${to}: **はい** 👩‍💻\nsecond line`;
+  const question = team.script.cue({ text: answer });
+  await seats[from].ask(team.script.cue({ text: `Here is my plan.\n@${to} --response ${question}` }));
+
+  expect((await team.script.heard(answer)).prompt).toContain(`[SYNAPSE A2A] response from ${to}`);
+  await allReady();
+  const [asked, ...again] = team.script.prompts(question);
+  expect(asked?.prompt).toMatch(new RegExp(`message from ${from}.*> Here is my plan\\.`, 's'));
+  expect(again).toEqual([]);
+  expect(team.script.prompts(answer)).toHaveLength(1);
+});
+
+test.each(CLIS)('%s: words before a tool call route, and a tool’s output does not', async (from) => {
+  const to = from === 'codex' ? 'claude' : 'codex';
+  const [early, printed] = [team.script.cue({ text: 'ok' }), team.script.cue({ text: 'ok' })];
+  const work = team.script.cue(({ toolOutput }) =>
+    toolOutput === undefined ? { text: `@${to} ${early}`, shell: `echo '@${to} ${printed}'` } : { text: 'Done.' },
+  );
+  expect(await seats[from].ask(work)).toMatchObject({ reply: 'Done.' });
+  await team.script.heard(early);
+  await seats[to].ask('Anything else?');
+  expect(team.script.prompts(printed)).toEqual([]);
+});
+
+test.each(CLIS)('%s asks another agent through MCP, with no set-up and no approval', async (from) => {
+  const to = from === 'codex' ? 'claude' : 'codex';
+  const question = team.script.cue({ text: `Through MCP, for ${from}.` });
+  const task = await seats[from].ask(team.script.cue({ tool: '_ask', input: { target: to, message: question } }));
+  expect(task.reply).toContain(`Through MCP, for ${from}.`);
+  expect((await team.script.heard(question)).prompt).toContain(`message from ${from}`);
+});
