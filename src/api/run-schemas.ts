@@ -18,7 +18,12 @@ export const runState: z.ZodType<RunState> = z.object({
   hold: z.string().nullable(),
   pid,
   relaunch: z
-    .object({ profile: z.string(), args: z.array(z.string()), conversation: z.string().nullable() })
+    .object({
+      profile: z.string(),
+      args: z.array(z.string()),
+      conversation: z.string().nullable(),
+      pane: z.object({ socket: z.string(), server: z.string(), id: z.string(), program: z.string() }).optional(),
+    })
     .nullable(),
 });
 

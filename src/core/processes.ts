@@ -15,11 +15,15 @@ export function isAlive(pid: number): boolean {
 }
 
 /** What Linux tells about a live process. */
-export function procStat(pid: number): { parent: number; session: string } | undefined {
+export function procStat(
+  pid: number,
+): { parent: number; session: string; group: number; foreground: number } | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    const [state, parent, , session = ''] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return state === 'Z' ? undefined : { parent: Number(parent), session };
+    const [state, parent, group, session = '', , foreground] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return state === 'Z'
+      ? undefined
+      : { parent: Number(parent), session, group: Number(group), foreground: Number(foreground) };
   } catch {
     return undefined;
   }

@@ -60,11 +60,22 @@ export interface Registration {
   traits: AgentTraits;
 }
 
+/** An adopted tmux pane. */
+export interface PaneAddress {
+  socket: string;
+  /** Tells the server from a later one on the same socket, which would use the same pane ids. */
+  server: string;
+  id: string;
+  /** The name of the program that was adopted in it. */
+  program: string;
+}
+
 /** How to start an agent again. It holds no environment, which may hold keys. */
 export interface Relaunch {
   profile: string;
   args: string[];
   conversation: string | null;
+  pane?: PaneAddress;
 }
 
 export interface RunState extends Readiness {
