@@ -1,6 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
+  define: { SYNAPSE_VERSION: '"test"' },
   test: {
     include: ['tests/**/*.test.ts'],
     exclude: ['**/node_modules/**'],

@@ -33,6 +33,7 @@ async function stream(hub: Hub, reader: WebSocket, start: number, signal: AbortS
   for (let after = start; ; ) {
     const page = await hub.feed.after(after, signal);
     if (!(await sendPage(reader, page))) {
+      if (!signal.aborted) hub.log.warn({ after }, 'closed a stalled reader of events');
       reader.close(TRY_AGAIN_LATER, 'Too slow. Connect again with ?after= and the last seq that you have.');
       return;
     }

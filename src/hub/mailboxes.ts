@@ -58,6 +58,12 @@ export class Mailboxes {
   takeBack(member: Member, task: TaskRecord, failure?: string): void {
     const { ledger, limits, log, person } = this.#hub;
     if (task.place !== 'agent') return;
+    if (task.state !== 'submitted') {
+      ledger.finish(task, 'failed', {
+        error: taskError('OUTCOME_UNKNOWN', `${member.name} took this task, and then lost it.`),
+      });
+      return;
+    }
     if (failure !== undefined) log.error({ task: task.id, agent: member.id, failure }, 'delivery failed');
     if (failure !== undefined && task.attempts > limits.retries) {
       const error = taskError('UNDELIVERABLE', `Not delivered in ${task.attempts} attempts: ${failure}`);

@@ -43,7 +43,8 @@ export class Turns {
     this.#hub.touch(member);
 
     const found = report.taskId === null ? undefined : store.tasks.byId(report.taskId);
-    const task = found?.agentKey === member.key ? found : undefined;
+    // An agent reports only on what it was handed.
+    const task = found?.agentKey === member.key && (found.place === 'agent' || found.finishedAt) ? found : undefined;
     if (report.taskId !== null && (report.kind === 'ended' || report.kind === 'returned'))
       member.open.delete(report.taskId);
     if (report.kind === 'ended') this.#ended(member, task, report);

@@ -114,6 +114,7 @@ const ACTIONS = {
   modes() {
     write('\x1b[?1049h\x1b[>1u\x1b[?1000h\x1b[?1006h\x1b[?1004h\x1b[?25l\x1b[>4;2m');
   },
+  env: (name) => say(`${process.env[name]}\n`),
   size: () => say(`${process.stdout.columns}x${process.stdout.rows}\n`),
   suspend() {
     process.kill(0, 'SIGTSTP');

@@ -1,9 +1,9 @@
 // One Synapse home of its own, used through the built package as a user would.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, watch, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { connect } from '../../dist/index.js';
@@ -14,8 +14,8 @@ export const SYNAPSE = join(ROOT, 'dist/synapse.js');
 export const FAKE_AGENT = join(ROOT, 'tests/support/fake-agent.mjs');
 
 /** A world that is closed when the running test ends. */
-export function newWorld(config = '') {
-  const world = new World(config);
+export function newWorld(config = '', homeFolder = 'home') {
+  const world = new World(config, homeFolder);
   onTestFinished(() => world.close());
   return world;
 }
@@ -25,7 +25,7 @@ type Options = { env?: Record<string, string>; cwd?: string; input?: string | Bu
 
 export class World {
   readonly dir = realpathSync(mkdtempSync(join(tmpdir(), 'synapse-test-')));
-  readonly home = join(this.dir, 'home');
+  readonly home: string;
   readonly work = join(this.dir, 'work');
   /** Nothing of this machine's environment. */
   readonly env = {
@@ -38,8 +38,9 @@ export class World {
   #cleanups = [];
 
   /** `config` is the text of config.yaml. */
-  constructor(config = '') {
-    for (const folder of [this.home, this.work]) mkdirSync(folder);
+  constructor(config = '', homeFolder = 'home') {
+    this.home = resolve(this.dir, homeFolder);
+    for (const folder of [this.home, this.work]) mkdirSync(folder, { recursive: true });
     writeFileSync(join(this.home, 'config.yaml'), `port: 0\n${config}`);
   }
 
@@ -167,6 +168,14 @@ export class World {
       const task = await hub.task(id);
       return (typeof wanted === 'function' ? wanted(task) : has(task, wanted)) && task;
     });
+  }
+
+  /** Resolves once the hub's log matches. */
+  async logged(pattern: RegExp) {
+    const log = join(this.home, 'logs/hub.log');
+    const watcher = watch(log);
+    while (!pattern.test(readFileSync(log, 'utf8'))) await once(watcher, 'change');
+    watcher.close();
   }
 
   /** Sends without waiting, and returns the one task. */
