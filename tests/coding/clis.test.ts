@@ -29,6 +29,22 @@ describe.each(CLIS)('%s', (cli) => {
   });
   afterAll(() => team.close());
 
+  // First, because Gemini CLI takes Ctrl+Z for undo once its box has been used.
+  test('Ctrl+Z gives the shell back, and a message waits for fg', async () => {
+    seat.press(KEYS.suspend);
+    if (cli === 'gemini') {
+      await seat.see('Ctrl+Z again');
+      seat.press(KEYS.suspend);
+    }
+    await seat.see(/Stopped.*shell>/s);
+    seat.press('echo $((6 * 7))th\r');
+    await seat.see('42th');
+    const task = await seat.send(team.script.cue({ text: 'back again' }));
+    await seat.until(({ status, queued }) => status === 'waiting' && queued === 1);
+    seat.press('fg\r');
+    expect(await team.finished(task)).toMatchObject({ reply: 'back again', attempts: 1 });
+  });
+
   test("the agent is told who it is, and the user's own instructions and hook still apply", async () => {
     const cue = team.script.cue({ text: 'hello' });
     expect(await seat.ask(cue)).toMatchObject({ reply: 'hello' });
@@ -57,7 +73,7 @@ describe.each(CLIS)('%s', (cli) => {
   });
 
   test('a menu holds a message until the person closes it', async () => {
-    await seat.say('/model');
+    await seat.say('/model', seat.see(/Select model/i));
     await seat.until(({ status }) => status === 'waiting');
     const cue = team.script.cue({ text: 'after the menu' });
     const task = await seat.send(cue, 'critical');
@@ -71,7 +87,7 @@ describe.each(CLIS)('%s', (cli) => {
     const task = await seat.send(team.script.cue(guardedCommand('refused')));
     await team.until(task, ({ state }) => state === 'input-required');
     await seat.see(/1\. (Yes|Allow)/);
-    await seat.pressUntil(KEYS.esc, ({ status }) => status !== 'waiting');
+    await seat.pressUntil(KEYS.esc, seat.answered());
     expect(await team.finished(task)).toMatchObject({ state: 'canceled' });
     expect(existsSync(join(seat.workdir, 'refused'))).toBe(false);
   });
@@ -89,7 +105,6 @@ describe.each(CLIS)('%s', (cli) => {
   test("the person's critical message interrupts their own turn", async () => {
     const slow = team.script.cue(SILENCE);
     await seat.say(slow);
-    await team.script.heard(slow);
     await seat.until(({ status }) => status === 'busy');
     expect(await seat.ask(team.script.cue({ text: 'urgent' }), 'critical')).toMatchObject({ reply: 'urgent' });
   });
@@ -100,10 +115,11 @@ describe.each(CLIS)('%s', (cli) => {
     const task = await seat.send(held);
     await team.script.heard(held);
     const added = team.script.cue({ text: 'for the person' });
-    await seat.say(added);
-    await seat.see(cli === 'gemini' ? 'Queued' : added);
     // Codex hands the addition to its hooks only when the model has answered.
-    if (cli === 'claude') await team.until(task, ({ warnings }) => warnings.length > 0);
+    await seat.say(
+      added,
+      cli === 'claude' ? team.until(task, ({ warnings }) => warnings.length > 0) : seat.see(/Queued|↳/),
+    );
     release({ text: 'for the sender' });
     const { reply, warnings } = await team.finished(task);
     expect(warnings.map(({ code }) => code)).toEqual(cli === 'gemini' ? [] : ['SHARED_TURN']);
@@ -149,21 +165,10 @@ describe.each(CLIS)('%s', (cli) => {
       const task = await seat.send(team.script.cue({ tool: 'AskUserQuestion', input }));
       await team.until(task, ({ question }) => question === 'Which colour?');
       expect((await team.run('approve', seat.name)).code).not.toBe(0);
-      await seat.pressUntil('2', ({ status }) => status !== 'waiting');
+      await seat.pressUntil('2', seat.answered());
       expect((await team.finished(task)).reply).toContain('Blue');
     });
   }
-
-  test('Ctrl+Z gives the shell back, and a message waits for fg', async () => {
-    seat.press(KEYS.suspend);
-    await seat.see(/Stopped.*shell>/s);
-    seat.press('echo $((6 * 7))th\r');
-    await seat.see('42th');
-    const task = await seat.send(team.script.cue({ text: 'back again' }));
-    await seat.until(({ status, queued }) => status === 'waiting' && queued === 1);
-    seat.press('fg\r');
-    expect(await team.finished(task)).toMatchObject({ reply: 'back again', attempts: 1 });
-  });
 
   test('restart resumes the conversation', async () => {
     await seat.ask(team.script.cue({ text: 'The word is marzipan.' }));

@@ -89,7 +89,10 @@ describe.each(DRIVERS)('%s', (driver) => {
     const cue = team.script.cue({ text: 'after the draft' });
     const task = await seat.send(cue);
     await seat.until(({ queued, waitingFor }) => queued === 1 && /draft/.test(waitingFor ?? ''));
-    seat.press(key);
+    await seat.pressUntil(
+      key,
+      seat.until(({ waitingFor }) => !/draft/.test(waitingFor ?? '')),
+    );
     expect(await team.finished(task)).toMatchObject({ reply: 'after the draft', attempts: 1 });
     expect(team.script.prompts(draft).map(({ prompt }) => prompt)).toEqual(Array(turns).fill(draft));
   });

@@ -67,16 +67,13 @@ async function startLosingEnters(cli: Cli) {
   return { deliver, bodies: () => script.prompts('').map(({ prompt }) => prompt.split('\n').slice(1).join().trim()) };
 }
 
-test.each(CLIS)('%s: a dropped Enter still makes two turns of two messages', async (cli) => {
-  const { deliver, bodies } = await startLosingEnters(cli);
-  expect(await deliver('one', 1)).toMatchObject({ outcome: 'answered' });
-  expect(await deliver('two', 0)).toMatchObject({ outcome: 'answered' });
-  expect(bodies()).toEqual(['one', 'two']);
-});
-
-test('a message whose every Enter is lost is returned, and taken out of the box', async () => {
-  const { deliver, bodies } = await startLosingEnters('codex');
-  expect(await deliver('one', Infinity)).toMatchObject({ kind: 'returned', failure: expect.any(String) });
-  expect(await deliver('two', 0)).toMatchObject({ outcome: 'answered' });
-  expect(bodies()).toEqual(['two']);
-});
+test.each(CLIS)(
+  '%s: a dropped Enter is pressed again, and a message that stays in the box is returned',
+  async (cli) => {
+    const { deliver, bodies } = await startLosingEnters(cli);
+    expect(await deliver('one', 1)).toMatchObject({ outcome: 'answered' });
+    expect(await deliver('stuck', Infinity)).toMatchObject({ kind: 'returned', failure: expect.any(String) });
+    expect(await deliver('two', 0)).toMatchObject({ outcome: 'answered' });
+    expect(bodies()).toEqual(['one', 'two']);
+  },
+);

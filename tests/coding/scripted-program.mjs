@@ -29,7 +29,7 @@ function press(key, paste) {
     print('\n');
     answer(draft);
     draft = '';
-  } else if (paste !== undefined || !key.startsWith('\x1b')) {
+  } else if (paste !== undefined || !/[\x1b\x7f]/.test(key)) {
     draft += paste ?? key;
     print(paste ?? key);
   }

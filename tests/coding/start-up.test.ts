@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { CLIS } from './script.js';
 import { KEYS, openTeam } from './team.js';
@@ -21,8 +22,12 @@ test.each(CLIS)(
     await seat.until(({ status, queued }) => status === 'waiting' && queued === 1);
     await seat.see(/Trust this folder\?|Do you trust/);
 
-    if (cli === 'claude') await seat.pressUntil(KEYS.down, /❯ Yes, I trust/);
-    await seat.pressUntil(KEYS.enter, ({ status }) => status !== 'waiting');
+    if (cli === 'claude') {
+      // Keys in this dialog's first moments put it back on "No, exit", and nothing shows when those are over.
+      await delay(1000);
+      await seat.pressUntil(KEYS.down, seat.see(/❯ Yes, I trust/));
+    }
+    await seat.pressUntil(KEYS.enter, seat.answered());
     expect(await team.finished(task)).toMatchObject({
       state: 'completed',
       reply: 'one\n\ntwo',

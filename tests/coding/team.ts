@@ -19,7 +19,7 @@ export const KEYS = {
   send: '\x1b[F\r',
   esc: '\x1b',
   down: '\x1b[B',
-  clear: '\x15',
+  clear: '\x15\x7f',
   suspend: '\x1a',
   focusIn: '\x1b[I',
   focusOut: '\x1b[O',
@@ -130,15 +130,20 @@ export class Seat {
     await this.see(text);
   }
 
-  async say(text: string): Promise<void> {
+  /** Types and sends a prompt. `taken` is the sign that the CLI has it: by default, that its model has. */
+  async say(text: string, taken: Promise<unknown> = this.team.script.heard(text)): Promise<void> {
     await this.type(text);
-    this.press(KEYS.send);
+    await this.pressUntil(KEYS.send, taken);
   }
 
-  /** Presses again if nothing happens, as a person would: a new dialog ignores keys for a moment. */
-  async pressUntil(keys: string, wanted: RegExp | ((now: Agent) => boolean)): Promise<void> {
-    const done = wanted instanceof RegExp ? this.see(wanted) : this.until(wanted);
+  /** Presses again if nothing happens, as a person would: a box or a dialog ignores keys just after it is drawn. */
+  async pressUntil(keys: string, done: Promise<unknown>): Promise<void> {
     do this.press(keys);
     while (!(await Promise.race([done, delay(PRESS_AGAIN_MS, false, { ref: false })])));
+  }
+
+  /** Resolves once the agent no longer waits for a person. */
+  answered(): Promise<Agent> {
+    return this.until(({ status }) => status !== 'waiting');
   }
 }

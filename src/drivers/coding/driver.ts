@@ -18,6 +18,8 @@ const PACE: Pace = { showMs: 10_000, enterMs: 400, enters: 25, confirmMs: 3000 }
 const CONFIRM_MS = 60_000;
 const FIRST_SIGNAL_MS = 15_000;
 const ENDING_MS = 3000;
+// Gemini CLI can look idle for many seconds while it lays out a long text, so working hooks are trusted for longer.
+const STALL_MS = 30_000;
 const DIALOG_KEY_MS = 5000;
 const ESC_MS = 2500;
 const ESC_TRIES = 4;
@@ -47,9 +49,9 @@ export class CodingDriver implements TerminalDriver {
   readonly #input: LiveBox;
   readonly #stopWatching: () => void;
   readonly #wake = (): void => this.#terminal.changed();
-  readonly #boxGone = new Lasting(REDRAW_MS, this.#wake);
-  readonly #unannounced = new Lasting(FIRST_SIGNAL_MS, this.#wake);
-  readonly #endingLate = new Lasting(ENDING_MS, this.#wake);
+  readonly #boxGone = new Lasting(this.#wake);
+  readonly #unannounced = new Lasting(this.#wake);
+  readonly #endingLate = new Lasting(this.#wake);
   #pending: Pending | undefined;
   #turn: Turn | undefined;
   /** A message that was given up, and may still turn up in the box. */
@@ -58,6 +60,7 @@ export class CodingDriver implements TerminalDriver {
   #pressesAtEsc: number | undefined;
   #tidying = false;
   #started = false;
+  #hooksWork = false;
   #closed = false;
   #nextLook: NodeJS.Immediate | undefined;
 
@@ -159,7 +162,7 @@ export class CodingDriver implements TerminalDriver {
     this.#witness.catchUp();
     const activity = this.#activity();
     const atBox = this.#atBox();
-    this.#started ||= atBox && (this.#witness.activity() !== null || this.#unannounced.check(true));
+    this.#started ||= atBox && (this.#witness.activity() !== null || this.#unannounced.check(true, FIRST_SIGNAL_MS));
     if (this.#pending && !this.#turn && activity === 'working') this.#pending.sawWork = true;
     if (this.#turn) this.#followTurn(this.#turn, activity);
     if (this.#stray && !this.#turn && !this.#tidying && this.#input.shows(this.#stray)) {
@@ -185,7 +188,7 @@ export class CodingDriver implements TerminalDriver {
 
   /** Something has stood in place of the box for longer than a redraw. */
   #covered(): boolean {
-    return this.#boxGone.check(!this.#input.box && this.#input.view.rows.some((row) => row.trim()));
+    return this.#boxGone.check(!this.#input.box && this.#input.view.rows.some((row) => row.trim()), REDRAW_MS);
   }
 
   #dialog(): Dialog | undefined {
@@ -237,7 +240,7 @@ export class CodingDriver implements TerminalDriver {
       if (cleared && !pending.sawWork) return this.#giveBack(pending, 'The program did not take the Enter key.');
     } else {
       // Codex and Gemini CLI keep a first message back until their MCP servers are up.
-      await this.#terminal.until(() => settled() || pending.sawWork, CONFIRM_MS);
+      await this.#terminal.until(() => settled() || (pending.sawWork && !this.#hooksWork), CONFIRM_MS);
       if (settled()) return;
       if (pending.sawWork && !this.#turn) return this.#confirm(pending, this.#beginTurn(null));
     }
@@ -278,6 +281,7 @@ export class CodingDriver implements TerminalDriver {
   // Following a turn
 
   #heardTurn(key: string, prompt: string | null): void {
+    this.#hooksWork = true;
     let turn = this.#turn;
     const shared = turn?.key === key && prompt !== null;
     if (turn?.key === null) turn.key = key;
@@ -314,7 +318,8 @@ export class CodingDriver implements TerminalDriver {
     const retry = box && activity === 'working' && statusRow(view, box, layout.retrying);
     if (retry) turn.warn(taskWarning(causeOf(retry) ?? 'RETRYING', retry));
 
-    const late = this.#endingLate.check(activity === 'idle' && box !== undefined);
+    const patience = turn.key === null || turn.interrupted ? ENDING_MS : STALL_MS;
+    const late = this.#endingLate.check(activity === 'idle' && box !== undefined, patience);
     if (activity !== 'idle') return;
     if (turn.key !== null && this.#witness.account(turn.key).ending) this.#endTurn(turn, CANCELED);
     else if (late && box) {
@@ -348,6 +353,7 @@ export class CodingDriver implements TerminalDriver {
   async #stop(turn: Turn): Promise<void> {
     if (turn.interrupted) return;
     turn.interrupted = true;
+    this.#endingLate.reset();
     const { keyboard } = this.#terminal;
     const over = (): boolean => this.#turn !== turn;
     // Esc would close a menu of the person's, and twice on an idle box it opens one.

@@ -7,8 +7,8 @@ import { type View, viewer } from './view.js';
 
 const CLEAR_MS = 2000;
 const CLEAR_ROUNDS = 50;
-// Ctrl+U takes a row or a line break at a time. Ctrl+C would take all, but a second one soon after quits the CLI.
-const CLEAR_KEYS = KEYS['ctrl-u'].repeat(40);
+// Ctrl+U takes a row and Backspace its line break. Ctrl+C would take all, but a second one soon after quits the CLI.
+const CLEAR_KEYS = `${KEYS['ctrl-u']}\x7f`.repeat(40);
 
 /** A CLI's input box as it is now. */
 export class LiveBox {

@@ -1,22 +1,20 @@
 /** Tells whether a condition has held for a while, and calls back when that while is up. */
 export class Lasting {
-  readonly #ms: number;
   readonly #elapsed: () => void;
   #timer: NodeJS.Timeout | undefined;
   #lasted = false;
 
-  constructor(ms: number, elapsed: () => void) {
-    this.#ms = ms;
+  constructor(elapsed: () => void) {
     this.#elapsed = elapsed;
   }
 
-  check(holds: boolean): boolean {
+  check(holds: boolean, ms: number): boolean {
     if (!holds) this.reset();
     else {
       this.#timer ??= setTimeout(() => {
         this.#lasted = true;
         this.#elapsed();
-      }, this.#ms).unref();
+      }, ms).unref();
     }
     return this.#lasted;
   }
