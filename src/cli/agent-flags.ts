@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { SSLConfigError, SynapseError } from '../core/errors.js';
 import { Home } from '../core/home.js';
+import type { Profile } from '../core/profile.js';
 import { splitTargets } from '../core/targets.js';
 import { canRun, type HostSpec } from '../host/spec.js';
 import { wholeNumber } from './flags.js';
@@ -17,22 +18,37 @@ export interface AgentFlags {
 }
 
 export function withAgentFlags(command: Command): Command {
-  return command
+  command
     .argument('<profile>', 'claude, codex, gemini, shell, node, python, one of your own, or the path of a YAML file')
     .argument('[args...]', "the program's own arguments, after --")
-    .option('--name <name>', "the agent's name (default: the profile's)")
-    .option('--unit <unit>', 'the unit that it belongs to')
-    .option('--group <group...>', 'the groups that it belongs to')
-    .option('--accept <who...>', 'who may send to it besides you: names, units, groups or all')
+    .option('--name <name>', "the agent's name (default: the profile's)");
+  return withMembershipFlags(command)
     .option('--cwd <dir>', 'its working directory (default: this one)')
     .option('--port <port>', 'its own port (default: the first free one)', wholeNumber);
 }
 
+export function withMembershipFlags(command: Command): Command {
+  return command
+    .option('--unit <unit>', 'the unit that it belongs to')
+    .option('--group <group...>', 'the groups that it belongs to')
+    .option('--accept <who...>', 'who may send to it besides you: names, units, groups or all');
+}
+
 /** Checks all that can be checked before anything starts. */
 export async function hostSpec(profileWord: string, args: string[], flags: AgentFlags): Promise<HostSpec> {
-  const home = new Home();
   const { findProfile } = await import('../settings/profile-folders.js');
-  const profile = findProfile(profileWord, home);
+  const profile = findProfile(profileWord, new Home());
+  const spec = specFor(profile, profileWord, args, flags);
+  if (!canRun(profile.command, profile.env.PATH ?? process.env.PATH, spec.cwd)) {
+    throw new SynapseError(
+      'MISSING_PROGRAM',
+      `"${profile.command}" was not found, or cannot be run. Install it, or set "command" in the profile ${profile.name}.`,
+    );
+  }
+  return spec;
+}
+
+export function specFor(profile: Profile, profileWord: string, args: string[], flags: AgentFlags): HostSpec {
   const cwd = resolve(flags.cwd ?? '.');
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new SynapseError('INVALID_INPUT', `${cwd} is not a folder.`);
@@ -40,14 +56,8 @@ export async function hostSpec(profileWord: string, args: string[], flags: Agent
     throw new SSLConfigError(
       'This release serves plain HTTP on loopback only. Turn ssl.enabled and SYNAPSE_HTTPS off.',
     );
-  if (!canRun(profile.command, profile.env.PATH ?? process.env.PATH, cwd)) {
-    throw new SynapseError(
-      'MISSING_PROGRAM',
-      `"${profile.command}" was not found, or cannot be run. Install it, or set "command" in the profile ${profile.name}.`,
-    );
-  }
   return {
-    home: home.dir,
+    home: new Home().dir,
     profile,
     profileRef: /\/|\.ya?ml$/i.test(profileWord) && existsSync(profileWord) ? resolve(profileWord) : profileWord,
     args,

@@ -8,6 +8,7 @@ type CommandModule = { define(command: Command): void };
 /** Only the command that runs is loaded. Any other first word is a profile. */
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   start: () => import('./commands/start.js'),
+  add: () => import('./commands/add.js'),
   attach: () => import('./commands/attach.js'),
   screen: () => import('./commands/screen.js'),
   list: () => import('./commands/list.js'),

@@ -20,6 +20,9 @@ export interface RunContext {
   replyBytes: number;
 }
 
+/** The part of that which also holds for a program that Synapse did not start. */
+export type AgentContext = Pick<RunContext, 'profile' | 'runDir' | 'replyBytes'>;
+
 export interface TerminalDriver extends Driver {
   /** What a later run needs to go on with this conversation. */
   conversation(): string | null;

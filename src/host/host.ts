@@ -10,7 +10,7 @@ import type { Handover } from '../core/wire.js';
 import { serveAttach } from './attach-server.js';
 import { Display } from './display.js';
 import { agentEnvironment, SYNAPSE_COMMAND } from './environment.js';
-import { type Program, startProgram } from './program.js';
+import { OWN_PTY, type Program, type ProgramSource } from './program.js';
 import { registrationOf } from './registration.js';
 import type { HostSpec } from './spec.js';
 
@@ -27,6 +27,7 @@ export class Host {
   /** Stops the person's job along with the program. Without a terminal the program just goes on. */
   suspend: (() => void) | undefined;
   readonly #spec: HostSpec;
+  readonly #source: ProgramSource;
   readonly #home: Home;
   readonly #run = randomBytes(5).toString('hex');
   readonly #link: Link;
@@ -41,7 +42,8 @@ export class Host {
   /** Set while the program is being ended on purpose. */
   #ending: Promise<void> | undefined;
 
-  constructor(spec: HostSpec) {
+  constructor(spec: HostSpec, source: ProgramSource = OWN_PTY) {
+    this.#source = source;
     this.#spec = spec;
     this.#home = new Home(spec.home);
     this.#conversation = spec.resume;
@@ -56,14 +58,19 @@ export class Host {
       restart: () => this.#restart(),
       stop: () => this.stop(),
     };
-    const registration = registrationOf(spec, this.#home.socket(this.#run));
+    const registration = registrationOf(spec, spec.pane ? null : this.#home.socket(this.#run));
     const state = { ...STARTING, pid: null, relaunch: null };
     this.#link = new Link({ home: this.#home }, registration, state, handlers, (error) => this.log(error));
   }
 
   /** Takes the agent's name and port. Nothing has started if this throws. */
-  join(): Promise<Agent> {
-    return this.#link.open();
+  async join(): Promise<Agent> {
+    try {
+      return await this.#link.open();
+    } catch (error) {
+      await this.#source.abandon?.();
+      throw error;
+    }
   }
 
   /** Runs the program until it ends for good, and resolves to its exit status. `ended` comes before the farewell. */
@@ -74,7 +81,7 @@ export class Host {
       for (const path of [runDir, ...sockets]) rmSync(path, { recursive: true, force: true });
     });
     try {
-      await serveAttach(this.#home.socket(this.#run), this.display);
+      if (!this.#spec.pane) await serveAttach(this.#home.socket(this.#run), this.display);
       for (let backoff = FIRST_BACKOFF_MS; ; ) {
         const startedAt = Date.now();
         const status = await this.#live(agent, runDir);
@@ -133,7 +140,7 @@ export class Host {
     };
 
     this.#restarting = false;
-    const program = await startProgram(context, this.display, {
+    const program = await this.#source.start(context, this.display, {
       readiness: (readiness) => this.#changed(readiness),
       report: (report) => this.#link.report(report),
       started: (pid) => this.#link.update({ pid }),
@@ -142,8 +149,8 @@ export class Host {
     this.#program = program;
     if (this.#stopping.signal.aborted) this.#end();
 
-    const status = await program.exited;
-    const cause = this.#ending ? `was ${this.#restarting ? 'restarted' : 'stopped'}` : `exited with status ${status}`;
+    const { status, how } = await program.exited;
+    const cause = this.#ending ? `was ${this.#restarting ? 'restarted' : 'stopped'}` : how;
     this.#noteConversation();
     this.#program = undefined;
     this.#tell(STARTING);
@@ -177,7 +184,8 @@ export class Host {
     const conversation = this.#program?.driver.conversation() ?? this.#conversation;
     if (conversation === this.#conversation && !always) return;
     this.#conversation = conversation;
-    this.#link.update({ relaunch: { profile: this.#spec.profileRef, args: this.#spec.args, conversation } });
+    const { profileRef: profile, args, pane } = this.#spec;
+    this.#link.update({ relaunch: { profile, args, conversation, pane: pane?.address } });
   }
 
   async #whileSuspended(): Promise<void> {
@@ -191,6 +199,7 @@ export class Host {
   }
 
   async #restart(): Promise<void> {
+    if (this.#spec.pane) throw new SynapseError('UNSUPPORTED', 'Synapse did not start the program in this pane.');
     this.#running();
     this.#restarting = true;
     this.#end();

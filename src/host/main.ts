@@ -10,7 +10,7 @@ import type { HostSpec } from './spec.js';
 const READY_MS = 60_000;
 
 await runLaunched(async (spec: HostSpec) => {
-  const host = new Host(spec);
+  const host = new Host(spec, spec.pane && (await (await import('./pane-program.js')).adoptPane(spec.pane)));
   const agent = await host.join();
   stopOnSignals(host);
   const ended = host.run(agent);

@@ -14,12 +14,21 @@ export interface ProgramEvents extends DriverEvents {
 /** One life of the wrapped program. */
 export interface Program {
   driver: TerminalDriver;
-  /** Resolves to the exit status, after the last output. */
-  exited: Promise<number>;
+  /** Resolves after the last output. `how` follows the agent's name: "exited with status 1". */
+  exited: Promise<{ status: number; how: string }>;
   end(): Promise<void>;
 }
 
-export async function startProgram(context: RunContext, display: Display, events: ProgramEvents): Promise<Program> {
+/** Where a host's program comes from. */
+export interface ProgramSource {
+  start(context: RunContext, display: Display, events: ProgramEvents): Promise<Program>;
+  /** Gives back what it holds, when the agent cannot be registered. */
+  abandon?(): Promise<void>;
+}
+
+export const OWN_PTY: ProgramSource = { start: startOnPty };
+
+async function startOnPty(context: RunContext, display: Display, events: ProgramEvents): Promise<Program> {
   const { prepare } = await DRIVERS[context.profile.driver]();
   const { launch, attach } = await prepare(context);
   let onExit: (status: number) => void = () => {};
@@ -34,5 +43,9 @@ export async function startProgram(context: RunContext, display: Display, events
   });
   const terminal = new Terminal(pty, display.size);
   display.connect(terminal, (size) => pty.resize(size));
-  return { driver: attach(terminal, events), exited, end: () => pty.end() };
+  return {
+    driver: attach(terminal, events),
+    exited: exited.then((status) => ({ status, how: `exited with status ${status}` })),
+    end: () => pty.end(),
+  };
 }

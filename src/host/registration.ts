@@ -4,7 +4,7 @@ import type { HostSpec } from './spec.js';
 
 export function registrationOf(
   { profile, name, port, unit, groups, accept, cwd, replaces }: HostSpec,
-  socket: string,
+  socket: string | null,
 ): Registration {
   const codingCli = profile.driver !== 'prompt';
   const { enabled, anywhere, ignore_patterns } = profile.output_routing;

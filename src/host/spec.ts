@@ -1,6 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import type { Profile } from '../core/profile.js';
+import type { PaneAddress } from '../core/wire.js';
 
 /** All that a host needs to run one agent, already checked. */
 export interface HostSpec {
@@ -19,6 +20,8 @@ export interface HostSpec {
   replaces?: string;
   /** The conversation to go on with. */
   resume: string | null;
+  /** The program to adopt, in place of starting one. */
+  pane?: { address: PaneAddress; pid: number };
 }
 
 /** Whether a shell in this folder would find the command. */

@@ -24,8 +24,12 @@ export async function endDescendants(leader: number, graceMs: number): Promise<v
   for (const pid of left) signal(pid, 'SIGKILL');
 }
 
+export function allProcesses(): Process[] {
+  return process.platform === 'linux' ? fromProc() : fromPs();
+}
+
 function family(leader: number, known: number[]): number[] {
-  const all = process.platform === 'linux' ? fromProc() : fromPs();
+  const all = allProcesses();
   const session = all.find(({ pid }) => pid === leader)?.session ?? String(leader);
   const found = new Set(all.filter((one) => one.session === session || known.includes(one.pid)).map(({ pid }) => pid));
   // A Set's loop also visits what is added during it, so this reaches every generation.

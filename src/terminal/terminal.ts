@@ -6,6 +6,12 @@ export interface Device {
   write(data: string | Uint8Array): void;
   /** The terminal's path, such as /dev/pts/3. */
   readonly path: string;
+  /** The terminal is another's: the person's keys go past us, and the program's queries are answered there. */
+  readonly shared?: boolean;
+  /** The program is known to be an interactive shell. */
+  readonly inShell?: boolean;
+  /** A command that the program has started is reading the terminal in its place. */
+  runsJob?(): boolean;
 }
 
 /** A running program as a driver knows it: a screen to read and a keyboard to type on. */
@@ -27,7 +33,7 @@ export class Terminal {
       () => this.changed(),
     );
     this.screen.xterm.onData((answer) => {
-      if (answer && !this.watched) device.write(answer);
+      if (answer && !this.watched && !device.shared) device.write(answer);
     });
   }
 

@@ -19,13 +19,13 @@ export class Transcript {
   #start: IMarker | undefined;
   #copied = '';
 
-  /** Starts with the line that the cursor is on. Stops a little after `limit` characters. */
-  constructor(screen: Screen, limit: number) {
+  /** Starts with the line of `firstRow`. Stops a little after `limit` characters. */
+  constructor(screen: Screen, limit: number, firstRow: number = screen.cursorRow) {
     const { xterm } = screen;
     this.#screen = screen;
     this.#limit = limit;
     this.#firstChunk = screen.chunks;
-    this.#mark(screen.lineStart(screen.cursorRow));
+    this.#mark(screen.lineStart(firstRow));
     this.#watchers = [
       xterm.onScroll(() => this.#scrolled()),
       xterm.parser.registerCsiHandler({ final: 'J' }, ([mode]) => this.#erasing(mode === 2 || mode === 3)),

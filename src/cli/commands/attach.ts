@@ -4,6 +4,7 @@ import type { Command } from 'commander';
 import type { HostMethods } from '../../core/attach-wire.js';
 import { SynapseError } from '../../core/errors.js';
 import { Peer } from '../../core/peer.js';
+import { asOneLine } from '../../drivers/prompt/one-line.js';
 import { PersonTerminal } from '../../terminal/person-terminal.js';
 import { connectHere } from '../connection.js';
 import { note } from '../output.js';
@@ -20,12 +21,17 @@ export function define(command: Command): void {
 }
 
 async function attach(word: string): Promise<void> {
-  const { agent, traits } = await connectHere().call('launchOf', { agent: word });
+  const { agent, traits, relaunch } = await connectHere().call('launchOf', { agent: word });
   if (agent.status === 'stopped')
     throw new SynapseError(
       'AGENT_STOPPED',
       `${agent.name} is not running. \`synapse restart ${agent.name}\` starts it again.`,
     );
+  if (relaunch?.pane) {
+    const { socket, id } = relaunch.pane;
+    const command = `tmux -S ${asOneLine('{shell}', socket)} ${process.env.TMUX ? 'switch-client' : 'attach'} -t ${id}`;
+    throw new SynapseError('UNSUPPORTED', `${agent.name} is in a tmux pane. Go there with: ${command}`);
+  }
   if (!traits.socket) throw new SynapseError('UNSUPPORTED', `${agent.name} has no terminal.`);
   const person = new PersonTerminal(`\`synapse screen ${agent.name}\` prints its screen.`);
 

@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { followEvents, lastEvent } from '../../client/events.js';
 import type { Agent } from '../../core/agent.js';
 import { SynapseError } from '../../core/errors.js';
+import type { PaneAddress } from '../../core/wire.js';
+import type { HostSpec } from '../../host/spec.js';
 import { hostSpec } from '../agent-flags.js';
 import { describeStart, startInBackground } from '../background.js';
 import { connectHere } from '../connection.js';
@@ -19,8 +22,11 @@ async function restart(word: string): Promise<Agent> {
   const { agent, traits, named, relaunch } = await hub.call('launchOf', { agent: word });
   if (!relaunch)
     throw new SynapseError('UNSUPPORTED', `Synapse did not start ${agent.name}, so it cannot start it again.`);
-  if (agent.status === 'stopped') {
-    const spec = await hostSpec(relaunch.profile, relaunch.args, { cwd: traits.cwd });
+  const { profile, args, pane } = relaunch;
+  if (agent.status === 'stopped' || pane) {
+    const spec = pane ? await samePane(pane, profile, traits.cwd) : await hostSpec(profile, args, { cwd: traits.cwd });
+    // The program in a pane is the person's: it is let go and adopted again, and runs on meanwhile.
+    if (agent.status !== 'stopped') await hub.call('stop', { agent: agent.id });
     const { unit, groups, accept } = traits;
     return startInBackground({
       ...spec,
@@ -41,4 +47,11 @@ async function restart(word: string): Promise<Agent> {
     break;
   }
   throw new SynapseError('AGENT_EXITED', `${agent.name} exited as it started again.`);
+}
+
+async function samePane(earlier: PaneAddress, profileRef: string, cwd: string): Promise<HostSpec> {
+  const { paneSpec } = await import('../pane-spec.js');
+  // Its folder decides its project, and with that its mailbox. A shell may have left it since.
+  const flags = existsSync(cwd) ? { cwd } : {};
+  return paneSpec({ target: earlier.id, socket: earlier.socket, profileRef, earlier }, flags);
 }

@@ -1,4 +1,5 @@
-const ESCAPES: Record<string, string> = { '\\': '\\\\', "'": "\\'", '\n': '\\n', '\t': '\\t' };
+// History expansion takes an escaped quote for the end of the string, and would then act on a "!".
+const ESCAPES: Record<string, string> = { '\\': '\\\\', "'": '\\047', '\n': '\\n', '\t': '\\t' };
 
 /** Fills a profile's `one_line`, so that the program gets the text as a single, complete line of input. */
 export function asOneLine(template: string, text: string): string {

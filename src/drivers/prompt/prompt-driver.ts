@@ -5,10 +5,10 @@ import { taskError, taskWarning } from '../../core/task.js';
 import { whyTooLong } from '../../terminal/line-mode.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { KEYS, pasted, plainText } from '../../terminal/typing.js';
-import type { RunContext, TerminalDriver } from '../terminal-driver.js';
+import type { AgentContext, TerminalDriver } from '../terminal-driver.js';
 import { asOneLine } from './one-line.js';
 import { OwnWords } from './own-words.js';
-import { answerTo } from './questions.js';
+import { answerQuestion } from './questions.js';
 
 /** What the screen shows. `text` is the prompt, or the question. */
 export type Sight = { kind: 'prompt' | 'dialog'; text: string } | { kind: 'starting' | 'draft' | 'busy' | 'unknown' };
@@ -44,7 +44,7 @@ export abstract class PromptDriver implements TerminalDriver {
   protected closed = false;
   #cleanAt = 0;
 
-  constructor({ profile, replyBytes }: RunContext, terminal: Terminal, events: DriverEvents) {
+  constructor({ profile, replyBytes }: AgentContext, terminal: Terminal, events: DriverEvents) {
     this.profile = profile;
     this.terminal = terminal;
     this.events = events;
@@ -112,10 +112,9 @@ export abstract class PromptDriver implements TerminalDriver {
 
   async answer(allow: boolean): Promise<void> {
     if (this.sight.kind !== 'dialog') throw new SynapseError('NO_PROMPT', 'The agent is not asking anything.');
-    const word = answerTo(this.sight.text, allow);
-    if (!word) throw new SynapseError('NO_PROMPT', 'That is no yes-or-no question. Answer it with `synapse attach`.');
-    this.terminal.keyboard.type(word + KEYS.enter);
-    this.see({ kind: 'busy' });
+    await answerQuestion(this.terminal, this.sight.text, allow);
+    if (this.sight.kind === 'dialog') this.see({ kind: 'busy' });
+    this.terminal.changed();
   }
 
   close(cause: string): void {
@@ -130,9 +129,14 @@ export abstract class PromptDriver implements TerminalDriver {
     return null;
   }
 
-  /** The person has typed since the prompt was last seen empty. */
-  protected get touched(): boolean {
+  /** Keys of the person's have come since the prompt was last seen empty. */
+  protected get sawKeys(): boolean {
     return this.terminal.keyboard.presses !== this.#cleanAt;
+  }
+
+  /** The person has typed since then, or may have without our seeing it. */
+  protected get touched(): boolean {
+    return this.sawKeys || (this.terminal.device.shared ?? false);
   }
 
   protected keysFor(input: string): string {

@@ -1,9 +1,16 @@
+import { SynapseError } from '../../core/errors.js';
+import type { Terminal } from '../../terminal/terminal.js';
+import { KEYS, REDRAW_MS } from '../../terminal/typing.js';
+import { readDialog } from '../coding/reading.js';
+import { squash } from './reply.js';
+
 const YES_OR_NO = /[[(]\s*(y|yes)\s*\/\s*(n|no)\b[^\])]*[\])]\s*[?:>？：]?\s*$/i;
 const SECRET = /\b(password|passphrase)\b[^:]*:\s*$/i;
 const CHOSEN = /^\s*[❯›●>→]\s*(\d+[.)]\s|yes\b|no\b|はい|いいえ)/i;
 const CHOICE = /^\s*○?\s*(\d+[.)]\s|yes\b|no\b|はい|いいえ)/i;
 // A question is short. This keeps the patterns off an endless line.
 const TAIL_CHARS = 300;
+const NO_CURSOR = { x: 0, y: 0, visible: false };
 
 /** The line asks for a yes, a no or a password. */
 export function asksOnLine(line: string): boolean {
@@ -22,7 +29,23 @@ export function showsMenu(rows: string[]): boolean {
   );
 }
 
-/** The word that answers a yes-or-no question, as the question spells it. */
-export function answerTo(question: string, allow: boolean): string | undefined {
-  return YES_OR_NO.exec(question.slice(-TAIL_CHARS))?.[allow ? 1 : 2]?.toLowerCase();
+/** Answers a yes-or-no question as it spells the words, or a numbered menu that has a plain yes. */
+export async function answerQuestion(terminal: Terminal, question: string, allow: boolean): Promise<void> {
+  const { screen, keyboard } = terminal;
+  const lines = question.split('\n').map((line) => line.replace(/[\s│]+$/, '').slice(-TAIL_CHARS));
+  const asking = lines.findLast((line) => YES_OR_NO.test(line));
+  if (asking === undefined) {
+    const allowKey = readDialog({ rows: lines, cursor: NO_CURSOR, dimAtCursor: false })?.allowKey;
+    if (!allowKey) throw new SynapseError('NO_PROMPT', 'That is no yes-or-no question. Answer it in its terminal.');
+    keyboard.type(allow ? allowKey : KEYS.esc);
+    return;
+  }
+  const word = YES_OR_NO.exec(asking)?.[allow ? 1 : 2]?.toLowerCase() ?? '';
+  const [before, row] = [screen.text(), screen.cursorRow];
+  const partly = (): boolean => word.length > 1 && squash(screen.cursorLine()).endsWith(squash(asking) + word[0]);
+  keyboard.type(word);
+  // A program that acts on the key alone would give the Enter to whatever it shows next.
+  const reacted = await terminal.until(() => screen.text() !== before && !partly(), REDRAW_MS);
+  const echoed = screen.cursorRow === row && squash(screen.cursorLine()).includes(squash(asking) + word);
+  if (!reacted || echoed) keyboard.type(KEYS.enter);
 }

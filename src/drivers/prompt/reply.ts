@@ -1,9 +1,20 @@
+import { type TaskError, taskWarning } from '../../core/task.js';
+
+const ECHO_CHARS = 20;
+
+export const CUT_WARNING: TaskError = taskWarning('REPLY_CUT', 'A part of the reply never showed on the screen.');
+
 /** Wrapping and line editors move white space about, so echoes are compared without it. */
 export function squash(text: string): string {
   return text.replace(/\s+/g, '');
 }
 
-export interface Exchange {
+/** The same for text that a program wraps inside a box. */
+export function unframed(text: string): string {
+  return squash(text).replace(/[│┃║]/g, '');
+}
+
+interface Printed {
   /** All lines from the prompt that took the input to the next one. */
   lines: string[];
   input: string;
@@ -16,7 +27,7 @@ export interface Exchange {
 }
 
 /** The program's own text: what follows the echo of the input, without the next prompt. */
-export function replyBetween({ lines, input, echoed, prompt, before }: Exchange): string {
+export function replyBetween({ lines, input, echoed, prompt, before }: Printed): string {
   const typed = input.split('\n').map(squash);
   const opening = squash(prompt) + typed[0];
   const echoAt = before ? lines.findLastIndex((line) => squash(line) === opening) : 0;
@@ -28,6 +39,28 @@ export function replyBetween({ lines, input, echoed, prompt, before }: Exchange)
     own = firstNew < 0 ? [] : own.slice(firstNew);
   }
   return joinLines(own);
+}
+
+/** The reply in a conversation that also holds the rows that were on the screen `before` the input. */
+export function replyAmong(lines: string[], before: string[], input: string): string {
+  const old = before.map(squash);
+  const isNew = lines.map((line) => {
+    const at = old.indexOf(squash(line));
+    if (at >= 0) old.splice(at, 1);
+    return at < 0 && hasText(line);
+  });
+  const typed = unframed(input);
+  const opening = unframed(input.split('\n', 1)[0] ?? '').slice(0, ECHO_CHARS);
+  const echoAt = lines.findIndex((line, at) => isNew[at] && unframed(line).includes(opening));
+  if (echoAt < 0) return joinLines(isNew.includes(true) ? lines.slice(isNew.indexOf(true)) : []);
+
+  // The echo goes on for as long as its rows spell the input.
+  const echo = unframed(lines[echoAt] ?? '');
+  let spelled = echo.slice(echo.indexOf(opening));
+  let end = echoAt + 1;
+  while (spelled !== typed && end < lines.length && typed.startsWith(spelled + unframed(lines[end] ?? '')))
+    spelled += unframed(lines[end++] ?? '');
+  return joinLines(lines.slice(end).map((line) => line.trimEnd()));
 }
 
 /** Takes the next prompt off the last line. Output without a final line feed stands in front of it. */

@@ -1,14 +1,17 @@
 import type { DriverEvents } from '../../core/driver.js';
 import { taskError } from '../../core/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
-import { Transcript } from '../../terminal/transcript.js';
-import { KEYS, submit } from '../../terminal/typing.js';
-import type { RunContext } from '../terminal-driver.js';
-import { lineBox, PACE } from './line-box.js';
-import { PromptDriver, type Sight } from './prompt-driver.js';
-import { joinLines, replyBetween, withoutPrompt } from './reply.js';
-import { ScreenRules, type View } from './screen-rules.js';
+import { KEYS, type Pace, submit } from '../../terminal/typing.js';
+import type { AgentContext } from '../terminal-driver.js';
+import type { Exchange } from './exchange.js';
+import { FullScreenExchange } from './full-screen-exchange.js';
+import { LineExchange } from './line-exchange.js';
+import { PromptDriver, type Sight, type Turn } from './prompt-driver.js';
+import { CUT_WARNING, joinLines } from './reply.js';
+import { ScreenReader } from './screen-reader.js';
+import { Stillness } from './stillness.js';
 
+const PACE: Pace = { showMs: 1000, enterMs: 1000, enters: 3, confirmMs: 0 };
 // A program that animates may show its prompt between two frames, so its screen must be still for longer.
 const ANIMATED_SETTLE_MS = 1200;
 // Outside a turn, a still screen without a prompt is taken to want a person after this long.
@@ -16,41 +19,28 @@ const UNKNOWN_MS = 2000;
 const BLANK_START_MS = 10_000;
 const CONTINUATION = /(\.\.\.|[>|])\s*$/;
 
-/** One submitted input, from the prompt that took it to the next. */
-interface Step {
-  input: string;
-  prompt: string;
-  before: string[];
-  transcript: Transcript;
-  submitted: boolean;
-  echoed: boolean;
-}
-
 /** A program whose prompt is known by its look, once the screen is still. */
 export class ScreenDriver extends PromptDriver {
-  readonly #rules: ScreenRules;
+  readonly #reader: ScreenReader;
+  readonly #stillness = new Stillness(() => this.#look());
   #inputs: string[] = [];
   #replies: string[] = [];
-  #step: Step | undefined;
-  #changedAt = performance.now();
-  #timer: NodeJS.Timeout | undefined;
-  #lookAt = Number.POSITIVE_INFINITY;
-  /** Once its prompt has been seen at the cursor, a line further up that looks like it is only output. */
-  #promptAtCursor = false;
+  #exchange: Exchange | undefined;
+  #typing = false;
 
-  constructor(context: RunContext, terminal: Terminal, events: DriverEvents) {
+  constructor(context: AgentContext, terminal: Terminal, events: DriverEvents) {
     super(context, terminal, events);
-    this.#rules = new ScreenRules(this.profile);
+    this.#reader = new ScreenReader(this.profile, terminal, () => this.prompt);
     terminal.onChange(() => {
-      this.#changedAt = performance.now();
+      this.#stillness.changed();
       if (this.sight.kind === 'prompt' && terminal.keyboard.inUse) this.see({ kind: 'draft' });
-      this.#lookIn(this.profile.settle_ms);
+      this.#stillness.lookIn(this.profile.settle_ms);
     });
-    this.#lookIn(BLANK_START_MS);
+    this.#stillness.lookIn(BLANK_START_MS);
   }
 
   protected atEmptyPrompt(): boolean {
-    return this.#read(this.#view()).kind === 'prompt';
+    return this.#reader.read(this.touched).kind === 'prompt';
   }
 
   protected submit(inputs: string[]): void {
@@ -60,185 +50,107 @@ export class ScreenDriver extends PromptDriver {
   }
 
   protected replySoFar(atPrompt = false): string {
-    const step = this.#step;
-    if (!step) return joinLines(this.#replies);
-    const all = step.transcript.lines();
-    const lines = atPrompt && !step.transcript.full ? this.#withoutInputBox(all, step.prompt) : all;
-    const reply = replyBetween({ ...step, lines, before: step.transcript.repainted ? step.before : undefined });
-    return joinLines([...this.#replies, reply].filter(Boolean));
-  }
-
-  #withoutInputBox(lines: string[], prompt: string): string[] {
-    const { screen } = this.terminal;
-    if (this.#promptAtCursor && !this.#rules.fullScreen) {
-      const below =
-        screen
-          .rows()
-          .slice(screen.xterm.buffer.active.cursorY + 1)
-          .findLastIndex(Boolean) + 1;
-      return withoutPrompt(lines.slice(0, lines.length - below), prompt);
-    }
-    const at = lines.findLastIndex((line) => this.#rules.isPrompt(line));
-    return at < 0 ? lines : lines.slice(0, at);
+    return joinLines([...this.#replies, this.#exchange?.reply(atPrompt) ?? ''].filter(Boolean));
   }
 
   async #typeNext(): Promise<void> {
     const { terminal, turn } = this;
     if (!turn) return;
-    const { screen, keyboard } = terminal;
-    const first = this.#step === undefined;
+    const first = this.#exchange === undefined;
     const input = this.#inputs.shift() ?? '';
-    this.#step?.transcript.dispose();
-    const step: Step = {
-      input,
-      prompt: screen.cursorLine(),
-      before: screen.rows(),
-      transcript: new Transcript(screen, this.replyLimit),
-      submitted: false,
-      echoed: true,
-    };
-    this.#step = step;
-    const over = (): boolean => this.turn !== turn || turn.canceled;
-    const box = lineBox(terminal, input, { abandoned: over, dialogOpen: () => this.#dialogOverInput(step) });
-    const outcome = await submit(terminal, this.keysFor(input), box, PACE);
+    this.#endExchange();
+    if (first) this.#reader.typingAt(terminal.screen.cursorLine());
+    const Kind = this.#reader.rules.fullScreen ? FullScreenExchange : LineExchange;
+    const exchange = new Kind(terminal, this.#reader, input, this.replyLimit);
+    this.#exchange = exchange;
+    this.#typing = true;
+    const failure = await this.#enter(turn, exchange, input);
+    this.#typing = false;
     if (this.turn !== turn) return;
-
-    // Text that leaves the box when it is cleared was never submitted. Otherwise the program took it in silence.
-    if (outcome === 'stuck' || outcome === 'unseen') {
-      if (outcome === 'stuck') keyboard.type(KEYS['ctrl-u']);
-      const cleared =
-        outcome === 'unseen' ||
-        (await terminal.until(() => screen.cursorLine().trimEnd() === step.prompt.trimEnd(), PACE.enterMs));
-      if (this.turn !== turn) return;
-      if (cleared && !turn.canceled) {
-        this.#giveBack(
-          first,
-          outcome === 'stuck' ? 'The program did not react to Enter.' : 'The text never reached its input.',
-        );
-        return;
-      }
-    }
-    step.submitted = true;
-    step.echoed = box.echoed();
-    if (first) this.events.report({ kind: 'started', taskId: turn.taskId });
+    if (failure) this.#giveUp(turn, failure, first && !(terminal.device.shared && !exchange.boxEmpty()));
+    else if (first) this.events.report({ kind: 'started', taskId: turn.taskId });
     terminal.changed();
   }
 
-  #dialogOverInput({ prompt }: Step): boolean {
-    const view = this.#view();
-    // Our own text may look like a question.
-    if (!this.#rules.fullScreen && prompt !== '' && view.line.startsWith(prompt)) return false;
-    return (
-      this.#rules.question(view, false, this.prompt) !== undefined &&
-      !this.#step?.input.includes(view.line.trim() || '\0')
-    );
+  /** Resolves to the reason, when the input was not submitted. */
+  async #enter(turn: Turn, exchange: Exchange, input: string): Promise<string | undefined> {
+    const { terminal } = this;
+    const box = {
+      holdsOurText: () => exchange.holdsOurText(),
+      dialogOpen: () => exchange.dialogOpen(),
+      submitted: () => exchange.submitted(),
+      entering: () => exchange.entering?.(),
+      abandoned: () => this.turn !== turn || turn.canceled,
+    };
+    const outcome = await submit(terminal, this.keysFor(input), box, PACE);
+    if (this.turn !== turn) return undefined;
+    if (outcome === 'unseen') return turn.canceled ? undefined : 'The text never showed by itself in its input.';
+    if (outcome !== 'stuck') return undefined;
+    // Text that leaves the box when it is cleared was never submitted. Otherwise the program took it in silence.
+    terminal.keyboard.type(KEYS['ctrl-u']);
+    const cleared = await terminal.until(() => exchange.boxEmpty(), PACE.enterMs);
+    return cleared && !turn.canceled ? 'The program did not react to Enter.' : undefined;
   }
 
-  #giveBack(nothingSubmitted: boolean, failure: string): void {
-    if (nothingSubmitted && this.turn) {
-      this.events.report({ kind: 'returned', taskId: this.turn.taskId, failure });
+  #giveUp({ taskId }: Turn, failure: string, mayRetry: boolean): void {
+    if (mayRetry) {
+      this.events.report({ kind: 'returned', taskId, failure });
       this.turn = undefined;
       this.ownWords?.listen();
     } else {
-      const error = taskError('OUTCOME_UNKNOWN', `Only the first lines were submitted. ${failure}`);
+      const error = taskError('OUTCOME_UNKNOWN', `A part of the message was submitted, or is in its input. ${failure}`);
       this.finish({ outcome: 'failed', reply: joinLines(this.#replies), error });
     }
-    this.#endStep();
-    this.terminal.changed();
+    this.#endExchange();
   }
 
-  #endStep(): void {
-    this.#step?.transcript.dispose();
-    this.#step = undefined;
-  }
-
-  #lookIn(ms: number): void {
-    const at = performance.now() + ms;
-    if (at >= this.#lookAt) return;
-    clearTimeout(this.#timer);
-    this.#lookAt = at;
-    // After a stall of our own, output that waits to be read comes before the verdict.
-    this.#timer = setTimeout(() => setImmediate(() => this.#look()), ms).unref();
-  }
-
-  /** True when the screen has been still for this long. Otherwise it looks again when it will have been. */
-  #stillFor(ms: number): boolean {
-    const left = this.#changedAt + ms - performance.now();
-    if (left > 0) this.#lookIn(left);
-    return left <= 0;
+  #endExchange(): void {
+    this.#exchange?.dispose();
+    this.#exchange = undefined;
   }
 
   #look(): void {
-    this.#lookAt = Number.POSITIVE_INFINITY;
-    if (this.closed || (this.#step && !this.#step.submitted)) return;
-    const view = this.#view();
-    const sight = this.#read(view);
-    const still = this.#stillFor(this.profile.settle_ms);
-    if (sight.kind === 'dialog' && (still || this.#rules.fullScreen)) this.see(sight);
-    else if (this.#step) this.#lookInTurn(this.#step, view, sight, still);
-    else if (sight.kind === 'prompt' || sight.kind === 'draft') {
-      if (!still && this.sight.kind !== 'prompt' && sight.kind === 'prompt' && !this.#rules.fullScreen) return;
-      if (this.sight.kind === 'starting' || this.prompt === '') this.ownWords?.listen();
+    if (this.closed || this.#typing) return;
+    const { fullScreen } = this.#reader.rules;
+    const sight = this.#reader.read(this.touched);
+    const still = this.#stillness.lasted(this.profile.settle_ms);
+    if (sight.kind === 'dialog' && (still || fullScreen)) this.see(sight);
+    else if (this.turn && this.#exchange) {
+      this.see({ kind: 'busy' });
+      if (still) this.#lookInTurn(this.turn, this.#exchange, sight);
+    } else if (sight.kind === 'prompt' || sight.kind === 'draft') {
+      if (!still && this.sight.kind !== 'prompt' && sight.kind === 'prompt' && !fullScreen) return;
+      if (this.sight.kind === 'starting' || (this.prompt === '' && !fullScreen)) this.ownWords?.listen();
       this.see(sight);
-    } else if (sight.kind === 'unknown' && this.#stillFor(view.rows.some(Boolean) ? UNKNOWN_MS : BLANK_START_MS))
-      this.see(sight);
-    else if (this.sight.kind !== 'starting') this.see({ kind: 'busy' });
+    } else if (sight.kind === 'unknown' && this.#lostForLong()) this.see(sight);
+    else if (sight.kind === 'busy' || this.sight.kind !== 'starting') this.see({ kind: 'busy' });
   }
 
-  #lookInTurn(step: Step, view: View, sight: Sight, still: boolean): void {
-    this.see({ kind: 'busy' });
-    if (!still) return;
-    const canceled = this.turn?.canceled;
+  #lostForLong(): boolean {
+    return this.#stillness.lasted(this.terminal.screen.text() === '' ? BLANK_START_MS : UNKNOWN_MS);
+  }
+
+  #lookInTurn({ taskId, canceled }: Turn, exchange: Exchange, sight: Sight): void {
+    const { screen, keyboard } = this.terminal;
     // An interrupted program may put the message back into its box.
-    if (canceled && !this.touched && sight.kind !== 'prompt' && step.prompt && view.line === step.prompt + step.input) {
-      this.terminal.keyboard.type(KEYS['ctrl-u']);
+    if (canceled && !this.sawKeys && sight.kind !== 'prompt' && exchange.holdsOnlyInput()) {
+      keyboard.type(KEYS['ctrl-u']);
       return;
     }
     const more = this.#inputs.length > 0 && !canceled;
-    const prompted = sight.kind === 'prompt' || sight.kind === 'draft' || (more && CONTINUATION.test(view.line));
-    if (!prompted) return;
-    const animated = !this.#rules.fullScreen && (step.transcript.overdrawn || this.#rules.spinning(view));
-    if (animated && !this.#stillFor(ANIMATED_SETTLE_MS)) return;
+    const continues = sight.kind === 'unknown' ? CONTINUATION.test(screen.cursorLine()) : this.#reader.midCommand();
+    const prompted = sight.kind === 'prompt' || (more ? continues : sight.kind === 'draft');
+    if (!prompted || (exchange.animated() && !this.#stillness.lasted(ANIMATED_SETTLE_MS))) return;
 
     const reply = this.replySoFar(true);
-    if (more && sight.kind !== 'draft') {
+    if (exchange.cut) this.events.report({ kind: 'warning', taskId, warning: CUT_WARNING });
+    if (more) {
       this.#replies = [reply];
       void this.#typeNext();
-    } else if (!more) {
-      this.#endStep();
+    } else {
+      this.#endExchange();
       this.finish({ outcome: 'answered', reply });
       this.see(sight);
     }
-  }
-
-  #view(): View {
-    const { screen } = this.terminal;
-    const rows = screen.rows();
-    const top = screen.lineStart(screen.cursorRow) - screen.xterm.buffer.active.baseY;
-    return { rows, line: screen.cursorLine(), above: rows.slice(0, Math.max(top, 0)) };
-  }
-
-  #read(view: View): Sight {
-    const rules = this.#rules;
-    const { line } = view;
-    // A draft may end like a prompt, as "fix <div>" does, or like a question.
-    const drafted =
-      !rules.fullScreen &&
-      this.touched &&
-      this.prompt !== '' &&
-      line.startsWith(this.prompt) &&
-      line.trimEnd() !== this.prompt.trimEnd();
-    if (drafted) return { kind: 'draft' };
-    const atCursor = !rules.fullScreen && rules.isPrompt(line);
-    const prompted = rules.fullScreen
-      ? rules.promptAnywhere(view)
-      : atCursor || (!this.#promptAtCursor && rules.promptAbove(view));
-    const question = rules.question(view, prompted, this.prompt);
-    if (question !== undefined) return { kind: 'dialog', text: question };
-    if (rules.busy(view)) return { kind: 'busy' };
-    if (rules.draft(view)) return { kind: 'draft' };
-    if (!prompted) return { kind: 'unknown' };
-    this.#promptAtCursor ||= atCursor;
-    return { kind: 'prompt', text: line };
   }
 }

@@ -3,6 +3,7 @@ import type { Profile } from '../../core/profile.js';
 import { asksOnLine, isMenuEntry, showsMenu } from './questions.js';
 
 const USUAL_PROMPT = /[>$#%❯›»]\s*$/;
+const RULE = /^[\s─━═╌╭╮┌┐▀▄-]*$/;
 const SPINNER = /^\s*[\u2800-\u28ff◐◓◑◒◴◷◶◵✢✳✶✻✽]/;
 // Users' patterns take linear time, but the engine is slow: they see only the end of an endless line.
 const LINE_CHARS = 2000;
@@ -42,6 +43,24 @@ export class ScreenRules {
     return this.#idle.test(tail) || this.#idle.test(tail.trimEnd());
   }
 
+  isDraft(line: string): boolean {
+    return this.#draft?.test(line.slice(-LINE_CHARS)) ?? false;
+  }
+
+  /** The line opens with a prompt, and goes on with something else. */
+  followsPrompt(line: string): boolean {
+    const start = line.slice(0, LINE_CHARS);
+    return [...start.matchAll(/\s(?=\S)/g)].some(({ index }) => this.isPrompt(start.slice(0, index + 1)));
+  }
+
+  /** The lines above the last prompt or input box, without its border. Undefined when there is none. */
+  abovePrompt(lines: string[]): string[] | undefined {
+    const at = lines.findLastIndex((line) => this.isPrompt(line) || this.isDraft(line));
+    if (at < 0) return undefined;
+    const bordered = this.fullScreen && lines[at - 1]?.trim() && RULE.test(lines[at - 1] ?? '');
+    return lines.slice(0, bordered ? at - 1 : at);
+  }
+
   /** A prompt that ends with a line feed, or spans lines. Only a profile's own pattern is trusted with that. */
   promptAbove({ above, line }: View): boolean {
     const last = above.findLast((row) => row.trim() !== '');
@@ -57,13 +76,19 @@ export class ScreenRules {
     return anywhere(this.#busy, rows);
   }
 
+  /** The conversation may show old inputs just as the box shows a draft, so an empty prompt further down wins. */
   draft({ rows }: View): boolean {
-    return anywhere(this.#draft, rows);
+    const emptyAt = rows.findLastIndex((row) => this.isPrompt(row) && !this.isDraft(row));
+    const echoOnly = emptyAt > rows.findLastIndex((row) => this.isDraft(row)) && rows.some((row) => this.isDraft(row));
+    return !echoOnly && anywhere(this.#draft, rows);
   }
 
   /** The question that the screen asks. At a prompt, one that is still visible above has been answered. */
   question({ rows, line, above }: View, atPrompt: boolean, lastPrompt: string): string | undefined {
-    if (asksOnLine(line) || (!this.fullScreen && this.#dialog?.test(line.slice(-LINE_CHARS)))) return line.trim();
+    const asksAtCursor = this.fullScreen
+      ? asksOnLine(line) && !this.isDraft(line)
+      : asksOnLine(line) || this.#dialog?.test(line.slice(-LINE_CHARS));
+    if (asksAtCursor) return line.trim();
     const lastInput = above.findLastIndex(
       (row) => lastPrompt !== '' && row.startsWith(lastPrompt) && !isMenuEntry(row),
     );

@@ -1,0 +1,20 @@
+import type { InputBox } from '../../terminal/typing.js';
+
+/** One input and its answer, from the prompt that takes it to the next. */
+export interface Exchange extends Pick<InputBox, 'holdsOurText' | 'dialogOpen' | 'submitted' | 'entering'> {
+  /** The box is as it was before the input was typed. */
+  boxEmpty(): boolean;
+  /** The box holds the input and nothing else, as when an interrupted program has put it back. */
+  holdsOnlyInput(): boolean;
+  /** The program may be between two frames, though its prompt shows. */
+  animated(): boolean;
+  /** What the program has answered so far. `atPrompt` says that the next prompt follows it. */
+  reply(atPrompt: boolean): string;
+  /** A part of the reply was never on the screen. */
+  readonly cut: boolean;
+  dispose(): void;
+}
+
+/** The end of the text shows last, so with this much of it all has arrived. */
+export const TAIL_CHARS = 20;
+export const PASTE_SUMMARY = /\[pasted/i;

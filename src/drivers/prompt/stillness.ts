@@ -1,0 +1,36 @@
+/** Tells how long a screen has been still, and asks for a look when it will have been still for long enough. */
+export class Stillness {
+  readonly #look: () => void;
+  #changedAt = performance.now();
+  #timer: NodeJS.Timeout | undefined;
+  #lookAt = Number.POSITIVE_INFINITY;
+
+  constructor(look: () => void) {
+    this.#look = look;
+  }
+
+  changed(): void {
+    this.#changedAt = performance.now();
+  }
+
+  /** True when the screen has been still for this long. Otherwise a look follows when it will have been. */
+  lasted(ms: number): boolean {
+    const left = this.#changedAt + ms - performance.now();
+    if (left > 0) this.lookIn(left);
+    return left <= 0;
+  }
+
+  /** Never puts off a look that is due sooner. */
+  lookIn(ms: number): void {
+    const at = performance.now() + ms;
+    if (at >= this.#lookAt) return;
+    clearTimeout(this.#timer);
+    this.#lookAt = at;
+    const look = (): void => {
+      this.#lookAt = Number.POSITIVE_INFINITY;
+      this.#look();
+    };
+    // After a stall of our own, output that waits to be read comes before the verdict.
+    this.#timer = setTimeout(() => setImmediate(look), ms).unref();
+  }
+}

@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { guardedCommand, openScript, SILENCE } from '../coding/script.js';
+import { cliEnvironment } from '../lab/cli.mjs';
+import { newWorld } from '../support/world.js';
+import { DRAFT, Tmux } from './server.js';
+
+/** The pinned Claude Code, started by a person from their shell. */
+async function claudeInPane() {
+  const world = newWorld();
+  const script = await openScript();
+  world.onClose(script.close);
+  const place = { home: join(world.dir, 'claude'), workdir: world.work, modelUrl: script.url };
+  const tmux = new Tmux(world, cliEnvironment('claude', place));
+  const pane = await tmux.open();
+  await tmux.enter(pane, 'claude');
+  await tmux.shows(pane, 'for shortcuts');
+  expect(await tmux.add('cc', pane)).toMatchObject({ profile: 'claude', status: 'idle' });
+  return { world, script, tmux, pane };
+}
+
+test('messages are framed and defused, and each reply is its own and whole', async () => {
+  const { world, script } = await claudeInPane();
+  world.file('work/notes.md', 'the secret of the notes');
+  const cue = script.cue({ text: 'Press esc to interrupt.' });
+  const task = await world.ask('cc', `!touch ran\nsee @notes.md ${cue} C:\\dir\\`);
+  expect(task).toMatchObject({ reply: 'Press esc to interrupt.', warnings: [{ code: 'READ_FROM_SCREEN' }] });
+  expect(script.prompts(cue)).toMatchObject([{ prompt: expect.stringContaining('[SYNAPSE A2A] message from human') }]);
+  expect(script.prompts(cue)[0].request).not.toContain('the secret of the notes');
+  expect(existsSync(join(world.work, 'ran'))).toBe(false);
+
+  const lines = Array.from({ length: 150 }, (_, at) => `line ${at}`);
+  const text = `${lines.join('\n')}\n\n${'a long paragraph '.repeat(20)}ends`;
+  expect((await world.ask('cc', `${lines.join('\n')} ${script.cue({ text })}`)).reply).toBe(text);
+  expect((await world.ask('cc', 'and now?')).reply).toBe('Noted.');
+  const limited = await world.ask('cc', script.cue({ status: 429, message: 'slow down' }));
+  expect(limited.error).toMatchObject({ code: 'RATE_LIMIT' });
+});
+
+test('a draft holds a message, wherever its cursor is, and an interrupted one leaves the box', async () => {
+  const { world, script, tmux, pane } = await claudeInPane();
+  await tmux.type(pane, 'fix the bug in');
+  tmux.press(pane, 'Home');
+  await world.agent('cc', { waitingFor: DRAFT });
+  const silent = script.cue(SILENCE);
+  const { id } = await world.send('cc', silent);
+  await world.agent('cc', { waitingFor: DRAFT, queued: 1 });
+  tmux.press(pane, 'C-k');
+  expect((await script.heard(silent)).prompt).not.toContain('fix the bug');
+
+  await world.task(id, { state: 'working' });
+  expect((await world.ask('cc', 'urgent', { priority: 'critical' })).reply).toBe('Noted.');
+  await world.task(id, { state: 'canceled' });
+});
+
+test('a permission prompt is denied and approved', async () => {
+  const { world, script } = await claudeInPane();
+  for (const [answer, state] of [
+    ['deny', 'canceled'],
+    ['approve', 'completed'],
+  ]) {
+    const { id } = await world.send('cc', script.cue(guardedCommand(answer)));
+    await world.task(id, { state: 'input-required' });
+    await world.json([answer, 'cc']);
+    expect(await world.task(id, ({ finishedAt }) => finishedAt)).toMatchObject({ state });
+    expect(existsSync(join(world.work, answer))).toBe(answer === 'approve');
+  }
+});
+
+test("a mention in the person's own turn routes once, and their words do not", async () => {
+  const { world, script, tmux, pane } = await claudeInPane();
+  await world.startFake('bob');
+  const request = `${'please look at this '.repeat(8)}today`;
+  await tmux.enter(pane, `@bob is mine ${script.cue({ text: `Sure.\n\n@bob ${request}` })}`);
+  await world.event(({ type, task }) => type === 'task.finished' && task.to === 'bob');
+  await world.ask('cc', 'anything else?');
+  expect(world.inputsOf('bob')).toEqual([request]);
+});
+
+test('when Claude Code leaves, its task fails and the shell gets nothing', async () => {
+  const { world, script, tmux, pane } = await claudeInPane();
+  const { id } = await world.send('cc', script.cue(SILENCE));
+  await world.task(id, { state: 'working' });
+  const waiting = await world.send('cc', 'x\ntouch ran\n');
+  process.kill((await world.agent('cc')).pid, 'SIGTERM');
+  expect((await world.task(id, { state: 'failed' })).error).toMatchObject({ code: 'AGENT_EXITED' });
+  await world.agent('cc', { status: 'stopped', queued: 1 });
+  expect((await world.run(['restart', 'cc'])).stderr).toContain('runs bash now');
+
+  await tmux.enter(pane, 'claude');
+  await tmux.shows(pane, 'for shortcuts');
+  await world.json(['restart', 'cc']);
+  await world.task(waiting.id, { reply: 'Noted.' });
+  expect(existsSync(join(world.work, 'ran'))).toBe(false);
+});
