@@ -5,10 +5,12 @@ export type {
   HubClient,
   ServedAgent,
   ServeOptions,
+  TaskContext,
   TaskHandler,
   WaitOption,
 } from './client/types.js';
 export type { Agent, AgentStatus } from './core/agent.js';
+export type { Artifact, Part } from './core/artifact.js';
 export { type DetectOptions, detectErrors } from './core/error-detection.js';
 export {
   ErrorDetectionError,
@@ -22,3 +24,5 @@ export type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery } 
 export type { Priority } from './core/priority.js';
 export type { ErrorPattern } from './core/profile.js';
 export type { MessageFormat, MessageType, Task, TaskError, TaskState } from './core/task.js';
+export type { TaskChecks, Verification, VerificationLayer } from './core/verification.js';
+export * from './verify/index.js';

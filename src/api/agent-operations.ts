@@ -3,6 +3,7 @@ import { SynapseError } from '../core/errors.js';
 import type { Peer } from '../core/peer.js';
 import type { AgentMethods } from '../core/wire.js';
 import type { Member } from '../hub/member.js';
+import { agentFor } from '../hub/visibility.js';
 import { readHistory } from '../store/history.js';
 import { type Call, type Operation, operation, requireOwner } from './operation.js';
 import { agentQuery, label } from './schemas.js';
@@ -13,24 +14,37 @@ const DEFAULT_PAGE = 500;
 
 const byAgent = z.object({ agent: label });
 
-export const overview = operation(z.object({}), ({ hub }) =>
-  hub.store.read(() => ({
-    agents: hub.registry.all().map((member) => member.view()),
-    forHuman: readHistory(hub.store, { place: 'person' }).tasks,
-  })),
+export const overview = operation(
+  z.object({}),
+  ({ hub, sender }) =>
+    hub.store.read(() => ({
+      agents: hub.registry.visibleTo(sender).map((member) => agentFor(sender, member)),
+      forHuman: sender.token ? [] : readHistory(hub.store, { place: 'person' }).tasks,
+    })),
+  'read',
 );
 
-export const agents = operation(agentQuery, ({ hub }, { status, cursor = '0', limit = DEFAULT_PAGE }) =>
-  hub.store.read(() => {
-    const rest = hub.registry
-      .all()
-      .filter((member) => member.key > Number(cursor) && (status?.includes(member.status) ?? true));
-    const page = rest.slice(0, limit);
-    return { agents: page.map((member) => member.view()), next: rest.length > limit ? String(page.at(-1)?.key) : null };
-  }),
+export const agents = operation(
+  agentQuery,
+  ({ hub, sender }, { status, cursor = '0', limit = DEFAULT_PAGE }) =>
+    hub.store.read(() => {
+      const rest = hub.registry
+        .visibleTo(sender)
+        .filter((member) => member.key > Number(cursor) && (status?.includes(member.status) ?? true));
+      const page = rest.slice(0, limit);
+      return {
+        agents: page.map((member) => agentFor(sender, member)),
+        next: rest.length > limit ? String(page.at(-1)?.key) : null,
+      };
+    }),
+  'read',
 );
 
-export const agent = onAgent(null, async (member) => member.view());
+export const agent = operation(
+  byAgent,
+  ({ hub, sender }, { agent: word }) => hub.store.read(() => agentFor(sender, hub.registry.find(word, sender))),
+  'read',
+);
 
 export const screen = onAgent(null, async (member) => ({
   screen: await inTime(member, linkOf(member).call('screen', {})),

@@ -7,23 +7,25 @@ import { sha256 } from '../core/home.js';
 import type { Hub } from '../hub/hub.js';
 import type { Member } from '../hub/member.js';
 import { agentSender, guest, owner, type Sender } from '../hub/sender.js';
+import type { Origins } from './origin.js';
 
-const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
-
-/** Says, at the time of each call, who a connection is. */
+/** Says, at the time of each call, who a connection is. A token's call is counted against its rate. */
 export type Identity = () => Sender;
 
 /** Decides who may come in, and as whom. */
 export class Gate {
+  readonly origins: Origins;
+  /** No token is asked for. */
+  readonly open: boolean;
   readonly #hub: Hub;
   readonly #tokenHash: Buffer;
-  readonly #open: boolean;
   readonly #socketConnections = new WeakSet<Socket>();
 
-  constructor(hub: Hub, token: string, auth: boolean) {
+  constructor(hub: Hub, token: string, auth: boolean, origins: Origins) {
     this.#hub = hub;
     this.#tokenHash = Buffer.from(sha256(token));
-    this.#open = !auth;
+    this.open = !auth;
+    this.origins = origins;
   }
 
   /** A connection on the Unix socket, which only the owner can open. */
@@ -31,28 +33,22 @@ export class Gate {
     this.#socketConnections.add(connection);
   }
 
-  /** Keeps web pages out: one can reach loopback under its own host name, or from its own origin. */
   checkOrigin(request: IncomingMessage): void {
-    if (this.#socketConnections.has(request.socket)) return;
-    const { host = '', origin } = request.headers;
-    if (!LOOPBACK.test(host)) throw new SynapseError('FORBIDDEN', 'The Host header must be localhost or 127.0.0.1.');
-    if (origin !== undefined && origin.toLowerCase() !== `http://${host.toLowerCase()}`) {
-      throw new SynapseError('FORBIDDEN', 'Requests from the pages of another origin are refused.');
-    }
+    if (!this.#socketConnections.has(request.socket)) this.origins.check(request);
   }
 
   identify(request: IncomingMessage, project?: string | null, guestLabel?: string): Identity {
     const local: Identity = () => (guestLabel ? guest(guestLabel, project) : owner(project));
     const bearer = /^Bearer\s+(\S+)/i.exec(request.headers.authorization ?? '')?.[1];
-    const trusted = this.#open || this.#socketConnections.has(request.socket);
-    if (bearer === undefined ? trusted : timingSafeEqual(Buffer.from(sha256(bearer)), this.#tokenHash)) {
-      return local;
-    }
-    if (bearer !== undefined && isAgentCredential(bearer)) {
+    if (bearer === undefined) {
+      if (this.open || this.#socketConnections.has(request.socket)) return local;
+    } else if (isAgentCredential(bearer)) {
       this.agent(bearer);
       return () => this.agent(bearer);
-    }
-    if (this.#open) return local;
+    } else if (this.#hub.tokens.issued(bearer)) {
+      this.#hub.tokens.bySecret(bearer);
+      return () => this.#hub.tokens.admit(bearer);
+    } else if (this.open || timingSafeEqual(Buffer.from(sha256(bearer)), this.#tokenHash)) return local;
     throw new SynapseError(
       'UNAUTHORIZED',
       'Send "Authorization: Bearer <token>" with the token that `synapse token` prints. Other ways in: the Unix ' +

@@ -1,4 +1,4 @@
-import { type ErrorBody, SynapseError, toErrorBody } from '../core/errors.js';
+import { type ErrorBody, RateLimitError, SynapseError, toErrorBody } from '../core/errors.js';
 
 const STATUS_BY_CODE: Record<string, number> = {
   UNAUTHORIZED: 401,
@@ -11,6 +11,7 @@ const STATUS_BY_CODE: Record<string, number> = {
   NO_PROMPT: 409,
   TOO_LARGE: 413,
   VERSION_MISMATCH: 426,
+  RATE_LIMIT: 429,
   INTERNAL: 500,
   STORE_UNAVAILABLE: 503,
   CONNECTION_LOST: 503,
@@ -25,6 +26,10 @@ export function httpError(error: unknown): {
   const body =
     error instanceof SynapseError ? toErrorBody(error) : { code: 'INTERNAL', message: 'The hub failed; see its log.' };
   const status = STATUS_BY_CODE[body.code] ?? 400;
-  const headers = { 'content-type': 'application/json', ...(status === 401 && { 'www-authenticate': 'Bearer' }) };
+  const headers = {
+    'content-type': 'application/json',
+    ...(status === 401 && { 'www-authenticate': 'Bearer' }),
+    ...(error instanceof RateLimitError && { 'retry-after': String(error.retryAfterSeconds) }),
+  };
   return { status, headers, body: { error: body } };
 }

@@ -1,6 +1,7 @@
 import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import { HTTPS_PORT_OFFSET } from '../core/agent.js';
 import { SynapseError } from '../core/errors.js';
 import { tooLarge } from '../core/size.js';
 import type { HubStatus } from '../core/wire.js';
@@ -8,11 +9,16 @@ import type { Hub } from '../hub/hub.js';
 import type { Gate } from './gate.js';
 import { httpError } from './http-error.js';
 import { openApi } from './openapi.js';
-import { requireOwner } from './operation.js';
+import { requireOwner, requireRight } from './operation.js';
 import { AGENT_ROUTES, HUB_ROUTES, type Route } from './routes.js';
 
 type Bindings = { Bindings: HttpBindings };
 export type App = Hono<Bindings>;
+
+/** A set of routes for one agent, unit or group. `targetOf` gives the word that names it. */
+export interface Mountable {
+  mount(app: App, prefix: string, targetOf: (c: Context<Bindings>) => string): void;
+}
 
 export interface HubControl {
   status(): HubStatus;
@@ -24,8 +30,9 @@ const BODY_BYTES_PER_MESSAGE_BYTE = 6;
 const BODY_EXTRA_BYTES = 65_536;
 
 /** What the hub serves on its socket and its port. */
-export function hubApp(hub: Hub, gate: Gate, control: HubControl): App {
+export function hubApp(hub: Hub, gate: Gate, control: HubControl, a2a: Mountable): App {
   const app = guardedApp(hub, gate);
+  a2a.mount(app, '/agents/:agent', (c) => c.req.param('agent') ?? '');
   for (const route of HUB_ROUTES) app[route.method](route.path, (c) => run(hub, gate, route, c));
   for (const route of AGENT_ROUTES) app[route.method](`/agents/:agent${route.path}`, (c) => run(hub, gate, route, c));
   const signedIn = (path: string, answer: () => object): unknown =>
@@ -38,7 +45,10 @@ export function hubApp(hub: Hub, gate: Gate, control: HubControl): App {
     throw new SynapseError('INVALID_INPUT', 'This is a WebSocket.');
   });
   // Plain HTTP, so that any release can see and stop the hub of any other.
-  signedIn('/api/hub', control.status);
+  app.get('/api/hub', (c) => {
+    requireRight(gate.identify(c.env.incoming)(), undefined);
+    return c.json(control.status());
+  });
   app.post('/api/hub/stop', (c) => {
     requireOwner(gate.identify(c.env.incoming)(), 'stop the hub');
     c.env.outgoing.once('close', control.stop);
@@ -48,14 +58,16 @@ export function hubApp(hub: Hub, gate: Gate, control: HubControl): App {
 }
 
 /** What every agent's own port serves. The port says which agent is meant. */
-export function agentApp(hub: Hub, gate: Gate): App {
+export function agentApp(hub: Hub, gate: Gate, a2a: Mountable): App {
   const app = guardedApp(hub, gate);
-  for (const route of AGENT_ROUTES) {
-    app[route.method](route.path, (c) => {
-      const member = hub.registry.all().find(({ record }) => record.port === c.env.incoming.socket.localPort);
-      return run(hub, gate, route, c, { agent: member?.id ?? '' });
-    });
-  }
+  const agentOf = (c: Context<Bindings>): string => {
+    const { socket } = c.env.incoming;
+    const port = (socket.localPort ?? 0) - ('encrypted' in socket ? HTTPS_PORT_OFFSET : 0);
+    return hub.registry.all().find(({ record }) => record.port === port)?.id ?? '';
+  };
+  a2a.mount(app, '', agentOf);
+  for (const route of AGENT_ROUTES)
+    app[route.method](route.path, (c) => run(hub, gate, route, c, { agent: agentOf(c) }));
   return app;
 }
 

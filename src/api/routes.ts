@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import { SynapseError } from '../core/errors.js';
 import * as agents from './agent-operations.js';
+import * as attest from './attest-operations.js';
 import type { Call } from './operation.js';
 import * as schemas from './schemas.js';
 import * as sending from './send-operations.js';
 import * as tasks from './task-operations.js';
+import * as workflow from './workflow-operations.js';
 
 export interface RouteInput {
   path: Record<string, string>;
@@ -31,6 +33,8 @@ const taskPage = z.object({ tasks: z.array(task), next });
 const replyBody = z.object({ text: z.string() });
 
 export const HUB_ROUTES: Route[] = [
+  ...attest.ROUTES,
+  ...workflow.ROUTES,
   {
     method: 'post',
     path: '/api/messages',
@@ -66,6 +70,13 @@ export const HUB_ROUTES: Route[] = [
     run: (call, { path, query }) => tasks.task(call, { ...query, ...path }),
   },
   {
+    method: 'get',
+    path: '/api/tasks/:id/artifacts',
+    summary: "Get a task's artifacts",
+    response: z.object({ artifacts: z.array(schemas.artifact) }),
+    run: async (call, { path }) => ({ artifacts: await tasks.artifacts(call, path) }),
+  },
+  {
     method: 'post',
     path: '/api/tasks/:id/cancel',
     summary: 'Cancel a task',
@@ -75,7 +86,7 @@ export const HUB_ROUTES: Route[] = [
   {
     method: 'post',
     path: '/api/tasks/:id/reply',
-    summary: 'Answer a message to the person',
+    summary: "Answer a message to the person, or an agent's question",
     body: replyBody,
     response: task,
     run: (call, { path, body }) => tasks.reply(call, { ...schemas.check(replyBody, body), ...path }),
@@ -183,7 +194,7 @@ export const AGENT_ROUTES: Route[] = [
     body: prioritySend,
     response: z.object({ task_id: z.string(), task }),
     async run(call, { path, query, body }) {
-      const { id: target } = await agents.agent(call, path);
+      const { id: target } = call.hub.registry.find(path.agent ?? '', call.sender);
       const { message, priority = query.priority } = schemas.check(prioritySend, body);
       const content =
         typeof message === 'string'
@@ -204,7 +215,7 @@ export const AGENT_ROUTES: Route[] = [
     response: task,
     run(call, { path, query }) {
       const member = call.hub.registry.find(path.agent ?? '', call.sender);
-      if (call.hub.ledger.get(path.id ?? '').agentKey !== member.key) {
+      if (call.hub.ledger.get(path.id ?? '', call.sender).agentKey !== member.key) {
         throw new SynapseError('NOT_FOUND', `${member.name} has no task "${path.id}".`);
       }
       return tasks.task(call, { ...query, id: path.id });

@@ -16,17 +16,27 @@ import {
 import type { Hub } from '../hub/hub.js';
 import type { Member } from '../hub/member.js';
 import * as agentOperations from './agent-operations.js';
+import * as attest from './attest-operations.js';
 import type { Gate } from './gate.js';
 import { type Operation, requireOwner } from './operation.js';
 import { join, numberedReport, runState } from './run-schemas.js';
 import { check, label } from './schemas.js';
 import * as sendOperations from './send-operations.js';
 import * as taskOperations from './task-operations.js';
+import * as tokenOperations from './token-operations.js';
+import * as workflow from './workflow-operations.js';
 
 type RunMethod = 'join' | 'report' | 'state' | 'leave';
 type Operations = { [Name in Exclude<keyof HubMethods, RunMethod>]: Operation<Result<HubMethods[Name]>> };
 
-const OPERATIONS: Operations = { ...sendOperations, ...taskOperations, ...agentOperations };
+const OPERATIONS: Operations = {
+  ...sendOperations,
+  ...taskOperations,
+  ...agentOperations,
+  ...tokenOperations,
+  ...attest.OPERATIONS,
+  ...workflow.OPERATIONS,
+};
 
 const clientHello = z.object({
   protocol: z.coerce.number(),

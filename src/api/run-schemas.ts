@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { nameKey, RESERVED_NAMES } from '../core/agent.js';
 import type { Join, NumberedReport, RunState } from '../core/wire.js';
-import { label, taskError } from './schemas.js';
+import { artifact, label, taskError } from './schemas.js';
 
 // Whatever can follow an @ and stand in a list of targets, a URL and a terminal.
-const name = z
+export const name = z
   .string()
   .max(64)
   .regex(/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.・-]*$/u, 'use letters, digits, "_", "-" and "."')
@@ -33,11 +33,13 @@ export const numberedReport: z.ZodType<NumberedReport> = z.object({
     z.object({ kind: z.literal('started'), taskId: label }),
     z.object({ kind: z.literal('returned'), taskId: label, failure: z.string().optional() }),
     z.object({ kind: z.literal('question'), taskId: label, question: z.string().nullable() }),
+    // A malformed artifact is dropped: refusing its report would hold up all the later ones.
+    z.object({ kind: z.literal('artifact'), taskId: label, artifact: artifact.catch({ id: 'malformed', parts: [] }) }),
     z.object({ kind: z.literal('warning'), taskId: label, warning: taskError }),
     z.object({
       kind: z.literal('ended'),
       taskId: label.nullable(),
-      outcome: z.enum(['answered', 'succeeded', 'failed', 'canceled']),
+      outcome: z.enum(['answered', 'succeeded', 'failed', 'canceled', 'rejected']),
       reply: z.string(),
       said: z.string().optional(),
       error: taskError.optional(),
@@ -72,6 +74,19 @@ export const join: z.ZodType<Join> = z.object({
           z.object({ pattern: z.string(), code: label, severity: z.enum(['error', 'warning']).optional() }),
         ),
       }),
+      takesInput: z.boolean().optional(),
+      steers: z.boolean().optional(),
+      path: z.string().optional(),
+      ssl: z
+        .object({
+          enabled: z.boolean(),
+          auto_generate: z.boolean(),
+          cert_file: z.string().nullable(),
+          key_file: z.string().nullable(),
+          ca_file: z.string().nullable(),
+          verify_client: z.boolean(),
+        })
+        .optional(),
       hostPid: pid,
       socket: z.string().nullable(),
     }),

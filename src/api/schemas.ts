@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { AGENT_STATUSES, type Agent, type AgentStatus } from '../core/agent.js';
+import type { Artifact } from '../core/artifact.js';
 import { SynapseError } from '../core/errors.js';
 import { PRIORITIES, PRIORITY_BY_LEVEL, type Priority, readPriority } from '../core/priority.js';
 import { MESSAGE_TYPES, TASK_STATES, type Task } from '../core/task.js';
@@ -62,6 +63,19 @@ const time = spelled('a time in ISO 8601', (text) => (/^\d{4}\D/.test(text) && D
 const filter = optional(z.object({ status: optional(statuses) }));
 const target = z.string().max(MOST_TARGETS * 20);
 
+const command = z.string().trim().min(1);
+const checks = optional(
+  z.strictObject({
+    verify: optional(z.boolean()),
+    check: optional(command),
+    allow: optional(z.array(command)),
+    claim: optional(label),
+    require: optional(z.array(command)),
+    retries: optional(z.int().min(0).max(100)),
+    timeLimit: optional(milliseconds),
+  }),
+);
+
 export const routedMessage = z
   .object({
     id: optional(label),
@@ -69,6 +83,8 @@ export const routedMessage = z
     content: optional(z.string()),
     message: optional(z.string()).describe('Another name for content'),
     sender: optional(label),
+    threadId: optional(label),
+    checks,
     filter,
     metadata: optional(
       z.object({
@@ -85,6 +101,7 @@ export const routedMessage = z
         timeout: optional(milliseconds),
         ttl: optional(milliseconds),
         response: optional(z.boolean()),
+        steer: optional(z.boolean()),
       }),
     ),
   })
@@ -104,6 +121,8 @@ export const envelope = z.object({
   payload: z.unknown().optional(),
   ttl: optional(milliseconds),
   timestamp: optional(time),
+  threadId: optional(label),
+  checks,
   filter,
   timeout: optional(milliseconds),
 });
@@ -128,6 +147,21 @@ export const taskError = z.object({
   data: z.looseObject({ original_output: z.string(), severity: z.enum(['error', 'warning']) }),
 });
 
+const partContent = z.union([
+  z.object({ text: z.string() }),
+  z.object({ url: z.url() }),
+  z.object({ raw: z.base64() }),
+  z.object({ data: z.unknown() }),
+]);
+
+export const artifact: z.ZodType<Artifact> = z.object({
+  id: label,
+  name: z.string().optional(),
+  parts: z.array(z.object({ mediaType: z.string().optional(), filename: z.string().optional() }).and(partContent)),
+  append: z.boolean().optional(),
+  last: z.boolean().optional(),
+});
+
 export const task: z.ZodType<Task> = z.object({
   id: z.string(),
   messageId: z.string(),
@@ -147,7 +181,21 @@ export const task: z.ZodType<Task> = z.object({
   result: z.unknown(),
   warnings: z.array(taskError),
   attempts: z.int(),
-  verification: z.null(),
+  verification: z
+    .object({
+      verdict: z.enum(['verified', 'unverified', 'invalid', 'hallucination']),
+      status: z.string().nullable(),
+      data: z.unknown(),
+      source: z.enum(['agent', 'fallback']),
+      layers: z.array(
+        z.looseObject({
+          name: z.enum(['format', 'integrity', 'external', 'require']),
+          ok: z.boolean(),
+          message: z.string().optional(),
+        }),
+      ),
+    })
+    .nullable(),
   error: taskError.nullable(),
   queuedAt: z.iso.datetime(),
   deliveredAt: z.iso.datetime().nullable(),

@@ -6,7 +6,7 @@ import { covers } from '../core/targets.js';
 import { publish as publishEnvelope } from '../hub/envelopes.js';
 import type { Posted } from '../hub/router.js';
 import { isOwner, type Sender } from '../hub/sender.js';
-import { toTask } from '../store/records.js';
+import { taskFor } from '../hub/visibility.js';
 import { type Call, operation } from './operation.js';
 import { envelope, flag, label, optional, routedMessage } from './schemas.js';
 
@@ -35,18 +35,28 @@ export const route = operation(
         submit: options?.execute,
         timeout: options?.timeout || undefined,
         respond: options?.response,
+        steer: options?.steer,
+        checks: message.checks,
+        threadId: message.threadId,
         single,
         wait,
       });
     // Whoever asks one agent wants its answer, however late.
     return receipt(call, sender, send, wait ? (single ? 'all' : 'running') : 'none');
   },
+  'send',
 );
 
-export const publish = operation(sending.extend({ envelope }), (call, { envelope, wait = false, onBehalf }) => {
-  const sender = speaker(call, onBehalf, envelope.from);
-  return receipt(call, sender, () => publishEnvelope(call.hub, sender, envelope, wait), wait ? 'running' : 'none');
-});
+export const publish = operation(
+  sending.extend({ envelope }),
+  (call, { envelope, wait = false, onBehalf }) => {
+    const sender = speaker(call, onBehalf, envelope.from);
+    if (sender.token && envelope.type !== 'TASK_ASSIGNMENT')
+      throw new SynapseError('FORBIDDEN', 'A token can send no other type than TASK_ASSIGNMENT.');
+    return receipt(call, sender, () => publishEnvelope(call.hub, sender, envelope, wait), wait ? 'running' : 'none');
+  },
+  'send',
+);
 
 /** The owner may speak under any name, and an agent of that name then hears how it ends. */
 function speaker(
@@ -82,5 +92,5 @@ async function receipt(
     return { ...posted, answers: hub.waiters.wait(sender, awaited, signal) };
   });
   const ended = new Map((await answers).map((task) => [task.id, task]));
-  return { id, tasks: tasks.map((task) => toTask(ended.get(task.id) ?? task)) };
+  return { id, tasks: tasks.map((task) => taskFor(sender, ended.get(task.id) ?? task)) };
 }

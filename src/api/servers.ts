@@ -9,6 +9,7 @@ import { serveEvents } from './event-socket.js';
 import type { Gate } from './gate.js';
 import type { App } from './http.js';
 import { httpError } from './http-error.js';
+import { requireRight } from './operation.js';
 import { serveRpc } from './rpc.js';
 
 export function serverFor(app: App): Server {
@@ -35,7 +36,7 @@ export function acceptUpgrades(server: Server, hub: Hub, gate: Gate): Server {
       const { pathname, searchParams } = new URL(request.url ?? '', 'http://hub');
       if (pathname === RPC_PATH) serveRpc(hub, gate, request, socket);
       else if (pathname === '/api/events') {
-        gate.identify(request);
+        requireRight(gate.identify(request)(), undefined);
         await serveEvents(hub, request, socket, searchParams);
       } else throw new SynapseError('NOT_FOUND', `${pathname} takes no Upgrade header. Send it as plain HTTP/1.1.`);
     } catch (error) {

@@ -1,44 +1,91 @@
 import * as z from 'zod';
 import { HUMAN, nameKey } from '../core/agent.js';
+import { joinChunks } from '../core/artifact.js';
 import { SynapseError } from '../core/errors.js';
+import { checkMessageSize } from '../core/size.js';
 import { isFinished, type Task } from '../core/task.js';
-import type { Hub } from '../hub/hub.js';
+import { taskFor, withheld } from '../hub/visibility.js';
 import { readHistory } from '../store/history.js';
 import { PERSON_KEY, type TaskRecord, toTask } from '../store/records.js';
-import { operation, requireOwner } from './operation.js';
+import { type Call, operation, requireOwner } from './operation.js';
 import { count, flag, label, optional, paging, taskQuery } from './schemas.js';
 
 const byId = z.object({ id: label });
 
-export const task = operation(byId.extend({ wait: optional(flag) }), async ({ hub, sender, signal }, { id, wait }) => {
-  const { answers } = await hub.store.read(() => {
-    const found = hub.ledger.get(id);
-    if (!wait) return { answers: [found] };
-    const assignee = hub.registry.byKey(found.agentKey);
-    if (assignee && !isFinished(found.state)) hub.waiters.refuseCycle(sender, [assignee]);
-    return { answers: hub.waiters.wait(sender, [found], signal) };
-  });
-  return toTask((await answers)[0] as TaskRecord);
+export const task = operation(
+  byId.extend({ wait: optional(flag) }),
+  async ({ hub, sender, signal }, { id, wait }) => {
+    const { answers } = await hub.store.read(() => {
+      const found = hub.ledger.get(id, sender);
+      if (!wait) return { answers: [found] };
+      const assignee = hub.registry.byKey(found.agentKey);
+      if (assignee && !isFinished(found.state)) hub.waiters.refuseCycle(sender, [assignee]);
+      return { answers: hub.waiters.wait(sender, [found], signal) };
+    });
+    return taskFor(sender, (await answers)[0] as TaskRecord);
+  },
+  'read',
+);
+
+export const tasks = operation(
+  taskQuery,
+  ({ hub, sender }, { agent, ...filter }) =>
+    hub.store.read(() => {
+      const agentKey =
+        agent === undefined ? undefined : nameKey(agent) === HUMAN ? PERSON_KEY : hub.registry.find(agent, sender).key;
+      const page = readHistory(hub.store, { ...filter, agentKey, tokenAuthority: sender.token && sender.authority });
+      return { ...page, tasks: page.tasks.map((one) => withheld(sender, one)) };
+    }),
+  'read',
+);
+
+export const artifacts = operation(
+  byId,
+  ({ hub, sender }, { id }) =>
+    hub.store.read(() =>
+      joinChunks(
+        hub.store.notes.of(hub.ledger.get(id, sender).seq).flatMap((note) => ('artifact' in note ? note.artifact : [])),
+      ),
+    ),
+  'read',
+);
+
+export const cancel = operation(
+  byId,
+  (call, { id }) => change(call, id, (one) => call.hub.mailboxes.cancel(call.sender, one)),
+  'send',
+);
+
+const answer = byId.extend({
+  text: z.string().refine((text) => text.trim(), 'the answer is empty'),
+  payload: z.unknown().optional(),
 });
 
-export const tasks = operation(taskQuery, ({ hub, sender }, { agent, ...filter }) =>
-  hub.store.read(() => {
-    const agentKey =
-      agent === undefined ? undefined : nameKey(agent) === HUMAN ? PERSON_KEY : hub.registry.find(agent, sender).key;
-    return readHistory(hub.store, { ...filter, agentKey });
-  }),
-);
-
-export const cancel = operation(byId, ({ hub, sender }, { id }) =>
-  change(hub, id, (one) => hub.mailboxes.cancel(sender, one)),
-);
-
 export const reply = operation(
-  byId.extend({ text: z.string().trim().min(1, 'the answer is empty') }),
-  ({ hub, sender }, { id, text }) => {
-    requireOwner(sender, 'answer a message to human');
-    return change(hub, id, (one) => hub.person.reply(one, text));
+  answer,
+  async (call, { id, text, payload }) => {
+    const { hub, sender } = call;
+    checkMessageSize(text, hub.limits.message_bytes);
+    const asking = await hub.store.read(() => hub.ledger.get(id, sender));
+    if (asking.state !== 'input-required')
+      throw new SynapseError('CONFLICT', `Task ${id} is ${asking.state}, and waits for no answer.`);
+    if (asking.place === 'person' || asking.authority !== sender.authority) requireOwner(sender, 'answer this');
+    if (asking.place === 'person') return change(call, id, (one) => hub.person.reply(one, text));
+
+    // It passes the queue, and is acknowledged only once the agent has it. The agent's next report may overtake this call.
+    const link = hub.registry.byKey(asking.agentKey)?.link;
+    if (!link) throw new SynapseError('AGENT_STOPPED', `${asking.recipient} cannot be reached just now.`);
+    if (!hub.registry.byKey(asking.agentKey)?.traits.takesInput) {
+      throw new SynapseError(
+        'CONFLICT',
+        `${asking.recipient} waits for the person, who answers in its terminal or with \`synapse approve\`.`,
+      );
+    }
+    await change(call, id, (one) => hub.ledger.keep(one, { answer: text, payload }));
+    await link.call('input', { taskId: id, text });
+    return hub.store.read(() => taskFor(sender, hub.ledger.get(id)));
   },
+  'send',
 );
 
 export const resume = operation(z.object({ thread: label }), ({ hub, sender }, { thread }) => {
@@ -50,9 +97,10 @@ export const deadLetters = operation(paging, ({ hub }, page) =>
   hub.store.read(() => readHistory(hub.store, { ...page, place: 'dead' })),
 );
 
-export const retryDead = operation(byId, ({ hub, sender }, { id }) => {
+export const retryDead = operation(byId, (call, { id }) => {
+  const { hub, sender } = call;
   requireOwner(sender, 'retry a dead letter');
-  return change(hub, id, (one) => {
+  return change(call, id, (one) => {
     if (one.place !== 'dead')
       throw new SynapseError('CONFLICT', `Task ${id} is no dead letter. \`synapse dead list\` shows them.`);
     hub.ledger.revive(one);
@@ -70,10 +118,10 @@ export const events = operation(z.object({ after: optional(count) }), async ({ h
   return { events: page, last: page.at(-1)?.seq ?? after };
 });
 
-function change(hub: Hub, id: string, apply: (task: TaskRecord) => void): Promise<Task> {
+function change({ hub, sender }: Call, id: string, apply: (task: TaskRecord) => void): Promise<Task> {
   return hub.store.write(() => {
-    const found = hub.ledger.get(id);
+    const found = hub.ledger.get(id, sender);
     apply(found);
-    return toTask(found);
+    return taskFor(sender, found);
   });
 }

@@ -29,6 +29,7 @@ export function taskDetails(task: Task): string {
     ['priority', task.priority],
     ...(task.question ? [['asks', task.question]] : []),
     ...(task.error ? [['error', `${task.error.code}: ${task.error.message}`]] : []),
+    ...(task.verification ? [['verdict', task.verification.verdict]] : []),
     ...task.warnings.map(({ code, message }) => ['warning', `${code}: ${message}`]),
   ];
   return [table(facts), `Message:\n${task.content}`, ...(task.reply ? [`Reply:\n${task.reply}`] : [])].join('\n\n');
@@ -43,6 +44,7 @@ export function printOutcomes(tasks: Task[], { json }: JsonFlag): void {
   for (const task of tasks) {
     if (!json && task.reply) print(tasks.length > 1 ? `── ${task.to}\n${task.reply}` : task.reply);
     for (const { code, message } of task.warnings) note(`${task.to}: warning: ${code}: ${message}`);
+    if (task.verification) note(`${task.to}: verdict: ${task.verification.verdict}`);
     if (endedBadly(task)) note(`${task.to}: ${task.state}: ${task.error?.code}: ${task.error?.message}`);
   }
   if (tasks.some(endedBadly)) process.exitCode = 1;

@@ -43,8 +43,8 @@ export async function connect({ home, url, token, ca }: ConnectOptions = {}): Pr
   return {
     route: (message, { wait } = {}) => route(connection, message, { wait, onBehalf: onBehalf() }),
     publish: (envelope, { wait } = {}) => publish(connection, envelope, { wait, onBehalf: onBehalf() }),
-    async ask(target, content, { id, priority, ttl, timeout } = {}) {
-      const message = { id, target, content, metadata: { priority }, options: { ttl, timeout } };
+    async ask(target, content, { id, priority, ttl, timeout, checks } = {}) {
+      const message = { id, target, content, checks, metadata: { priority }, options: { ttl, timeout } };
       const { tasks } = await route(connection, message, { wait: true, single: true, onBehalf: onBehalf() });
       return tasks[0] as Task;
     },
@@ -62,6 +62,7 @@ export async function connect({ home, url, token, ca }: ConnectOptions = {}): Pr
     agents: async () => (await connection.call('overview', {})).agents,
     task: (id, { wait } = {}) => connection.call('task', { id, wait }),
     history: (query = {}) => connection.call('tasks', query),
+    artifacts: (id) => connection.call('artifacts', { id }),
     cancel: (id) => connection.call('cancel', { id }),
     reply: (id, text) => connection.call('reply', { id, text }),
     async close() {

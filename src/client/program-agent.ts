@@ -8,7 +8,7 @@ import { type Task, taskError } from '../core/task.js';
 import type { Handover, OnBehalf, Registration } from '../core/wire.js';
 import type { Endpoint } from './endpoint.js';
 import { Link } from './link.js';
-import type { ServedAgent, ServeOptions, TaskHandler } from './types.js';
+import type { ServedAgent, ServeOptions, TaskContext, TaskHandler } from './types.js';
 
 const FIRST_PORT = 8140;
 const SILENCE_MS = 30_000;
@@ -25,7 +25,9 @@ export async function serve(
   jsonDepth: number,
 ): Promise<ServedAgent> {
   const running = new Map<string, AbortController>();
+  const asking = new Map<string, (answer: string) => void>();
   const end = (taskId: string, ending: Omit<TurnEnd, 'kind' | 'taskId'>): void => {
+    asking.delete(taskId);
     if (running.delete(taskId)) link.report({ kind: 'ended', taskId, ...ending });
   };
   const abort = (taskId: string, ending: Pick<TurnEnd, 'outcome' | 'error'>): void => {
@@ -40,10 +42,21 @@ export async function serve(
     running.set(taskId, controller);
     link.report({ kind: 'started', taskId });
     const task: Task = { ...handed, state: 'working', deliveredAt: new Date().toISOString() };
-    const context = {
+    const context: TaskContext = {
       get signal() {
         return controller.signal;
       },
+      artifact(artifact) {
+        answerOf(artifact, jsonDepth, link.replyBytes);
+        if (running.has(taskId)) link.report({ kind: 'artifact', taskId, artifact });
+      },
+      askSender: (question) =>
+        new Promise((resolve, reject) => {
+          controller.signal.throwIfAborted();
+          controller.signal.addEventListener('abort', () => reject(controller.signal.reason));
+          asking.set(taskId, resolve);
+          link.report({ kind: 'question', taskId, question: String(question) });
+        }),
     };
     try {
       const value = await handling.run(
@@ -57,7 +70,7 @@ export async function serve(
       const code = (error as { code?: unknown } | null)?.code;
       const known = typeof code === 'string' && /^[A-Z][A-Z0-9_]{0,99}$/.test(code);
       end(taskId, {
-        outcome: 'failed',
+        outcome: code === 'REJECTED' ? 'rejected' : 'failed',
         reply: '',
         error: taskError(known ? code : 'EXECUTION_FAILED', messageOf(error).slice(0, 65_536)),
       });
@@ -82,6 +95,13 @@ export async function serve(
       deliver: (handover) =>
         closing ? link.report({ kind: 'returned', taskId: handover.task.id }) : deliver(handover),
       interrupt: ({ taskId }) => taskId !== null && abort(taskId, { outcome: 'canceled' }),
+      input({ taskId, text }) {
+        const resolve = asking.get(taskId);
+        if (!resolve) throw new SynapseError('CONFLICT', `Task ${taskId} waits for no answer.`);
+        asking.delete(taskId);
+        link.report({ kind: 'question', taskId, question: null });
+        resolve(text);
+      },
       stop: close,
     },
     () => {},
@@ -127,6 +147,8 @@ function registration(endpoint: Endpoint, options: ServeOptions): Registration {
       concurrency,
       source: 'prose',
       foldsUpdates: false,
+      takesInput: true,
+      path: process.env.PATH,
       routing: { enabled: outputRouting, anywhere: false, ignore_patterns: [] },
       detection: { enabled: true, additional_patterns: [] },
       hostPid: 'home' in endpoint ? process.pid : null,

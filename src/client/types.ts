@@ -1,7 +1,9 @@
 import type { Agent } from '../core/agent.js';
+import type { Artifact } from '../core/artifact.js';
 import type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery } from '../core/message.js';
 import type { Priority } from '../core/priority.js';
 import type { Task } from '../core/task.js';
+import type { TaskChecks } from '../core/verification.js';
 
 export interface ConnectOptions {
   /** The folder of a hub on this machine, which is started if need be. The default is SYNAPSE_HOME, or ~/.a2a. */
@@ -21,6 +23,7 @@ export interface AskOptions {
   ttl?: number;
   /** Milliseconds from delivery to the answer. */
   timeout?: number;
+  checks?: TaskChecks;
 }
 
 export interface WaitOption {
@@ -45,9 +48,18 @@ export interface ServeOptions {
 
 /**
  * Returns the reply, or any JSON value as the task's `result`. What it throws fails the task, with the error's
- * `code` if it has one. The signal aborts when the task is canceled.
+ * `code` if it has one. The code REJECTED declines the task instead.
  */
-export type TaskHandler = (task: Task, context: { readonly signal: AbortSignal }) => unknown;
+export type TaskHandler = (task: Task, context: TaskContext) => unknown;
+
+export interface TaskContext {
+  /** Aborts when the task is canceled. */
+  readonly signal: AbortSignal;
+  /** Hands the sender something before the task ends: a whole artifact, or one chunk of it. */
+  artifact(artifact: Artifact): void;
+  /** Makes the task `input-required`, and resolves to the sender's answer. */
+  askSender(question: string): Promise<string>;
+}
 
 export interface ServedAgent extends Agent {
   /** Stops serving. Later messages wait in the agent's mailbox. */
@@ -67,8 +79,9 @@ export interface HubClient {
   agents(): Promise<Agent[]>;
   task(id: string, options?: WaitOption): Promise<Task>;
   history(query?: TaskQuery): Promise<TaskPage>;
+  artifacts(id: string): Promise<Artifact[]>;
   cancel(id: string): Promise<Task>;
-  /** Answers a message to `human`. */
+  /** Answers a message to `human`, or the question of a program agent. */
   reply(id: string, text: string): Promise<Task>;
   /** Also stops the agents that this client serves. */
   close(): Promise<void>;

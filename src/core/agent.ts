@@ -24,6 +24,9 @@ export interface Agent {
   taskId: string | null;
 }
 
+/** An agent with HTTPS also listens this far above its port. */
+export const HTTPS_PORT_OFFSET = 100;
+
 /** The person's address, and the sender of whatever the owner sends. */
 export const HUMAN = 'human';
 /** The sender of notices. */

@@ -32,6 +32,8 @@ export interface Config {
   log: (typeof LOG_LEVELS)[number];
   /** A command and its arguments, run for each message to the person. */
   notify: string[] | null;
+  /** Private host names, addresses and ranges that push notifications may go to. */
+  push_allow: string[];
   limits: Limits;
 }
 

@@ -1,4 +1,5 @@
 import type { AgentStatus } from './agent.js';
+import type { Artifact } from './artifact.js';
 import type { MessageFormat, MessageType, TaskError } from './task.js';
 
 /** Opens every message to a coding CLI. A line that holds it is never routed. */
@@ -16,6 +17,8 @@ export interface Delivery {
   format: MessageFormat;
   /** False types the text and leaves it as the person's draft. */
   submit: boolean;
+  /** A note for the turn under way. Its task ends once the note is in; returned, it waits for a turn of its own. */
+  steer?: boolean;
   /** For a mention: the speaker's folder, and the rest of what it said (already cut to the limit). */
   context: { cwd: string; quote: string } | null;
   /** Status updates that arrived since the agent's last message. */
@@ -36,9 +39,9 @@ export interface TurnEnd {
   taskId: string | null;
   /**
    * `answered`: it ended normally and only the text can tell more. `succeeded` and `failed`: the program said so.
-   * `canceled`: it was interrupted.
+   * `canceled`: it was interrupted. `rejected`: the agent declined it.
    */
-  outcome: 'answered' | 'succeeded' | 'failed' | 'canceled';
+  outcome: 'answered' | 'succeeded' | 'failed' | 'canceled' | 'rejected';
   reply: string;
   /** The agent's own words in the whole turn, when they are more than the reply. Mentions are read from them. */
   said?: string;
@@ -58,6 +61,7 @@ export type Report =
   | { kind: 'question'; taskId: string; question: string | null }
   /** A later warning with the same code replaces the earlier one. */
   | { kind: 'warning'; taskId: string; warning: TaskError }
+  | { kind: 'artifact'; taskId: string; artifact: Artifact }
   | TurnEnd;
 
 export interface DriverEvents {

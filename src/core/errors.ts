@@ -45,6 +45,16 @@ export class SSLConfigError extends SynapseError {
   }
 }
 
+/** A token has made too many requests. */
+export class RateLimitError extends SynapseError {
+  readonly retryAfterSeconds: number;
+
+  constructor(message: string, retryAfterSeconds: number) {
+    super('RATE_LIMIT', `${message} Try again in ${retryAfterSeconds} s.`);
+    this.retryAfterSeconds = retryAfterSeconds;
+  }
+}
+
 /** An error as it crosses a socket or an HTTP response. */
 export interface ErrorBody {
   code: string;
@@ -60,6 +70,7 @@ export function toErrorBody(error: unknown): ErrorBody {
 }
 
 export function fromErrorBody({ code, message }: ErrorBody): SynapseError {
+  if (code === 'SSL_CONFIG') return new SSLConfigError(message);
   return code === 'INVALID_TARGET' ? new InvalidTargetError(message) : new SynapseError(code, message);
 }
 

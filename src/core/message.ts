@@ -1,6 +1,7 @@
 import type { Agent } from './agent.js';
 import type { Priority } from './priority.js';
 import type { MessageFormat, MessageType, Task, TaskState } from './task.js';
+import type { TaskChecks } from './verification.js';
 
 /** What a sender says, and to whom. */
 export interface RoutedMessage {
@@ -11,6 +12,8 @@ export interface RoutedMessage {
   /** Another name for `content`. */
   message?: string;
   sender?: string;
+  /** The thread that it joins. The default is a new one. */
+  threadId?: string;
   filter?: { status?: string };
   metadata?: {
     sender?: string;
@@ -30,7 +33,10 @@ export interface RoutedMessage {
     ttl?: number;
     /** An agent that sends this gets the answer as a new message. */
     response?: boolean;
+    /** Puts it into the turn under way where the agent can take it, and otherwise queues it. */
+    steer?: boolean;
   };
+  checks?: TaskChecks;
 }
 
 /** A typed message. `id`, `from` and `timestamp` are filled in. */
@@ -49,6 +55,9 @@ export interface Envelope {
   /** As in a routed message. */
   filter?: { status?: string };
   timeout?: number;
+  checks?: TaskChecks;
+  /** The thread that it joins. The default is a new one. */
+  threadId?: string;
 }
 
 /** A stored message, with one task for each recipient. */
@@ -78,6 +87,7 @@ export const EVENT_TYPES = [
   'task.queued',
   'task.delivered',
   'task.updated',
+  'task.artifact',
   'task.finished',
   'agent.status',
   'agent.removed',

@@ -65,13 +65,18 @@ export function covers(word: string, agent: Addressee, project: string | null): 
   return [agent.id, ...(near || agent.named ? [agent.name] : []), ...setsOf(agent)].some(same(word));
 }
 
+/** Whether the word is the agent's unit or one of its groups. */
+export function inSet(word: string, agent: Addressee): boolean {
+  return setsOf(agent).some(same(word));
+}
+
 function resolveWord<A extends Addressee>(word: string, agents: readonly A[], view: Viewpoint<A>): A[] {
   const wanted = (agent: A): boolean => view.statuses?.includes(agent.status) ?? true;
   const others = (list: readonly A[]): A[] => list.filter((agent) => agent !== view.speaker && wanted(agent));
   if (EVERYONE.some(same(word))) return others(everyone(agents, view));
 
   const pickOne = nameKey(word).startsWith(ANY);
-  const members = agents.filter((agent) => setsOf(agent).some(same(pickOne ? word.slice(ANY.length) : word)));
+  const members = agents.filter((agent) => inSet(pickOne ? word.slice(ANY.length) : word, agent));
   if (members.length === 0) return [resolveAgent(word, agents, view)].filter(wanted);
   if (pickOne) return leastBusy(others(members));
 

@@ -1,4 +1,5 @@
 import type { Priority } from './priority.js';
+import type { Verification } from './verification.js';
 
 export const TASK_STATES = [
   'submitted',
@@ -56,7 +57,7 @@ export interface Task {
   result: unknown;
   warnings: TaskError[];
   attempts: number;
-  verification: null;
+  verification: Verification | null;
   error: TaskError | null;
   queuedAt: string;
   deliveredAt: string | null;

@@ -3,7 +3,7 @@ import type { ErrorSource } from './error-detection.js';
 import { type TaskError, taskError } from './task.js';
 
 export interface Verdict {
-  state: 'completed' | 'failed' | 'canceled';
+  state: 'completed' | 'failed' | 'canceled' | 'rejected';
   error: TaskError | null;
   warnings: TaskError[];
 }
@@ -18,6 +18,13 @@ const MOST_WARNINGS = 10;
 export function judge(end: TurnEnd, detect: Detect, source: ErrorSource): Verdict {
   if (end.outcome === 'canceled') {
     return { state: 'canceled', error: end.error ?? taskError('CANCELED', 'The turn was interrupted.'), warnings: [] };
+  }
+  if (end.outcome === 'rejected') {
+    return {
+      state: 'rejected',
+      error: end.error ?? taskError('REJECTED', 'The agent declined the task.'),
+      warnings: [],
+    };
   }
   const warnings: TaskError[] = [];
   let found: TaskError | undefined;

@@ -1,8 +1,12 @@
 import type { Agent } from './agent.js';
+import type { Artifact } from './artifact.js';
+import type { AttestMethods } from './attest-wire.js';
 import type { Delivery, Readiness, Report } from './driver.js';
 import type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery } from './message.js';
 import type { Profile } from './profile.js';
 import type { Task } from './task.js';
+import type { TokenInfo } from './tokens.js';
+import type { WorkflowMethods } from './workflow-wire.js';
 
 /** Raised only by a change that an older peer could not ignore. New methods and new optional fields keep it. */
 export const PROTOCOL = 1;
@@ -45,6 +49,14 @@ export interface AgentTraits {
   foldsUpdates: boolean;
   routing: Pick<Profile['output_routing'], 'enabled' | 'anywhere' | 'ignore_patterns'>;
   detection: Profile['error_detection'];
+  /** The questions that it asks are for a task's sender, not for the person. */
+  takesInput?: boolean;
+  /** It can take a note into a turn that is under way. */
+  steers?: boolean;
+  /** The PATH that checks of its work run with. */
+  path?: string;
+  /** Set when it also listens with TLS. */
+  ssl?: Profile['ssl'];
   hostPid: number | null;
   /** Where its terminal can be attached to. */
   socket: string | null;
@@ -110,13 +122,15 @@ type ByAgent = { agent: string };
 type ById = { id: string };
 type Nothing = Record<string, never>;
 
-export interface HubMethods {
+export interface HubMethods extends AttestMethods, WorkflowMethods {
   route(params: Sending & { message: RoutedMessage; single?: boolean }): Receipt;
   publish(params: Sending & { envelope: Envelope }): Receipt;
   task(params: ById & { wait?: boolean }): Task;
   tasks(params: TaskQuery): TaskPage;
+  artifacts(params: ById): Artifact[];
   cancel(params: ById): Task;
-  reply(params: ById & { text: string }): Task;
+  /** Answers a message to the person, or an agent's question about a task. */
+  reply(params: ById & { text: string; payload?: unknown }): Task;
   resume(params: { thread: string }): Task[];
   deadLetters(params: Pick<TaskQuery, 'limit' | 'cursor'>): TaskPage;
   retryDead(params: ById): Task;
@@ -131,6 +145,9 @@ export interface HubMethods {
   stop(params: ByAgent): Agent;
   restart(params: ByAgent): Agent;
   remove(params: ByAgent): Agent;
+  createToken(params: Omit<TokenInfo, 'id' | 'createdAt'>): TokenInfo & { token: string };
+  tokens(params: Nothing): TokenInfo[];
+  revokeToken(params: { token: string }): TokenInfo;
 
   join(params: Join): Agent;
   /** Answered once the report is stored. */
@@ -140,13 +157,15 @@ export interface HubMethods {
   leave(params: { forget: boolean }): null;
 }
 
-export type Handover = { task: Task } & Pick<Delivery, 'kind' | 'submit' | 'context' | 'updates'>;
+export type Handover = { task: Task } & Pick<Delivery, 'kind' | 'submit' | 'steer' | 'context' | 'updates'>;
 
 /** What the hub asks of an agent. */
 export interface AgentMethods {
   deliver(params: Handover): null;
   interrupt(params: { taskId: string | null }): null;
   answer(params: { allow: boolean }): null;
+  /** The sender's answer to a question about a task. */
+  input(params: { taskId: string; text: string }): null;
   screen(params: Nothing): string;
   restart(params: Nothing): null;
   stop(params: Nothing): null;

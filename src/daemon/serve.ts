@@ -2,14 +2,16 @@ import { rmSync, writeFileSync } from 'node:fs';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { destination, pino } from 'pino';
+import { startA2a } from '../a2a/index.js';
 import { Gate } from '../api/gate.js';
 import { agentApp, hubApp } from '../api/http.js';
+import { Origins } from '../api/origin.js';
 import { acceptUpgrades, listen, serverFor } from '../api/servers.js';
 import type { Config } from '../core/config.js';
 import { SynapseError } from '../core/errors.js';
 import type { Home } from '../core/home.js';
 import type { HubLaunch } from '../core/launch.js';
-import { ownerToken } from '../core/token.js';
+import { ownerToken } from '../core/owner-token.js';
 import type { HubStatus } from '../core/wire.js';
 import { Hub } from '../hub/hub.js';
 import { loadConfig } from '../settings/config.js';
@@ -39,6 +41,7 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
   const log = pino({ level: config.log, base: null, timestamp: pino.stdTimeFunctions.isoTime }, logFile);
   const ports = agentPorts(() => serverFor(forAgents));
   const hub = new Hub({
+    home,
     store,
     log,
     ports,
@@ -46,8 +49,9 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
     notify: config.notify,
     shippedProfiles: shippedProfileNames(),
   });
-  const gate = new Gate(hub, ownerToken(home), config.auth);
-  const forAgents = agentApp(hub, gate);
+  const gate = new Gate(hub, ownerToken(home), config.auth, new Origins());
+  const a2a = startA2a(hub, gate, config);
+  const forAgents = agentApp(hub, gate, a2a);
 
   const stop = (): never => {
     log.info({}, 'hub stopped');
@@ -62,7 +66,7 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
     return { pid: process.pid, url, socket: home.hubSocket, version: SYNAPSE_VERSION };
   };
 
-  const app = hubApp(hub, gate, { status, stop });
+  const app = hubApp(hub, gate, { status, stop }, a2a);
   const tcp = acceptUpgrades(serverFor(app), hub, gate);
   const port = await listenOnPort(tcp, host, config, launch.lastPort);
   writeFileSync(home.hubState, JSON.stringify({ ...launch, lastPort: port }));

@@ -2,30 +2,37 @@ import { EVERYONE, HUMAN, nameKey } from '../core/agent.js';
 import { covers } from '../core/targets.js';
 import { type TaskError, taskError } from '../core/task.js';
 import type { MessageRow } from '../store/records.js';
+import type { Hub } from './hub.js';
 import type { Member } from './member.js';
-import type { Registry } from './registry.js';
-import { GUEST } from './sender.js';
+import { GUEST, TOKEN } from './sender.js';
+import { reaches } from './tokens.js';
 
-/** Why an agent does not take a message, or undefined when it does. `accept` holds for the thread's origin too. */
-export function refusal(registry: Registry, member: Member, message: MessageRow): TaskError | undefined {
-  const { accept, executes, project } = member.traits;
+/**
+ * Why an agent does not take a message, or undefined when it does. `accept` and a token's scope hold for the
+ * thread's origin too, so nobody reaches further through another agent.
+ */
+export function refusal(hub: Hub, member: Member, message: MessageRow): TaskError | undefined {
   // An agent always hears back about what it sent itself, unless it would run what it hears.
-  if (!executes && (accept === null || message.kind !== 'message')) return undefined;
+  if (message.kind !== 'message' && !member.traits.executes) return undefined;
+  for (const authority of new Set([message.authority, message.origin])) {
+    if (authority === HUMAN || authority === member.authority) continue;
+    const token = hub.tokens.byAuthority(authority);
+    if (authority.startsWith(TOKEN) && !(token && reaches(token, member))) {
+      return taskError('PERMISSION_DENIED', `This thread was started with a token that does not reach ${member.name}.`);
+    }
+    if (member.traits.accept === null && !member.traits.executes) continue;
 
-  const words = accept ?? [];
-  const accepted = (authority: string): boolean => {
-    if (authority === HUMAN || authority === member.authority) return true;
-    const sender = registry.byAuthority(authority);
-    if (words.some((word) => nameKey(GUEST + word) === nameKey(authority))) return true;
-    return words.some((word) => EVERYONE.includes(nameKey(word)) || (sender && covers(word, sender, project)));
-  };
-  const stranger = [message.authority, message.origin].find((authority) => !accepted(authority));
-  if (stranger === undefined) return undefined;
-
-  const name = registry.byAuthority(stranger)?.name ?? stranger.replace(GUEST, '');
-  const who = stranger === message.authority ? name : `${name}, who started this thread`;
-  return taskError(
-    'PERMISSION_DENIED',
-    `${member.name} takes no messages from ${who}. Start it with --accept ${name} to allow them.`,
-  );
+    const agent = hub.registry.byAuthority(authority);
+    const name = agent?.name ?? token?.name ?? authority.replace(GUEST, '');
+    const accepts = (word: string): boolean =>
+      EVERYONE.includes(nameKey(word)) ||
+      (agent ? covers(word, agent, member.traits.project) : nameKey(word) === nameKey(name));
+    if (member.traits.accept?.some(accepts)) continue;
+    const who = authority === message.authority ? name : `${name}, who started this thread`;
+    return taskError(
+      'PERMISSION_DENIED',
+      `${member.name} takes no messages from ${who}. Start it with --accept ${name} to allow them.`,
+    );
+  }
+  return undefined;
 }

@@ -68,8 +68,9 @@ export class Answers {
   }
 }
 
-function outcome({ state, reply, error, to, id }: Task): string {
-  if (state === 'completed') return reply || `(${to} finished and said nothing.)`;
+function outcome({ state, reply, error, verification, to, id }: Task): string {
+  const verdict = verification ? `\n\n(Checked by Synapse: ${verification.verdict}.)` : '';
+  if (state === 'completed') return (reply || `(${to} finished and said nothing.)`) + verdict;
   return `Your message to ${to} (task ${id}) ended as ${state}. ${error?.code}: ${error?.message}`;
 }
 

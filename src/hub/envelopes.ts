@@ -4,10 +4,11 @@ import { newId } from '../core/ids.js';
 import type { Priority } from '../core/priority.js';
 import { checkMessageSize } from '../core/size.js';
 import { type MessageType, type TaskError, taskError } from '../core/task.js';
+import type { TaskChecks } from '../core/verification.js';
 import { PERSON_KEY, type TaskRecord } from '../store/records.js';
 import type { Hub } from './hub.js';
 import type { Addressed, Posted } from './router.js';
-import type { Sender } from './sender.js';
+import { isOwner, type Sender } from './sender.js';
 
 export interface CheckedEnvelope {
   id?: string;
@@ -19,6 +20,8 @@ export interface CheckedEnvelope {
   ttl?: number;
   filter?: { status?: readonly AgentStatus[] };
   timeout?: number;
+  checks?: TaskChecks;
+  threadId?: string;
 }
 
 const DEFAULT_TTL: Partial<Record<MessageType, number>> = {
@@ -50,6 +53,8 @@ export function publish(hub: Hub, sender: Sender, envelope: CheckedEnvelope, wai
     priority: envelope.priority ?? DEFAULT_PRIORITY[type],
     expiresAt: ttl === null ? undefined : Date.now() + ttl,
     timeout: envelope.timeout,
+    checks: envelope.checks,
+    threadId: envelope.threadId,
     statuses: envelope.filter?.status,
     wait,
   };
@@ -62,7 +67,8 @@ export function publish(hub: Hub, sender: Sender, envelope: CheckedEnvelope, wai
     case 'STATUS_UPDATE':
     case 'RESULT_REPORT':
     case 'ERROR_REPORT': {
-      const task = correlationId === undefined ? undefined : assigned(hub, sender, correlationId);
+      const task =
+        correlationId === undefined ? undefined : assigned(hub, sender, correlationId, type === 'RESULT_REPORT');
       if (!task)
         return hub.router.send(sender, { ...message, target: envelope.to ?? (type === 'STATUS_UPDATE' ? 'all' : []) });
       if (type === 'STATUS_UPDATE') hub.ledger.progress(task, payload);
@@ -94,13 +100,13 @@ export function publish(hub: Hub, sender: Sender, envelope: CheckedEnvelope, wai
 }
 
 /** The open task that a report is about. Only its assignee may report on it. */
-function assigned(hub: Hub, sender: Sender, correlationId: string): TaskRecord | undefined {
+function assigned(hub: Hub, sender: Sender, correlationId: string, ends: boolean): TaskRecord | undefined {
   const open = hub.store.tasks
     .correlated(correlationId)
     .filter(
       ({ kind, type }) => kind === 'message' && (type === null || type === 'TASK_ASSIGNMENT' || type === 'ESCALATION'),
     );
-  const key = sender.member?.key ?? (sender.name === HUMAN ? PERSON_KEY : null);
+  const key = sender.member?.key ?? (isOwner(sender) && sender.name === HUMAN ? PERSON_KEY : null);
   const own = open.filter(({ agentKey }) => agentKey === key);
   if (open.length > 0 && own.length === 0) {
     throw new SynapseError(
@@ -108,6 +114,8 @@ function assigned(hub: Hub, sender: Sender, correlationId: string): TaskRecord |
       `Only ${open[0]?.recipient} can report on that task, and this is from ${sender.name}.`,
     );
   }
+  if (own.some(({ checks }) => checks !== null) && ends)
+    throw new SynapseError('CONFLICT', 'That task has checks, so only the end of its turn can end it.');
   return own.find(({ place }) => place === 'agent') ?? own[0];
 }
 

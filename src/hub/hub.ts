@@ -1,7 +1,10 @@
 import type { Limits } from '../core/config.js';
 import { messageOf } from '../core/errors.js';
+import type { Home } from '../core/home.js';
+import type { AgentTraits } from '../core/wire.js';
 import type { Store } from '../store/store.js';
 import { Answers } from './answers.js';
+import { Checks } from './checks.js';
 import { Deadlines } from './deadlines.js';
 import { Feed } from './feed.js';
 import { Heartbeats } from './heartbeats.js';
@@ -13,6 +16,7 @@ import { Registry } from './registry.js';
 import { Router } from './router.js';
 import { Runs } from './runs.js';
 import { Threads } from './threads.js';
+import { Tokens } from './tokens.js';
 import { Turns } from './turns.js';
 import { Waiters } from './waiters.js';
 
@@ -20,12 +24,13 @@ export type Log = Record<'debug' | 'info' | 'warn' | 'error', (fields: object, m
 
 /** Each running agent listens on a port of its own. */
 export interface AgentPorts {
-  /** False when another program has the port. */
-  open(port: number): Promise<boolean>;
+  /** False when another program has the port, or with `ssl` the one for HTTPS. Throws for TLS settings that cannot be used. */
+  open(port: number, agent: { id: string; ssl: AgentTraits['ssl'] }): Promise<boolean>;
   close(port: number): void;
 }
 
 export interface HubParts {
+  home: Home;
   store: Store;
   limits: Limits;
   log: Log;
@@ -43,6 +48,7 @@ const RETRY_MS = 1000;
  * synchronous, and run inside a `store.write`.
  */
 export class Hub {
+  readonly home: Home;
   readonly store: Store;
   readonly limits: Limits;
   readonly log: Log;
@@ -58,10 +64,13 @@ export class Hub {
   readonly answers: Answers = new Answers(this);
   readonly waiters: Waiters = new Waiters(this);
   readonly deadlines: Deadlines = new Deadlines(this);
+  readonly tokens: Tokens = new Tokens(this);
+  readonly checks: Checks = new Checks(this);
   readonly feed: Feed = new Feed(this);
   readonly #touched = new Set<Member>();
 
-  constructor({ store, limits, log, ports, shippedProfiles, notify }: HubParts) {
+  constructor({ home, store, limits, log, ports, shippedProfiles, notify }: HubParts) {
+    this.home = home;
     this.store = store;
     this.limits = limits;
     this.log = log;
@@ -98,6 +107,7 @@ export class Hub {
   #load(): void {
     this.#touched.clear();
     this.registry.load();
+    for (const member of this.registry.all()) this.checks.resume(member);
     this.runs.expectReturns();
     this.deadlines.reschedule();
   }

@@ -1,9 +1,13 @@
+import type { Artifact } from '../core/artifact.js';
 import { SynapseError } from '../core/errors.js';
-import { canMove, isFinished, type TaskError, type TaskState } from '../core/task.js';
+import { canMove, isFinished, type TaskError, type TaskState, taskWarning } from '../core/task.js';
 import { fromJson, toJson } from '../store/database.js';
+import type { Note } from '../store/notes.js';
 import type { Place, TaskRecord } from '../store/records.js';
 import type { NewTask, TaskChange } from '../store/tasks.js';
 import type { Hub } from './hub.js';
+import type { Sender } from './sender.js';
+import { maySee } from './visibility.js';
 
 export interface Ending {
   error?: TaskError | null;
@@ -24,9 +28,11 @@ export class Ledger {
     this.#hub = hub;
   }
 
-  get(id: string): TaskRecord {
+  /** With an asker, a task that it may not see does not exist. */
+  get(id: string, asker?: Sender): TaskRecord {
     const task = this.#hub.store.tasks.byId(id);
-    if (!task) throw new SynapseError('NOT_FOUND', `There is no task "${id}". \`synapse history\` lists them.`);
+    if (!task || (asker && !maySee(asker, task)))
+      throw new SynapseError('NOT_FOUND', `There is no task "${id}". \`synapse history\` lists them.`);
     return task;
   }
 
@@ -45,30 +51,53 @@ export class Ledger {
   }
 
   confirm(task: TaskRecord): void {
-    if (task.state !== 'submitted') return;
-    this.change(task, { state: 'working', deliveredAt: Date.now() });
-    this.#hub.feed.record('task.delivered', task);
+    if (task.confirmed || isFinished(task.state)) return;
+    const first = task.state === 'submitted';
+    this.change(task, first ? { confirmed: 1, state: 'working', deliveredAt: Date.now() } : { confirmed: 1 });
+    if (first) this.#hub.feed.record('task.delivered', task);
   }
 
   /** With null, the question has been answered. */
   ask(task: TaskRecord, question: string | null): void {
     if (isFinished(task.state) || question === task.question) return;
     this.confirm(task);
-    this.#note(task, { state: question === null ? 'working' : 'input-required', question });
+    if (question !== null) this.keep(task, { question });
+    this.#announce(task, { state: question === null ? 'working' : 'input-required', question });
   }
 
   warn(task: TaskRecord, warning: TaskError): void {
     if (isFinished(task.state)) return;
-    this.#note(task, { warnings: toJson([...warningsOf(task).filter(({ code }) => code !== warning.code), warning]) });
+    this.#announce(task, {
+      warnings: toJson([...warningsOf(task).filter(({ code }) => code !== warning.code), warning]),
+    });
+  }
+
+  addArtifact(task: TaskRecord, artifact: Artifact): void {
+    if (isFinished(task.state)) return;
+    this.confirm(task);
+    if (artifact.parts.length === 0)
+      this.warn(task, taskWarning('INVALID_ARTIFACT', 'An artifact without valid parts was dropped.'));
+    else if (this.keep(task, { artifact })) this.#hub.feed.record('task.artifact', task);
+  }
+
+  /** Keeps a note with the task. Past the limit of a reply it is dropped, with a warning. */
+  keep(task: TaskRecord, note: Note): boolean {
+    const limit = this.#hub.limits.reply_bytes;
+    if (task.noteBytes > limit) return false;
+    this.change(task, { noteBytes: task.noteBytes + Buffer.byteLength(JSON.stringify(note)) });
+    if (task.noteBytes <= limit) this.#hub.store.notes.add(task.seq, note);
+    else this.warn(task, taskWarning('REPLY_CUT', `The artifacts were cut at ${limit} bytes.`));
+    return task.noteBytes <= limit;
   }
 
   progress(task: TaskRecord, payload: unknown): void {
-    this.#note(task, { progress: toJson(payload) });
+    this.#announce(task, { progress: toJson(payload) });
   }
 
   /** Does nothing to a task that has already ended. */
   finish(task: TaskRecord, state: TaskState, { error, reply, result, warnings = [], dead, known }: Ending = {}): void {
     if (!canMove(task.state, state)) return;
+    if (task.place === 'checking') this.#hub.checks.callOff(task);
     this.change(task, {
       state,
       place: dead ? 'dead' : null,
@@ -93,12 +122,12 @@ export class Ledger {
     if (!this.#hub.registry.byKey(task.agentKey)) {
       throw new SynapseError('CONFLICT', `${task.recipient} has been removed, so task ${task.id} has nowhere to go.`);
     }
-    const fresh = { attempts: 0, answered: 0, expiresAt: null, finishedAt: null, error: null };
+    const fresh = { attempts: 0, confirmed: 0, answered: 0, expiresAt: null, finishedAt: null, error: null };
     this.change(task, { state: 'submitted', place: 'mailbox', ...fresh });
     this.#hub.feed.record('task.queued', task);
   }
 
-  #note(task: TaskRecord, change: TaskChange): void {
+  #announce(task: TaskRecord, change: TaskChange): void {
     this.change(task, change);
     this.#hub.feed.record('task.updated', task, { question: task.question, progress: fromJson(task.progress) });
   }
@@ -108,6 +137,7 @@ export class Ledger {
     const member = this.#hub.registry.byKey(task.agentKey);
     if (!member) return;
     member.queued += Number(task.place === 'mailbox') - Number(from === 'mailbox');
+    member.checking += Number(task.place === 'checking') - Number(from === 'checking');
     this.#hub.touch(member);
   }
 }

@@ -1,8 +1,10 @@
 import { HUMAN } from '../core/agent.js';
 import { SynapseError } from '../core/errors.js';
 import { isFinished, type TaskError, taskError, taskWarning } from '../core/task.js';
+import type { TaskChecks } from '../core/verification.js';
 import { fromJson } from '../store/database.js';
 import { type TaskRecord, toTask } from '../store/records.js';
+import { checkInstructions } from '../verify/task-check.js';
 import { refusal } from './admission.js';
 import type { Hub } from './hub.js';
 import type { Cause, Member } from './member.js';
@@ -20,6 +22,7 @@ export class Mailboxes {
   }
 
   arrived(member: Member, task: TaskRecord): void {
+    if (task.steer) member.steering = true;
     if (task.rank !== CRITICAL) return;
     member.urgent = true;
     if (task.authority === HUMAN && member.paused) this.#hub.registry.update(member, { pause: null });
@@ -35,7 +38,9 @@ export class Mailboxes {
     if (pause) this.#hub.registry.update(member, { pause: null });
     while (member.link && !member.silent && member.queued > 0) {
       const { status, hold } = member.state;
-      const ready = status === 'idle' && hold === null && member.open.size < member.traits.concurrency;
+      const ready =
+        status === 'idle' && hold === null && member.open.size + member.checking < member.traits.concurrency;
+      if (!ready && member.steering) this.#steer(member);
       const task = ready || member.urgent ? this.#hub.store.tasks.nextFor(member.key) : undefined;
       if (!task) return;
       if (!ready) {
@@ -58,14 +63,14 @@ export class Mailboxes {
   takeBack(member: Member, task: TaskRecord, failure?: string): void {
     const { ledger, limits, log, person } = this.#hub;
     if (task.place !== 'agent') return;
-    if (task.state !== 'submitted') {
+    if (task.confirmed) {
       ledger.finish(task, 'failed', {
         error: taskError('OUTCOME_UNKNOWN', `${member.name} took this task, and then lost it.`),
       });
       return;
     }
     if (failure !== undefined) log.error({ task: task.id, agent: member.id, failure }, 'delivery failed');
-    if (failure !== undefined && task.attempts > limits.retries) {
+    if (failure !== undefined && task.attempts - task.failedChecks > limits.retries) {
       const error = taskError('UNDELIVERABLE', `Not delivered in ${task.attempts} attempts: ${failure}`);
       ledger.finish(task, 'failed', { error, dead: true });
       person.alert(task, `A message to ${member.name} is a dead letter: ${failure}`);
@@ -73,7 +78,8 @@ export class Mailboxes {
     }
     ledger.change(task, {
       place: 'mailbox',
-      dueAt: task.expiresAt,
+      steer: 0,
+      dueAt: task.deliveredAt ? task.dueAt : task.expiresAt,
       attempts: task.attempts - Number(failure === undefined),
     });
     if (task.rank === CRITICAL) member.urgent = true;
@@ -106,7 +112,7 @@ export class Mailboxes {
       if (task.state === 'canceled') this.#interrupt(member, task.id);
     }
     for (const task of tasks.at('agent', member.key)) if (!member.open.has(task.id)) this.takeBack(member, task);
-    member.urgent = member.queued > 0;
+    member.urgent = member.steering = member.queued > 0;
   }
 
   cancel(sender: Sender, task: TaskRecord): void {
@@ -126,16 +132,26 @@ export class Mailboxes {
   /** Cancels all that waits for an agent that is being removed. */
   empty(member: Member): void {
     const error = taskError('CANCELED', `${member.name} was removed.`);
-    for (const task of [...this.#hub.store.tasks.at('mailbox', member.key), ...this.#folded(member)]) {
+    for (const task of (['mailbox', 'folded', 'checking'] as const).flatMap((place) =>
+      this.#hub.store.tasks.at(place, member.key),
+    )) {
       this.#hub.ledger.finish(this.#hub.ledger.get(task.id), 'canceled', { error });
     }
   }
 
-  #hand(member: Member, task: TaskRecord): void {
-    const { ledger, store, registry, deadlines } = this.#hub;
+  /** One note at a time goes into a running turn. */
+  #steer(member: Member): void {
+    if (!member.traits.steers || member.state.status !== 'busy' || member.open.size > 1) return;
+    const note = this.#hub.store.tasks.nextSteering(member.key);
+    member.steering = note !== undefined;
+    if (note) this.#hand(member, note, true);
+  }
+
+  #hand(member: Member, task: TaskRecord, steer = false): void {
+    const { ledger, store, deadlines } = this.#hub;
     if (deadlines.enforce(task)) return;
     // A new run may have taken over the mailbox with a stricter `accept`.
-    const error = refusal(registry, member, task);
+    const error = refusal(this.#hub, member, task);
     if (error) {
       ledger.finish(task, 'rejected', { error });
       return;
@@ -143,15 +159,16 @@ export class Mailboxes {
     ledger.change(task, {
       place: 'agent',
       attempts: task.attempts + 1,
-      dueAt: task.timeout && Date.now() + task.timeout,
+      dueAt: task.timeout && (task.deliveredAt ?? Date.now()) + task.timeout,
     });
     member.open.set(task.id, causeOf(task));
-    member.urgent = false;
-    const updates = task.submit ? this.#folded(member).filter((update) => !deadlines.enforce(update)) : [];
+    if (!steer) member.urgent = false;
+    const updates = task.submit && !steer ? this.#folded(member).filter((update) => !deadlines.enforce(update)) : [];
     for (const update of updates) ledger.change(update, { carrier: task.seq });
     const { link } = member;
     const handover = {
-      task: toTask(task),
+      task: { ...toTask(task), content: task.feedback ?? withInstructions(member, task) },
+      steer,
       kind: task.kind,
       submit: task.submit === 1,
       context: fromJson<{ cwd: string; quote: string }>(task.context),
@@ -166,7 +183,7 @@ export class Mailboxes {
     member.urgent = false;
     if (next.rank !== CRITICAL) return;
     const { ledger, store } = this.#hub;
-    const victim = [...member.open.keys()].at(-1);
+    const victim = [...member.open.keys()][0];
     if (victim === undefined) {
       if (next.authority === HUMAN) this.#interrupt(member, null);
       return;
@@ -192,4 +209,9 @@ export class Mailboxes {
 
 function causeOf({ threadId, hop, origin, kind }: TaskRecord): Cause {
   return { threadId, hop, origin, kind };
+}
+
+function withInstructions(member: Member, { content, checks }: TaskRecord): string {
+  const instructions = checks && !member.traits.executes ? checkInstructions(fromJson<TaskChecks>(checks) ?? {}) : '';
+  return instructions ? `${content}\n\n${instructions}` : content;
 }

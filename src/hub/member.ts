@@ -1,4 +1,4 @@
-import type { Agent, AgentStatus } from '../core/agent.js';
+import { type Agent, type AgentStatus, HTTPS_PORT_OFFSET } from '../core/agent.js';
 import type { Peer } from '../core/peer.js';
 import type { Addressee } from '../core/targets.js';
 import type { AgentMethods, AgentTraits, RunState } from '../core/wire.js';
@@ -18,6 +18,10 @@ export class Member implements Addressee {
   /** The tasks whose turns have not ended. A task that timed out keeps its place here until its turn does. */
   readonly open = new Map<string, Cause>();
   queued = 0;
+  /** How many of its answers are being checked. */
+  checking = 0;
+  /** A note for its running turn may be waiting. */
+  steering = false;
   /** Its heartbeats have stopped. */
   silent = false;
   /** A critical message has come since the last delivery. */
@@ -58,7 +62,7 @@ export class Member implements Addressee {
   }
 
   get load(): number {
-    return this.queued + this.open.size;
+    return this.queued + this.open.size + this.checking;
   }
 
   get paused(): boolean {
@@ -67,7 +71,7 @@ export class Member implements Addressee {
 
   get waitingFor(): string | null {
     if (this.status === 'stopped') return this.queued > 0 ? 'the agent to be started again' : null;
-    return this.state.hold ?? this.record.pause?.reason ?? null;
+    return this.state.hold ?? this.record.pause?.reason ?? (this.checking > 0 ? 'the checks of its last answer' : null);
   }
 
   view(): Agent {
@@ -85,7 +89,7 @@ export class Member implements Addressee {
       project,
       cwd,
       url: `http://127.0.0.1:${this.record.port}`,
-      httpsUrl: null,
+      httpsUrl: this.traits.ssl ? `https://127.0.0.1:${this.record.port + HTTPS_PORT_OFFSET}` : null,
       pid: running ? this.state.pid : null,
       hostPid: running ? hostPid : null,
       queued: this.queued,

@@ -1,9 +1,6 @@
 import { spawn } from 'node:child_process';
 import { HUMAN } from '../core/agent.js';
 import { LONGEST_TIMER_MS } from '../core/duration.js';
-import { SynapseError } from '../core/errors.js';
-import { checkMessageSize } from '../core/size.js';
-import { isFinished } from '../core/task.js';
 import { type TaskRecord, toTask } from '../store/records.js';
 import type { Hub } from './hub.js';
 import type { Cause, Member } from './member.js';
@@ -44,16 +41,7 @@ export class Person {
   }
 
   reply(task: TaskRecord, text: string): void {
-    const { ledger, threads, limits } = this.#hub;
-    checkMessageSize(text, limits.message_bytes);
-    if (isFinished(task.state))
-      throw new SynapseError('CONFLICT', `Task ${task.id} has already ended as ${task.state}.`);
-    if (task.place !== 'person') {
-      throw new SynapseError(
-        'CONFLICT',
-        `Task ${task.id} is for ${task.recipient}. Only messages to you can be answered.`,
-      );
-    }
+    const { ledger, threads } = this.#hub;
     ledger.finish(task, 'completed', { reply: text });
     threads.renew(task.threadId);
   }

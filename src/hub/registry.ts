@@ -7,6 +7,7 @@ import type { AgentRecord } from '../store/agents.js';
 import type { Hub } from './hub.js';
 import { Member } from './member.js';
 import { type Sender, viewpoint } from './sender.js';
+import { reaches } from './tokens.js';
 
 /** All agents, running or not, and their names. */
 export class Registry {
@@ -48,8 +49,13 @@ export class Registry {
     return this.all().find(({ record }) => record.run === run);
   }
 
+  /** To the holder of a token, agents outside its scope do not exist. */
+  visibleTo({ token }: Sender): Member[] {
+    return token ? this.all().filter((member) => reaches(token, member)) : this.all();
+  }
+
   find(word: string, asker: Sender): Member {
-    return resolveAgent(word, this.all(), viewpoint(asker));
+    return resolveAgent(word, this.visibleTo(asker), viewpoint(asker));
   }
 
   /** The name that a new run gets, and the stopped agent of that name and project whose mailbox it takes over. */

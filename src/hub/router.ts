@@ -6,12 +6,14 @@ import { PRIORITIES, type Priority } from '../core/priority.js';
 import { checkMessageSize } from '../core/size.js';
 import { resolveTargets, splitTargets } from '../core/targets.js';
 import { type MessageFormat, type MessageType, type TaskError, taskError } from '../core/task.js';
+import type { TaskChecks } from '../core/verification.js';
 import { toJson } from '../store/database.js';
 import { type MessageRow, PERSON_KEY, type TaskRecord } from '../store/records.js';
+import { validateChecks } from '../verify/task-check.js';
 import { refusal } from './admission.js';
 import type { Hub } from './hub.js';
 import type { Member } from './member.js';
-import { type Sender, viewpoint } from './sender.js';
+import { isOwner, type Sender, viewpoint } from './sender.js';
 
 /** A message, whichever door it came through. */
 export interface Outgoing {
@@ -27,6 +29,10 @@ export interface Outgoing {
   expiresAt?: number;
   timeout?: number;
   respond?: boolean;
+  steer?: boolean;
+  checks?: TaskChecks;
+  /** For a message that no task caused: the thread that it joins. */
+  threadId?: string;
   context?: Delivery['context'];
   /** No caller gets the tasks back, so a refusal needs a notice. */
   unattended?: boolean;
@@ -61,6 +67,8 @@ export class Router {
   send(sender: Sender, message: Addressed): Posted {
     const { limits, waiters } = this.#hub;
     checkMessageSize(message.content, limits.message_bytes);
+    if (message.checks && !isOwner(sender)) throw new SynapseError('FORBIDDEN', 'Only the person can set checks.');
+    if (message.checks) validateChecks(message.checks);
     const words = splitTargets(message.target);
     const earlier = this.#sentBefore(sender, message, words.join());
     if (earlier) return earlier;
@@ -75,6 +83,7 @@ export class Router {
     }
     if (message.wait) waiters.refuseCycle(sender, recipients);
     const respond = message.respond || message.wait || recipients.includes(HUMAN);
+    if (message.threadId && isOwner(sender)) this.#hub.threads.renew(message.threadId);
     return this.post(sender, recipients, { ...message, respond }, words.join());
   }
 
@@ -96,6 +105,7 @@ export class Router {
         recipient: member?.name ?? HUMAN,
         rank,
         state: 'submitted',
+        steer: Number(message.steer ?? false),
         place: !member ? 'person' : row.type === 'STATUS_UPDATE' && member.traits.foldsUpdates ? 'folded' : 'mailbox',
         expiresAt: member ? (message.expiresAt ?? null) : null,
       });
@@ -126,9 +136,12 @@ export class Router {
 
   #resolve(sender: Sender, words: string[], statuses: Addressed['statuses']): Recipient[] {
     if (words.length === 0) throw new InvalidTargetError('The target is empty. `synapse list` shows the agents.');
-    const agentWords = words.filter((word) => nameKey(word) !== HUMAN);
+    const agentWords = words.filter((word) => nameKey(word) !== HUMAN || sender.token);
     try {
-      const members = resolveTargets(agentWords, this.#hub.registry.all(), { ...viewpoint(sender), statuses });
+      const members = resolveTargets(agentWords, this.#hub.registry.visibleTo(sender), {
+        ...viewpoint(sender),
+        statuses,
+      });
       return agentWords.length < words.length ? [...members, HUMAN] : members;
     } catch (error) {
       this.#hub.log.warn({ from: sender.name, target: words.join() }, 'unknown agent');
@@ -137,14 +150,14 @@ export class Router {
   }
 
   #refusal(member: Member, row: MessageRow): TaskError | undefined {
-    const { limits, registry } = this.#hub;
+    const { limits } = this.#hub;
     if (row.type === 'STATUS_UPDATE' && member.traits.executes) {
       return taskError('UNDELIVERABLE', `${member.name} runs what it is sent, so it gets no status updates.`);
     }
     if (member.queued >= limits.mailbox && row.kind === 'message') {
       return taskError('MAILBOX_FULL', `${member.name} already has ${member.queued} messages waiting.`);
     }
-    return refusal(registry, member, row);
+    return refusal(this.#hub, member, row);
   }
 }
 
@@ -157,7 +170,7 @@ function toRow({ authority, name, member, cause }: Sender, message: Outgoing, ta
     sender: name,
     senderKey: member?.key ?? null,
     target,
-    threadId: cause?.threadId ?? newId(),
+    threadId: cause?.threadId ?? message.threadId ?? newId(),
     hop: cause ? cause.hop + 1 : 0,
     kind,
     type: message.type ?? null,
@@ -167,6 +180,7 @@ function toRow({ authority, name, member, cause }: Sender, message: Outgoing, ta
     respond: Number(message.respond ?? false),
     quiet: Number(cause?.kind === 'notice' || message.type === 'STATUS_UPDATE'),
     timeout: message.timeout ?? null,
+    checks: toJson(message.checks),
     context: toJson(message.context),
     payload: toJson(message.payload),
     content: message.content,

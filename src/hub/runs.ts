@@ -4,7 +4,7 @@ import { sha256 } from '../core/home.js';
 import type { Peer } from '../core/peer.js';
 import { isAlive } from '../core/processes.js';
 import { taskError } from '../core/task.js';
-import type { AgentMethods, Join, Registration, RunState } from '../core/wire.js';
+import type { AgentMethods, AgentTraits, Join, Registration, RunState } from '../core/wire.js';
 import type { AgentPorts, Hub } from './hub.js';
 import { type Member, UNREACHED } from './member.js';
 
@@ -117,7 +117,7 @@ export class Runs {
       if (heir && heir.record.port !== port) this.#ports.close(heir.record.port);
       const member = registry.save({
         key: heir?.key ?? null,
-        id: `synapse-${registration.traits.profile}-${port}`,
+        id: idOf(registration.traits, port),
         name,
         named: registration.name !== null,
         port,
@@ -143,13 +143,14 @@ export class Runs {
   }
 
   async #openPort(
-    { port: wanted, firstPort }: Registration,
+    { port: wanted, firstPort, traits }: Registration,
     heir: Member | undefined,
     returning: boolean,
   ): Promise<number> {
     const others = this.#hub.registry.all().filter((member) => member !== heir);
     const ownerOf = (port: number): Member | undefined => others.find(({ record }) => record.port === port);
-    const open = async (port: number): Promise<boolean> => !ownerOf(port) && (await this.#ports.open(port));
+    const open = async (port: number): Promise<boolean> =>
+      !ownerOf(port) && (await this.#ports.open(port, { id: idOf(traits, port), ssl: traits.ssl }));
 
     // A run keeps its id, which its program has been told, even when the port was lost while the hub was down.
     if (heir && returning) {
@@ -181,4 +182,8 @@ export class Runs {
   #checkSettled(): void {
     if (this.settling && this.#absent().length === 0) this.#settled();
   }
+}
+
+function idOf({ profile }: AgentTraits, port: number): string {
+  return `synapse-${profile}-${port}`;
 }

@@ -1,8 +1,10 @@
 import { HUMAN, SYSTEM } from '../core/agent.js';
 import type { Viewpoint } from '../core/targets.js';
+import type { TokenRecord } from '../store/tokens.js';
 import type { Cause, Member } from './member.js';
 
 export const GUEST = 'guest:';
+export const TOKEN = 'token:';
 
 /** Who is speaking. Authority comes from the connection; the name is only a label. */
 export interface Sender {
@@ -12,6 +14,7 @@ export interface Sender {
   member: Member | null;
   project: string | null | undefined;
   cause: Cause | null;
+  token?: TokenRecord;
 }
 
 export function owner(project?: string | null): Sender {
@@ -25,6 +28,10 @@ export function agentSender(member: Member, cause: Cause | null): Sender {
 /** A program on the owner's connection that asks for less than the owner's rights, such as an MCP client. */
 export function guest(label: string, project: string | null | undefined): Sender {
   return { authority: GUEST + label, name: label, member: null, project, cause: null };
+}
+
+export function tokenSender(token: TokenRecord): Sender {
+  return { authority: TOKEN + token.id, name: token.name, member: null, project: undefined, cause: null, token };
 }
 
 export function system(cause: Cause | null): Sender {

@@ -47,11 +47,12 @@ export class Turns {
     const task = found?.agentKey === member.key && (found.place === 'agent' || found.finishedAt) ? found : undefined;
     if (report.taskId !== null && (report.kind === 'ended' || report.kind === 'returned'))
       member.open.delete(report.taskId);
-    if (report.kind === 'ended') this.#ended(member, task, report);
+    if (report.kind === 'ended') this.conclude(member, task, report);
     else if (!task) return;
     else if (report.kind === 'started') mailboxes.confirmed(member, task);
     else if (report.kind === 'returned') mailboxes.takeBack(member, task, report.failure);
     else if (report.kind === 'question') ledger.ask(task, report.question);
+    else if (report.kind === 'artifact') ledger.addArtifact(task, report.artifact);
     else ledger.warn(task, report.warning);
   }
 
@@ -75,11 +76,16 @@ export class Turns {
     return readers;
   }
 
-  #ended(member: Member, task: TaskRecord | undefined, end: TurnEnd): void {
-    const { ledger, mailboxes, log } = this.#hub;
+  /** Ends the task by its turn's end, and routes the mentions. An answer that has checks comes here again after them. */
+  conclude(member: Member, task: TaskRecord | undefined, end: TurnEnd): void {
+    const { ledger, mailboxes, checks, log } = this.#hub;
     const { state, error, warnings } = judge(end, this.readers(member.traits).detect, member.traits.source);
     if (error) log.debug({ agent: member.id, code: error.code, line: error.message }, 'error found');
     if (task || error) mailboxes.noteOutcome(member, error);
+    if (state === 'completed' && task?.checks && task.place === 'agent') {
+      checks.begin(member, task, end);
+      return;
+    }
     const calledOff = state === 'canceled' || task?.state === 'canceled';
     if (task) ledger.finish(task, state, { error, warnings, reply: end.reply, result: end.result });
     if (calledOff || !member.traits.routing.enabled) return;

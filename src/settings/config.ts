@@ -41,7 +41,15 @@ const notify = z
   });
 
 const configFile = z
-  .strictObject({ port, host: filledText, auth: boolean, log: logLevel, notify, limits: limits.partial() })
+  .strictObject({
+    port,
+    host: filledText,
+    auth: boolean,
+    log: logLevel,
+    notify,
+    push_allow: z.array(filledText),
+    limits: limits.partial(),
+  })
   .partial();
 
 /** The environment beats the file, which beats the defaults. The file need not exist. */
@@ -53,6 +61,7 @@ export function loadConfig(file: string, env: Environment): Config {
     auth: readVariable(env, 'SYNAPSE_AUTH', boolean) ?? written.auth ?? true,
     log: readVariable(env, 'SYNAPSE_LOG', logLevel) ?? written.log ?? 'info',
     notify: written.notify ?? null,
+    push_allow: written.push_allow ?? [],
     limits: { ...DEFAULT_LIMITS, ...written.limits },
   };
 }

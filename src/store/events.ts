@@ -54,7 +54,9 @@ export class EventTable {
 }
 
 function taskAsItWas(row: Row, state: TaskState): Task {
-  const unfinished = isFinished(state) ? {} : { reply: null, result: null, error: null, finishedAt: null };
+  const unfinished = isFinished(state)
+    ? {}
+    : { reply: null, result: null, error: null, verification: null, finishedAt: null };
   const undelivered = state === 'submitted' ? { deliveredAt: null } : {};
   return { ...toTask({ ...row, state, ...unfinished, ...undelivered }), ...fromJson<TaskMoment>(row.data) };
 }

@@ -6,6 +6,8 @@ import { SELECT_TASKS, TASK_COLUMNS } from './tasks.js';
 
 export interface HistoryFilter {
   agentKey?: number;
+  /** Only what was sent with this token. */
+  tokenAuthority?: string;
   thread?: string;
   message?: string;
   state?: TaskState;
@@ -19,12 +21,21 @@ const FORGET_AT_ONCE = 2000;
 
 /** One page of tasks, newest first. Each filter has an index, so the time does not grow with the store. */
 export function readHistory(db: Database, filter: HistoryFilter): TaskPage {
-  const { agentKey, thread, message, state, place, limit = DEFAULT_PAGE } = filter;
-  const values = { agentKey, thread, message, state, place, before: Number(filter.cursor ?? Number.MAX_SAFE_INTEGER) };
+  const { agentKey, tokenAuthority, thread, message, state, place, limit = DEFAULT_PAGE } = filter;
+  const values = {
+    agentKey,
+    tokenAuthority,
+    thread,
+    message,
+    state,
+    place,
+    before: Number(filter.cursor ?? Number.MAX_SAFE_INTEGER),
+  };
   const where = [
     't.seq < @before',
     thread !== undefined && 'threadId = @thread',
     message !== undefined && 'm.id = @message',
+    tokenAuthority !== undefined && "authority = @tokenAuthority AND authority GLOB 'token:*'",
     place !== undefined && 'place = @place',
     state !== undefined && 'state = @state',
   ].filter(Boolean);
@@ -40,6 +51,7 @@ export function readHistory(db: Database, filter: HistoryFilter): TaskPage {
   const involved = agentKey === undefined ? 'TRUE' : '(agentKey = @agentKey OR senderKey = @agentKey)';
   let page: { rows: TaskRecord[]; more: boolean };
   if (thread !== undefined || message !== undefined) page = read(messagesFirst, involved);
+  else if (tokenAuthority !== undefined) page = read(messagesFirst, involved, 'm.seq DESC, t.seq DESC');
   else if (place || (state && !isFinished(state)))
     page = read(from('tasks_by_place'), `place IS NOT NULL AND ${involved}`);
   else if (state && state !== 'completed') {

@@ -21,13 +21,14 @@ export interface MessageRow {
   respond: number;
   quiet: number;
   timeout: number | null;
+  checks: string | null;
   context: string | null;
   payload: string | null;
   content: string;
 }
 
 /** Where an open task is. A dead letter has ended, but still wants a decision. */
-export type Place = 'mailbox' | 'folded' | 'agent' | 'person' | 'dead';
+export type Place = 'mailbox' | 'folded' | 'agent' | 'checking' | 'person' | 'dead';
 
 export const PERSON_KEY = 0;
 
@@ -43,6 +44,10 @@ export interface TaskRecord extends MessageRow {
   place: Place | null;
   carrier: number | null;
   attempts: number;
+  confirmed: number;
+  steer: number;
+  failedChecks: number;
+  noteBytes: number;
   answered: number;
   queuedAt: number;
   expiresAt: number | null;
@@ -53,6 +58,9 @@ export interface TaskRecord extends MessageRow {
   progress: string | null;
   warnings: string | null;
   error: string | null;
+  verification: string | null;
+  feedback: string | null;
+  unchecked: string | null;
   result: string | null;
   reply: string | null;
 }
@@ -79,7 +87,7 @@ export function toTask(record: TaskRecord): Task {
     result: fromJson(record.result),
     warnings: fromJson(record.warnings) ?? [],
     attempts: record.attempts,
-    verification: null,
+    verification: fromJson(record.verification),
     error: fromJson(record.error),
     queuedAt: new Date(record.queuedAt).toISOString(),
     deliveredAt: iso(record.deliveredAt),

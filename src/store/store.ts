@@ -1,12 +1,16 @@
 import { AgentTable } from './agents.js';
 import { Database } from './database.js';
 import { EventTable } from './events.js';
+import { NoteTable } from './notes.js';
 import { TaskTable } from './tasks.js';
 import { ThreadTable } from './threads.js';
+import { TokenTable } from './tokens.js';
 
 export class Store extends Database {
   readonly agents: AgentTable = new AgentTable(this);
   readonly tasks: TaskTable = new TaskTable(this);
   readonly threads: ThreadTable = new ThreadTable(this);
+  readonly notes: NoteTable = new NoteTable(this);
+  readonly tokens: TokenTable = new TokenTable(this);
   readonly events: EventTable = new EventTable(this);
 }

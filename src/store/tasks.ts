@@ -2,10 +2,13 @@ import type { Database } from './database.js';
 import type { MessageRow, Place, TaskRecord } from './records.js';
 
 export const TASK_COLUMNS = `t.*, m.id AS messageId, authority, origin, sender, senderKey, target, threadId, hop, kind,
-  m.type, correlationId, format, submit, respond, quiet, timeout, context, payload, content`;
+  m.type, correlationId, format, submit, respond, quiet, timeout, checks, context, payload, content`;
 export const SELECT_TASKS = `SELECT ${TASK_COLUMNS} FROM tasks t JOIN messages m ON m.seq = t.messageSeq`;
 
-export type NewTask = Pick<TaskRecord, 'id' | 'agentKey' | 'recipient' | 'rank' | 'place' | 'state' | 'expiresAt'>;
+export type NewTask = Pick<
+  TaskRecord,
+  'id' | 'agentKey' | 'recipient' | 'rank' | 'place' | 'state' | 'steer' | 'expiresAt'
+>;
 export type TaskChange = Partial<Omit<TaskRecord, keyof MessageRow | 'seq' | 'id' | 'messageSeq'>>;
 
 /** Messages and their tasks. */
@@ -18,10 +21,10 @@ export class TaskTable {
 
   addMessage(m: MessageRow): number {
     const { lastInsertRowid } = this.#db
-      .sql('INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
+      .sql('INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
       .run(
         [m.messageId, m.authority, m.origin, m.sender, m.senderKey, m.target, m.threadId, m.hop, m.kind, m.type],
-        [m.correlationId, m.format, m.submit, m.respond, m.quiet, m.timeout, m.context, m.payload, m.content],
+        [m.correlationId, m.format, m.submit, m.respond, m.quiet, m.timeout, m.checks, m.context, m.payload, m.content],
       );
     return Number(lastInsertRowid);
   }
@@ -29,10 +32,22 @@ export class TaskTable {
   addTask(messageSeq: number, t: NewTask): TaskRecord {
     const { lastInsertRowid } = this.#db
       .sql(
-        `INSERT INTO tasks (id, messageSeq, agentKey, recipient, rank, state, place, attempts, answered, queuedAt, expiresAt, dueAt)
-         VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0, ?, ?, ?)`,
+        `INSERT INTO tasks (id, messageSeq, agentKey, recipient, rank, state, place, steer, attempts, answered, queuedAt, expiresAt, dueAt)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, 0, ?, ?, ?)`,
       )
-      .run(t.id, messageSeq, t.agentKey, t.recipient, t.rank, t.state, t.place, Date.now(), t.expiresAt, t.expiresAt);
+      .run(
+        t.id,
+        messageSeq,
+        t.agentKey,
+        t.recipient,
+        t.rank,
+        t.state,
+        t.place,
+        t.steer,
+        Date.now(),
+        t.expiresAt,
+        t.expiresAt,
+      );
     return this.#one('t.seq = ?', lastInsertRowid) as TaskRecord;
   }
 
@@ -79,6 +94,10 @@ export class TaskTable {
 
   nextFor(agentKey: number): TaskRecord | undefined {
     return this.#one("place = 'mailbox' AND agentKey = ? ORDER BY rank, t.seq LIMIT 1", agentKey);
+  }
+
+  nextSteering(agentKey: number): TaskRecord | undefined {
+    return this.#one("place = 'mailbox' AND agentKey = ? AND steer ORDER BY rank, t.seq LIMIT 1", agentKey);
   }
 
   countQueued(agentKey: number): number {

@@ -4,7 +4,15 @@ import { type Config, DEFAULT_LIMITS } from '../../src/core/config.js';
 import { loadConfig } from '../../src/settings/config.js';
 import { refusal, scratch } from './scratch.js';
 
-const defaults = { port: null, host: '127.0.0.1', auth: true, log: 'info', notify: null, limits: DEFAULT_LIMITS };
+const defaults = {
+  port: null,
+  host: '127.0.0.1',
+  auth: true,
+  log: 'info',
+  notify: null,
+  push_allow: [],
+  limits: DEFAULT_LIMITS,
+};
 
 function load(text: string, env: Record<string, string> = {}): Config {
   return loadConfig(join(scratch({ 'config.yaml': text }), 'config.yaml'), env);

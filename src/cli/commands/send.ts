@@ -6,6 +6,7 @@ import { newId } from '../../core/ids.js';
 import type { Receipt } from '../../core/message.js';
 import { type Priority, readPriority } from '../../core/priority.js';
 import { isFinished, type MessageFormat, type MessageType, type Task } from '../../core/task.js';
+import { type CheckFlags, checksOf, withCheckFlags } from '../check-flags.js';
 import { connectHere } from '../connection.js';
 import { duration } from '../flags.js';
 import { messageText } from '../message-text.js';
@@ -13,7 +14,7 @@ import { type JsonFlag, note, show, withJson } from '../output.js';
 import { withProgress } from '../progress.js';
 import { printOutcomes } from '../task-text.js';
 
-interface SendFlags extends JsonFlag {
+interface SendFlags extends JsonFlag, CheckFlags {
   file?: string;
   wait?: boolean;
   response?: boolean;
@@ -26,10 +27,11 @@ interface SendFlags extends JsonFlag {
   status?: string;
   id?: string;
   enter: boolean;
+  steer?: boolean;
 }
 
 export function define(command: Command): void {
-  withJson(command)
+  withCheckFlags(withJson(command))
     .description('send a message; prints a task id for each recipient')
     .argument('<target>', 'a name, id, unit, group, all, any:<group>, human, or a comma-separated list')
     .argument('[text...]', 'the message, or - to read standard input')
@@ -45,6 +47,7 @@ export function define(command: Command): void {
     .option('--status <status>', 'only to agents in this status, or running')
     .option('--id <key>', 'sending again with the same key sends nothing new')
     .option('--no-enter', 'type it without submitting')
+    .option('--steer', 'put it into the turn under way, where the agent can take it')
     .action(send);
 }
 
@@ -74,17 +77,19 @@ async function send(target: string, words: string[], flags: SendFlags): Promise<
 function post(hub: Connection, target: string, text: string, flags: SendFlags): Promise<Receipt> {
   const { id, wait, priority, type, ttl, timeout, correlationId, format, response } = flags;
   const filter = { status: flags.status };
+  const checks = checksOf(flags);
   if (type) {
-    if (!flags.enter) throw new SynapseError('INVALID_INPUT', '--no-enter does not go with --type.');
+    if (!flags.enter || flags.steer)
+      throw new SynapseError('INVALID_INPUT', '--no-enter and --steer do not go with --type.');
     return publish(
       hub,
-      { id, to: target, type, priority, payload: payloadOf(text), ttl, timeout, correlationId, filter },
+      { id, to: target, type, priority, payload: payloadOf(text), ttl, timeout, correlationId, filter, checks },
       { wait },
     );
   }
   if (correlationId) throw new SynapseError('INVALID_INPUT', '--correlation-id needs --type.');
-  const options = { execute: flags.enter, ttl, timeout, response };
-  return route(hub, { id, target, content: text, filter, metadata: { priority, format }, options }, { wait });
+  const options = { execute: flags.enter, ttl, timeout, response, steer: flags.steer };
+  return route(hub, { id, target, content: text, filter, checks, metadata: { priority, format }, options }, { wait });
 }
 
 function payloadOf(text: string): unknown {

@@ -32,6 +32,7 @@ CREATE TABLE messages (
   respond INTEGER NOT NULL,              -- the answer goes back to the sender
   quiet INTEGER NOT NULL,                -- a notice caused it, so its failure causes no notice
   timeout INTEGER,
+  checks TEXT,                           -- JSON
   context TEXT,                          -- JSON
   payload TEXT,                          -- JSON
   content TEXT NOT NULL,
@@ -39,6 +40,7 @@ CREATE TABLE messages (
 ) STRICT;
 CREATE INDEX messages_by_thread ON messages (threadId);
 CREATE INDEX messages_by_sender ON messages (senderKey) WHERE senderKey IS NOT NULL;
+CREATE INDEX messages_by_token ON messages (authority) WHERE authority GLOB 'token:*';
 CREATE INDEX messages_by_correlation ON messages (correlationId) WHERE correlationId IS NOT NULL;
 
 CREATE TABLE tasks (
@@ -49,9 +51,13 @@ CREATE TABLE tasks (
   recipient TEXT NOT NULL,
   rank INTEGER NOT NULL,                 -- 0 is critical
   state TEXT NOT NULL,
-  place TEXT,                            -- mailbox, folded, agent, person or dead; null once it is over
+  place TEXT,                            -- mailbox, folded, agent, checking, person or dead; null once it is over
   carrier INTEGER,                       -- the task that a folded update travels with
   attempts INTEGER NOT NULL,
+  confirmed INTEGER NOT NULL DEFAULT 0,  -- the agent has confirmed the latest attempt
+  steer INTEGER NOT NULL,                -- it may go into a turn that is under way
+  failedChecks INTEGER NOT NULL DEFAULT 0,
+  noteBytes INTEGER NOT NULL DEFAULT 0,
   answered INTEGER NOT NULL,             -- its outcome has reached the sender
   queuedAt INTEGER NOT NULL,
   expiresAt INTEGER,
@@ -62,6 +68,9 @@ CREATE TABLE tasks (
   progress TEXT,                         -- JSON
   warnings TEXT,                         -- JSON
   error TEXT,                            -- JSON
+  verification TEXT,                     -- JSON
+  feedback TEXT,                         -- what failed checks send back in place of the message
+  unchecked TEXT,                        -- JSON: the end of a turn whose checks are running
   result TEXT,                           -- JSON
   reply TEXT
 ) STRICT;
@@ -86,4 +95,20 @@ CREATE TABLE events (
   taskSeq INTEGER,
   state TEXT,                            -- the task's state at that moment
   data TEXT                              -- JSON: the rest of the event
+) STRICT;
+
+-- Artifacts, questions and answers during a task.
+CREATE TABLE notes (
+  seq INTEGER PRIMARY KEY,
+  taskSeq INTEGER NOT NULL REFERENCES tasks ON DELETE CASCADE,
+  note TEXT NOT NULL                     -- JSON
+) STRICT;
+CREATE INDEX notes_by_task ON notes (taskSeq);
+
+CREATE TABLE tokens (
+  id TEXT PRIMARY KEY,
+  name TEXT NOT NULL,
+  hash TEXT NOT NULL UNIQUE,             -- SHA-256 of the secret
+  scope TEXT NOT NULL,                   -- JSON
+  createdAt INTEGER NOT NULL
 ) STRICT;

@@ -1,0 +1,4 @@
+import type { Route } from './routes.js';
+
+export const OPERATIONS = {};
+export const ROUTES: Route[] = [];

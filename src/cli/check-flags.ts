@@ -1,0 +1,39 @@
+import type { Command } from 'commander';
+import { SynapseError } from '../core/errors.js';
+import type { TaskChecks } from '../core/verification.js';
+import { duration, wholeNumber } from './flags.js';
+
+export type CheckFlags = TaskChecks;
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** The flags that say how a report is checked. */
+export function withReportFlags(command: Command): Command {
+  return command
+    .option('--check <command>', 'run this, and compare its output with what the report claims')
+    .option('--allow <pattern>', "run the report's own command if it matches; * is one word (repeatable)", collect)
+    .option('--claim <key>', 'compare only what stands under this key of the data')
+    .option('--time-limit <duration>', 'how long one command may take', duration);
+}
+
+export function withCheckFlags(command: Command): Command {
+  return withReportFlags(command.option('--verify', 'ask for a report, and verify the answer'))
+    .option('--require <command>', "this must exit 0 in the agent's folder (repeatable)", collect)
+    .option('--retries <count>', 'how often a failed check goes back to the agent (default: 1)', wholeNumber);
+}
+
+export function checksOf({
+  verify,
+  check,
+  allow,
+  claim,
+  require,
+  retries,
+  timeLimit,
+}: CheckFlags): TaskChecks | undefined {
+  const report = Boolean(verify || check || allow || claim);
+  if (report || require) return { verify: report, check, allow, claim, require, retries, timeLimit };
+  if (retries !== undefined || timeLimit !== undefined)
+    throw new SynapseError('INVALID_INPUT', '--retries and --time-limit need --verify or --require.');
+  return undefined;
+}

@@ -1,0 +1,2 @@
+/** The hub's methods for attested runs. */
+export type AttestMethods = Record<never, never>;

@@ -1,0 +1,2 @@
+/** The hub's methods for the runs of workflows. */
+export type WorkflowMethods = Record<never, never>;

@@ -1,0 +1,66 @@
+import type { TurnEnd } from '../core/driver.js';
+import { taskError } from '../core/task.js';
+import type { TaskChecks } from '../core/verification.js';
+import { fromJson, toJson } from '../store/database.js';
+import type { TaskRecord } from '../store/records.js';
+import { type CheckedAnswer, checkAnswer } from '../verify/task-check.js';
+import type { Hub } from './hub.js';
+import type { Member } from './member.js';
+
+const DEFAULT_RETRIES = 1;
+
+/** Holds an answer, and its mentions, until its checks have run. The agent's next task waits too. */
+export class Checks {
+  readonly #hub: Hub;
+  readonly #running = new Map<string, AbortController>();
+
+  constructor(hub: Hub) {
+    this.#hub = hub;
+  }
+
+  begin(member: Member, task: TaskRecord, end: TurnEnd): void {
+    this.#hub.ledger.confirm(task);
+    this.#hub.ledger.change(task, { place: 'checking', unchecked: toJson(end) });
+    this.#hub.store.afterCommit(() => this.#run(member, task));
+  }
+
+  /** After loading: checks that a crash cut short run again. */
+  resume(member: Member): void {
+    const tasks = this.#hub.store.tasks.at('checking', member.key);
+    member.checking = tasks.length;
+    for (const task of tasks) this.#run(member, task);
+  }
+
+  /** The task has ended some other way. */
+  callOff(task: TaskRecord): void {
+    this.#hub.store.afterCommit(() => this.#running.get(task.id)?.abort());
+  }
+
+  #run(member: Member, task: TaskRecord): void {
+    if (this.#running.has(task.id)) return;
+    const { store, home } = this.#hub;
+    const controller = new AbortController();
+    const end = fromJson<TurnEnd>(task.unchecked) as TurnEnd;
+    const place = { home, store, cwd: member.traits.cwd, path: member.traits.path ?? null, signal: controller.signal };
+    this.#running.set(task.id, controller);
+    void checkAnswer(fromJson<TaskChecks>(task.checks) ?? {}, end.reply, place).then((answer) =>
+      this.#hub.later(() => {
+        store.afterCommit(() => this.#running.delete(task.id));
+        const now = store.tasks.byId(task.id);
+        if (now?.place === 'checking') this.#conclude(member, now, end, answer);
+      }),
+    );
+  }
+
+  #conclude(member: Member, task: TaskRecord, end: TurnEnd, { verification, feedback, cause }: CheckedAnswer): void {
+    const { ledger, turns } = this.#hub;
+    const { retries = DEFAULT_RETRIES } = fromJson<TaskChecks>(task.checks) ?? {};
+    ledger.change(task, { verification: toJson(verification), unchecked: null });
+    if (feedback === null) turns.conclude(member, task, end);
+    // A program that runs what it is sent would run the feedback.
+    else if (task.failedChecks < retries && !member.traits.executes) {
+      ledger.change(task, { place: 'mailbox', confirmed: 0, feedback, failedChecks: task.failedChecks + 1 });
+      ledger.warn(task, taskError('VERIFICATION_FAILED', cause, 'warning'));
+    } else ledger.finish(task, 'failed', { error: taskError('VERIFICATION_FAILED', cause), reply: end.reply });
+  }
+}
