@@ -1,3 +1,5 @@
+import type { Profile } from './profile.js';
+
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 
 /** Durations are in milliseconds here; the file spells them `30s`. */
@@ -51,4 +53,15 @@ export const DEFAULT_LIMITS: Limits = {
   rate_limit_pause: 10_000,
   long_hold: 120_000,
   retention: 30 * 86_400_000,
+};
+
+export type Ssl = Profile['ssl'];
+
+export const DEFAULT_SSL: Ssl = {
+  enabled: false,
+  auto_generate: true,
+  cert_file: null,
+  key_file: null,
+  ca_file: null,
+  verify_client: false,
 };
