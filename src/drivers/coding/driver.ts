@@ -120,11 +120,10 @@ export class CodingDriver implements TerminalDriver {
     const turn = this.#turn;
     // Codex reports a permission prompt up to a second before it draws it.
     await this.#terminal.until(() => this.#activity() !== 'blocked' || this.#dialog() !== undefined, DIALOG_KEY_MS);
-    const dialog = this.#dialog();
-    const replaced = (): boolean => this.#closed || this.#dialog()?.text !== dialog?.text;
-    const gone = dialog && (await this.#terminal.until(replaced, DIALOG_GUARD_MS));
+    const dialog = await this.#steadyDialog();
+    const replaced = (): boolean => this.#closed || this.#dialog()?.subject !== dialog?.subject;
     const inTurn = turn ? this.#turn === turn : this.#activity() === 'blocked';
-    if (gone || !this.#started || !inTurn || !dialog?.allowKey) {
+    if (this.#closed || !this.#started || !inTurn || !dialog?.allowKey) {
       throw new SynapseError('NO_PROMPT', 'No permission prompt is open. Anything else is answered in the terminal.');
     }
     // The key is never repeated: it could land in the next prompt.
@@ -153,6 +152,18 @@ export class CodingDriver implements TerminalDriver {
     this.#wake();
   }
 
+  /** The open dialog once it takes keys, unless another has taken its place. Claude Code rewords the choices late. */
+  async #steadyDialog(): Promise<Dialog | undefined> {
+    const subject = this.#dialog()?.subject;
+    for (const deadline = Date.now() + DIALOG_KEY_MS; ; ) {
+      const dialog = this.#dialog();
+      if (!dialog || dialog.subject !== subject) return undefined;
+      if (Date.now() > deadline) return dialog;
+      if (!(await this.#terminal.until(() => this.#dialog()?.text !== dialog.text, DIALOG_GUARD_MS))) return dialog;
+      await this.#terminal.until(() => this.#dialog()?.subject === subject, REDRAW_MS);
+    }
+  }
+
   // What the CLI is doing
 
   #look(): void {
@@ -165,10 +176,7 @@ export class CodingDriver implements TerminalDriver {
     this.#started ||= atBox && (this.#witness.activity() !== null || this.#unannounced.check(true, FIRST_SIGNAL_MS));
     if (this.#pending && !this.#turn && activity === 'working') this.#pending.sawWork = true;
     if (this.#turn) this.#followTurn(this.#turn, activity);
-    if (this.#stray && !this.#turn && !this.#tidying && this.#input.shows(this.#stray)) {
-      this.#stray = undefined;
-      void this.#tidy(async () => true);
-    }
+    if (!this.#turn && !this.#tidying) this.#clearStray();
     if (atBox) this.#terminal.keyboard.flush();
     this.#events.readiness(this.#readiness());
   }
@@ -302,6 +310,7 @@ export class CodingDriver implements TerminalDriver {
   #beginTurn(key: string | null): Turn {
     this.#endingLate.reset();
     this.#pressesAtEsc = undefined;
+    this.#stray = undefined;
     this.#turn = new Turn(key, (report) => this.#events.report(report));
     return this.#turn;
   }
@@ -379,6 +388,12 @@ export class CodingDriver implements TerminalDriver {
     const presses = keyboard.presses;
     const putBack = (): boolean => (message ? this.#input.shows(message) : ourEsc && !!this.#input.box?.text);
     return (await this.#terminal.until(putBack, PUT_BACK_MS)) && keyboard.presses === presses;
+  }
+
+  #clearStray(): void {
+    if (!this.#stray || !(this.#input.shows(this.#stray) || this.#input.hasLeftovers)) return;
+    this.#stray = undefined;
+    void this.#tidy(async () => true);
   }
 
   /** Stays busy until it is known whether the box needs clearing, and until it is clear. */

@@ -52,6 +52,11 @@ export class LiveBox {
     return showsMessage(box, message, this.#layout) || (this.#untouched && showsHeading(box, message.heading));
   }
 
+  /** Whether the box has text that the person did not type. */
+  get hasLeftovers(): boolean {
+    return this.box !== undefined && !this.box.otherMode && !this.empty && this.#untouched;
+  }
+
   /** Deletes what is in the box, with the person's keys held. Resolves to whether it is empty. */
   async clear(): Promise<boolean> {
     const terminal = this.#terminal;

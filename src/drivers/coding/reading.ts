@@ -24,6 +24,8 @@ export interface Box {
 
 export interface Dialog {
   text: string;
+  /** The text above the choices. */
+  subject: string;
   /** The key of the choice that allows one action, when this is a permission prompt. */
   allowKey: string | undefined;
 }
@@ -86,7 +88,8 @@ export function readDialog({ rows }: View): Dialog | undefined {
   const allow = choices.find(([, , , label = '']) =>
     /^(?:Yes|Yes, proceed|Allow|Allow once)(?: \(y\)| {2}|\s*│?\s*$)/.test(label),
   );
-  return { text: lines.filter(Boolean).join('\n'), allowKey: allow?.[2] };
+  const text = lines.filter(Boolean).join('\n');
+  return { text, subject: lines.slice(0, first - Math.max(start, 0)).join('\n'), allowKey: allow?.[2] };
 }
 
 /** The row around the box that matches, such as the spinner's. */

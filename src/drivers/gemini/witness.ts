@@ -40,7 +40,9 @@ export class GeminiWitness extends HookWitness<Fields> {
   readonly #home: RunHome;
   /** By id, as the transcript writes an entry again when it changes. */
   readonly #entries = new Map<string, Entry>();
-  #heard = false;
+  #ready = false;
+  #resumeSeen = false;
+  #resuming = false;
   #messageFolder: string | undefined;
   #start = new Date().toISOString();
   #nextStart: string | undefined;
@@ -54,8 +56,11 @@ export class GeminiWitness extends HookWitness<Fields> {
 
   activity(): Activity | null {
     const activity = TITLES[this.#terminal.screen.title.charAt(0)] ?? null;
-    // The title says Ready seconds before the CLI is.
-    return activity === 'idle' && !this.#heard ? null : activity;
+    if (this.#ready) return activity;
+    // The title says Ready seconds before the CLI is. After the hook, a resume still closes the box once, and drops keys.
+    this.#resumeSeen ||= this.#terminal.screen.text().includes('Resuming session');
+    this.#ready = this.#resuming && this.#resumeSeen;
+    return activity === 'idle' && !this.#ready ? null : activity;
   }
 
   account(key: string): Account {
@@ -81,7 +86,8 @@ export class GeminiWitness extends HookWitness<Fields> {
 
   protected hear(hook: Partial<Hook & Fields>): void {
     const { hook_event_name: event, details } = hook;
-    this.#heard = true;
+    this.#resuming = hook.source === 'resume';
+    this.#ready ||= !this.#resuming;
     this.follow(hook.transcript_path);
     if (event === 'SessionStart') this.#home.keepChanges();
     else if (event === 'BeforeAgent') this.#begin(hook.timestamp ?? new Date().toISOString(), hook.prompt ?? '');
