@@ -44,7 +44,7 @@ function key(question) {
 
 async function turn(input) {
   const [word, count] = input.split(' ');
-  conversation.push(...input.split('\n').map((line, at) => (at ? `  ${line}` : `> ${line}`)));
+  conversation.push(...input.split('\n').map((line, at) => (at ? `  ${line}` : `${inline ? '>' : 'You:'} ${line}`)));
   busy = true;
   draw();
   if (word === 'lines') {

@@ -84,7 +84,11 @@ describe.each([
   test("routes a mention in the person's turn once, and never their typing", async () => {
     const { world, press } = await chat();
     await world.startFake('bob');
-    press('@bob typed\rtell bob\r');
+    press('@bob typed');
+    await world.agent('chat', { waitingFor: DRAFT });
+    press('\r');
+    await world.agent('chat', { waitingFor: null, status: 'idle' });
+    press('tell bob\r');
     await world.event(({ type, task }) => type === 'task.finished' && task.to === 'bob');
     await world.ask('chat', 'lines 3');
     await world.ask('bob', 'last');

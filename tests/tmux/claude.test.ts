@@ -54,6 +54,26 @@ test('a draft holds a message, wherever its cursor is, and an interrupted one le
   await world.task(id, { state: 'canceled' });
 });
 
+test('a turn goes on under a draft, and a menu of the person holds the next message', async () => {
+  const { world, script, tmux, pane } = await claudeInPane();
+  let answer = (_: object) => {};
+  const cue = script.cue(() => new Promise((resolve) => (answer = resolve)));
+  const slow = await world.send('cc', cue);
+  await script.heard(cue);
+  await tmux.type(pane, 'my next thought');
+  answer({ text: '日本語の答え。' });
+  await world.task(slow.id, { reply: '日本語の答え。' });
+  expect(tmux.screen(pane)).toContain('my next thought');
+
+  tmux.press(pane, 'C-u');
+  await tmux.enter(pane, '/model');
+  await world.agent('cc', { status: 'waiting' });
+  const held = await world.send('cc', 'after the menu');
+  await world.agent('cc', { status: 'waiting', queued: 1 });
+  tmux.press(pane, 'Escape');
+  await world.task(held.id, { reply: 'Noted.' });
+});
+
 test('a permission prompt is denied and approved', async () => {
   const { world, script } = await claudeInPane();
   for (const [answer, state] of [

@@ -4,6 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { FAKE_AGENT, newWorld } from '../support/world.js';
 import { BASH, DRAFT, Tmux } from './server.js';
 
+const LINES = `while printf 'lines> '; read -r line; do echo "got $line"; done`;
+
 async function adopted(...flags: string[]) {
   const world = newWorld();
   const tmux = new Tmux(world);
@@ -84,17 +86,15 @@ describe("a person's bash", () => {
     expect((await world.ask('sh', `echo ${'wide'.repeat(30)}`)).reply).toBe('wide'.repeat(30));
     expect(tmux.screen(neighbour)).toBe('');
 
-    const client = () => tmux.run('list-clients', '-F', '#{client_session}');
-    const attached = (channel: string) => tmux.run('wait-for', channel);
     tmux.run('set-hook', '-g', 'client-attached', 'wait-for -S back');
     tmux.run('detach-client', '-s', 's0');
-    attached('back');
+    tmux.run('wait-for', 'back');
     expect((await world.ask('sh', 'echo again')).reply).toBe('again');
     tmux.run('new-session', '-d', '-s', 'other', 'cat');
     tmux.run('set-hook', '-g', 'client-attached', 'wait-for -S moved');
     tmux.run('break-pane', '-d', '-s', pane, '-t', 'other:');
-    attached('moved');
-    expect(client()).toBe('other');
+    tmux.run('wait-for', 'moved');
+    expect(tmux.run('list-clients', '-F', '#{client_session}')).toBe('other');
     expect((await world.ask('sh', 'echo moved')).reply).toBe('moved');
   });
 });
@@ -131,6 +131,14 @@ describe('coming and going', () => {
     await world.agent('sh', { status: 'stopped' });
     await tmux.open();
     expect((await world.run(['restart', 'sh'])).stderr).toContain('has ended');
+  });
+
+  test('a pane that dies and stays on the screen stops the agent', async () => {
+    const { world, tmux, pane, agent } = await adopted();
+    tmux.run('set-option', '-p', '-t', pane, 'remain-on-exit', 'on');
+    process.kill(agent.pid, 'SIGKILL');
+    await world.agent('sh', { status: 'stopped' });
+    expect((await world.run(['restart', 'sh'])).stderr).toContain('No program is running');
   });
 
   test('the pane of a killed host can be adopted again', async () => {
@@ -175,7 +183,7 @@ describe('other programs', () => {
   test("an unknown one takes only the owner's messages, and its shell gets none after it", async () => {
     const world = newWorld();
     const tmux = new Tmux(world);
-    const script = world.file('lines.sh', `while printf 'lines> '; read -r line; do echo "got $line"; done`);
+    const script = world.file('lines.sh', LINES);
     const pane = await tmux.open(`sh ${script}; ${BASH}`, 'lines>');
     expect(await tmux.add('lines', pane)).toMatchObject({ profile: 'tmux', status: 'idle' });
     expect((await world.ask('lines', 'one\ntwo')).reply).toBe('got one\ngot two');
@@ -187,6 +195,24 @@ describe('other programs', () => {
     await world.send('lines', 'touch ran');
     await world.agent('lines', { status: 'stopped', queued: 1 });
     expect(existsSync(join(world.work, 'ran'))).toBe(false);
+  });
+
+  test('one that the person suspends is stopped, and comes back after fg', async () => {
+    const world = newWorld();
+    const tmux = new Tmux(world);
+    const pane = await tmux.open();
+    await tmux.enter(pane, `sh ${world.file('lines.sh', LINES)}`);
+    await tmux.shows(pane, 'lines>');
+    await tmux.add('lines', pane);
+    tmux.press(pane, 'C-z');
+    await tmux.shows(pane, 'Stopped');
+    const { id } = await world.send('lines', 'touch ran');
+    await world.agent('lines', { status: 'stopped', queued: 1 });
+    await tmux.enter(pane, 'fg');
+    await tmux.enter(pane, 'back');
+    await tmux.shows(pane, /got back\nlines>/);
+    await world.json(['restart', 'lines']);
+    await world.task(id, { reply: 'got touch ran' });
   });
 
   test("a REPL needs no start-up file of Synapse's", async () => {

@@ -10,6 +10,10 @@ export interface WordsSource {
   prompt(): string;
   /** The person has typed since the prompt was last seen empty. */
   touched(): boolean;
+  /** The line shows what the person typed, as far as the screen can tell. */
+  showsInput(line: string): boolean;
+  /** The program may yet draw more into the lines that show. */
+  unfinished(): boolean;
   said(text: string): void;
 }
 
@@ -52,12 +56,13 @@ export class OwnWords {
   /** Reports what was said so far. Before the turn is over, an open code fence waits for its end. */
   flush(turnOver: boolean): void {
     const transcript = this.#transcript;
-    if (!transcript) return;
+    if (!transcript || (!turnOver && this.#source.unfinished())) return;
     const [first = '', ...rest] = transcript.lines();
     const prompt = this.#source.prompt();
     const touched = this.#source.touched();
     const echoes = new Set(plainText(this.#typed.toString()).split('\n').map(squash));
     const isEcho = (line: string): boolean =>
+      this.#source.showsInput(line) ||
       echoes.has(squash(line)) ||
       echoes.has(squash(line.replace(/^\s*[.>|]+/, ''))) ||
       (touched && prompt !== '' && line.startsWith(prompt));

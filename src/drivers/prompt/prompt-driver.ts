@@ -53,6 +53,8 @@ export abstract class PromptDriver implements TerminalDriver {
     const source = {
       prompt: () => this.prompt,
       touched: () => this.touched,
+      showsInput: (line: string) => this.showsInput?.(line) ?? false,
+      unfinished: () => this.drawing?.() ?? false,
       said: (said: string) => events.report({ kind: 'ended', taskId: null, outcome: 'succeeded', reply: '', said }),
     };
     this.ownWords = new OwnWords(terminal, source, profile.output_routing.buffer_delay_ms, replyBytes);
@@ -64,6 +66,10 @@ export abstract class PromptDriver implements TerminalDriver {
   protected abstract replySoFar(): string;
   /** Whether a message can be typed this instant. */
   protected abstract atEmptyPrompt(): boolean;
+  /** Whether a line repeats what the person has put into an input box. */
+  protected showsInput?(line: string): boolean;
+  /** Whether the program may still change the lines that it has drawn. */
+  protected drawing?(): boolean;
 
   deliver({ taskId, content, submit }: Delivery): void {
     const { keyboard, device } = this.terminal;

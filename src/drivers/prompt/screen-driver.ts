@@ -33,6 +33,7 @@ export class ScreenDriver extends PromptDriver {
     this.#reader = new ScreenReader(this.profile, terminal, () => this.prompt);
     terminal.onChange(() => {
       this.#stillness.changed();
+      if (this.ownWords && !this.turn) this.#reader.noteDraft();
       if (this.sight.kind === 'prompt' && terminal.keyboard.inUse) this.see({ kind: 'draft' });
       this.#stillness.lookIn(this.profile.settle_ms);
     });
@@ -51,6 +52,14 @@ export class ScreenDriver extends PromptDriver {
 
   protected replySoFar(atPrompt = false): string {
     return joinLines([...this.#replies, this.#exchange?.reply(atPrompt) ?? ''].filter(Boolean));
+  }
+
+  protected override showsInput(line: string): boolean {
+    return this.#reader.showsInput(line);
+  }
+
+  protected override drawing(): boolean {
+    return this.#reader.rules.fullScreen && !this.atEmptyPrompt();
   }
 
   async #typeNext(): Promise<void> {

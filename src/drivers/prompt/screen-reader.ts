@@ -1,6 +1,7 @@
 import type { Profile } from '../../core/profile.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import type { Sight } from './prompt-driver.js';
+import { unframed } from './reply.js';
 import { ScreenRules, type View } from './screen-rules.js';
 
 // What bash and zsh show inside a command that the person has not finished.
@@ -17,6 +18,8 @@ export class ScreenReader {
   readonly #terminal: Terminal;
   readonly #lastPrompt: () => string;
   readonly #guessesPrompt: boolean;
+  /** The rows of the person's latest draft that could be taken for a mention. */
+  #drafts: string[] = [];
 
   constructor(profile: Profile, terminal: Terminal, lastPrompt: () => string) {
     this.rules = new ScreenRules(profile);
@@ -49,6 +52,17 @@ export class ScreenReader {
   /** Notes the prompt that an input is about to be typed at. */
   typingAt(line: string): void {
     if (this.barePrompt.trim().length < 2 || !line.endsWith(this.barePrompt)) this.barePrompt = line;
+  }
+
+  /** A full-screen program echoes input in a form of its own, so the box is the only place to learn it from. */
+  noteDraft(): void {
+    if (!this.rules.fullScreen) return;
+    const box = this.rules.draftRows(this.#terminal.screen.rows());
+    if (box.length > 0) this.#drafts = box.flatMap((row) => /[@＠].+/.exec(unframed(row)) ?? []);
+  }
+
+  showsInput(line: string): boolean {
+    return this.rules.isDraft(line) || this.#drafts.some((draft) => unframed(line).includes(draft));
   }
 
   /** A question is open, whatever prompt shows as well. */

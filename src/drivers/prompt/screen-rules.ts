@@ -3,7 +3,7 @@ import type { Profile } from '../../core/profile.js';
 import { asksOnLine, isMenuEntry, showsMenu } from './questions.js';
 
 const USUAL_PROMPT = /[>$#%❯›»]\s*$/;
-const RULE = /^[\s─━═╌╭╮┌┐▀▄-]*$/;
+const RULE = /^[\s─━═╌╭╮╰╯┌┐└┘▀▄-]*$/;
 const SPINNER = /^\s*[\u2800-\u28ff◐◓◑◒◴◷◶◵✢✳✶✻✽]/;
 // Users' patterns take linear time, but the engine is slow: they see only the end of an endless line.
 const LINE_CHARS = 2000;
@@ -59,6 +59,14 @@ export class ScreenRules {
     if (at < 0) return undefined;
     const bordered = this.fullScreen && lines[at - 1]?.trim() && RULE.test(lines[at - 1] ?? '');
     return lines.slice(0, bordered ? at - 1 : at);
+  }
+
+  /** The rows of the input box, down to its border, when it holds a draft. */
+  draftRows(rows: string[]): string[] {
+    const top = rows.findLastIndex((row) => this.isPrompt(row) || this.isDraft(row));
+    if (!this.isDraft(rows[top] ?? '')) return [];
+    const border = rows.findIndex((row, y) => y > top && RULE.test(row));
+    return rows.slice(top, border < 0 ? undefined : border);
   }
 
   /** A prompt that ends with a line feed, or spans lines. Only a profile's own pattern is trusted with that. */

@@ -70,9 +70,10 @@ export class Pane implements Device {
     const { id } = this.#address;
     this.#mirroring = false;
     // tmux has no other notice for a pane that dies and stays, or for a program that is replaced in silence.
-    const subscribe = ['refresh-client', '-B', `program:${id}:#{pane_dead} #{pane_pid} #{pane_current_command}`];
+    // It skips a subscription to a dead pane, so deaths are watched on the session.
+    const subscriptions = [`program:${id}:#{pane_pid} #{pane_current_command}`, 'dead::#{W:#{P:#{pane_dead}}}'];
     this.#control
-      ?.run([...snapshotCommands(id), subscribe], (answers) => {
+      ?.run([...snapshotCommands(id), ...subscriptions.map((one) => ['refresh-client', '-B', one])], (answers) => {
         const { size, drawing } = readSnapshot(answers);
         this.#resize(size);
         this.#mirroring = true;
@@ -94,7 +95,8 @@ export class Pane implements Device {
   }
 
   runsJob(): boolean {
-    return this.#look() !== 'itself';
+    // Until the next snapshot, the screen is not to be believed either.
+    return this.#look() !== 'itself' || !this.#mirroring;
   }
 
   /** Lets the pane go, with its program as it is. */
@@ -125,11 +127,16 @@ export class Pane implements Device {
   #reconnect(): void {
     if (this.#over) return;
     try {
-      this.#connect();
-      this.mirror();
+      // A client that never got as far as a snapshot would fail the same way again.
+      if (this.#mirroring) {
+        this.#connect();
+        this.mirror();
+        return;
+      }
     } catch {
-      void this.release('has lost its pane');
+      // The pane or its server has gone.
     }
+    void this.release('has lost its pane');
   }
 
   #show(bytes: Buffer): void {
