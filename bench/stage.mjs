@@ -10,7 +10,7 @@ import { spawn } from 'node-pty';
 import { connect } from '../dist/index.js';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
-export const SYNAPSE = join(ROOT, 'dist/synapse.js');
+export const SYNAPSE = join(ROOT, 'dist/synapse.cjs');
 export const SIZE = { cols: 120, rows: 40 };
 
 export class Stage {

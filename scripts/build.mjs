@@ -1,6 +1,7 @@
 // Bundles the command, the hub, the host and the library into dist/. Bundling halves start-up time.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -11,7 +12,21 @@ const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const quick = process.argv.includes('--quick');
 if (!quick) rmSync('dist', { recursive: true, force: true });
 
+/** They only talk to the hub, and scripts and agents run them often. */
+const QUICK_COMMANDS = ['list', 'send', 'task', 'history', 'screen', 'cancel', 'reply', 'approve', 'deny'];
+
+const common = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  external: ['better-sqlite3', 'node-pty'],
+  loader: { '.sql': 'text' },
+  define: { SYNAPSE_VERSION: JSON.stringify(version), SYNAPSE_QUICK_COMMANDS: JSON.stringify(QUICK_COMMANDS) },
+  logLevel: 'warning',
+};
+
 await build({
+  ...common,
   entryPoints: {
     synapse: 'src/cli/main.ts',
     hub: 'src/daemon/main.ts',
@@ -19,19 +34,30 @@ await build({
     index: 'src/index.ts',
   },
   outdir: 'dist',
-  bundle: true,
   splitting: true,
   format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  external: ['better-sqlite3', 'node-pty'],
-  loader: { '.sql': 'text' },
-  define: { SYNAPSE_VERSION: JSON.stringify(version) },
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: {
     js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
   },
-  logLevel: 'warning',
+});
+
+const onlyQuickCommands = {
+  name: 'only-quick-commands',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/commands\// }, ({ path }) =>
+      QUICK_COMMANDS.includes(basename(path, '.js')) ? null : { external: true },
+    ),
+};
+
+await build({
+  ...common,
+  entryPoints: ['src/cli/bin.ts'],
+  outfile: 'dist/synapse.cjs',
+  format: 'cjs',
+  plugins: [onlyQuickCommands],
+  define: { ...common.define, 'import.meta.url': '__file_url' },
+  banner: { js: "'use strict'; const __file_url = require('node:url').pathToFileURL(__filename).href;" },
 });
 
 if (!quick) execFileSync('node_modules/.bin/tsc', ['--emitDeclarationOnly', '--noCheck'], { stdio: 'inherit' });

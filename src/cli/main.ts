@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { toErrorBody } from '../core/errors.js';
 import { note } from './output.js';
@@ -62,13 +61,12 @@ async function main([first = '']: string[]): Promise<void> {
 // The reader of a pipe, such as `head`, may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' && process.exit());
 
-try {
-  await main(process.argv.slice(2));
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else {
-    const { code, message } = toErrorBody(error);
-    note(`synapse: ${code}: ${message}`);
-    process.exitCode = BAD_INPUT.test(code) ? 2 : 1;
+main(process.argv.slice(2)).catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+    return;
   }
-}
+  const { code, message } = toErrorBody(error);
+  note(`synapse: ${code}: ${message}`);
+  process.exitCode = BAD_INPUT.test(code) ? 2 : 1;
+});

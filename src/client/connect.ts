@@ -11,8 +11,8 @@ import { publish, route } from './send.js';
 import type { ConnectOptions, HubClient, ServedAgent } from './types.js';
 
 /** Connects to the hub of a home, starting it if need be, or to the hub at a URL. */
-export async function connect({ home, url, token, ca }: ConnectOptions = {}): Promise<HubClient> {
-  const endpoint: Endpoint = url === undefined ? { home: new Home(home) } : { url, token, ca };
+export async function connect({ home, url, ...access }: ConnectOptions = {}): Promise<HubClient> {
+  const endpoint: Endpoint = url === undefined ? { home: new Home(home) } : { url, ...access };
   const project = url === undefined ? projectOf(process.cwd()) : undefined;
   const connection = new Connection(endpoint, { project });
   const { jsonDepth } = await connection.hello();

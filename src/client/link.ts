@@ -6,7 +6,7 @@ import { hasCode, SynapseError } from '../core/errors.js';
 import { CONNECTION_LOST } from '../core/peer.js';
 import { cutToBytes } from '../core/size.js';
 import { taskWarning } from '../core/task.js';
-import type { AgentMethods, Handover, NumberedReport, Params, Registration, Result, RunState } from '../core/wire.js';
+import type { AgentMethods, Handover, Params, Registration, Result, RunState } from '../core/wire.js';
 import { dial, hubMayBeBack } from './dial.js';
 import type { Endpoint, Session } from './endpoint.js';
 
@@ -18,6 +18,8 @@ const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 2000;
 // How long an agent that is leaving waits for a hub to take its last reports.
 const FAREWELL_MS = 5000;
+// The start of a turn waits this long for its end. A quick turn then costs the hub one sync, not two.
+const LINGER_MS = 5;
 
 /**
  * An agent's line to the hub, the same for every kind of agent. It keeps each report until the hub has stored it,
@@ -38,6 +40,9 @@ export class Link {
   #session: Session | undefined;
   #state: RunState;
   #lastSeq = 0;
+  /** How far the hub has been told. */
+  #sent: { seq: number; state?: RunState } = { seq: 0 };
+  #lingering: NodeJS.Timeout | undefined;
 
   constructor(
     endpoint: Endpoint,
@@ -66,14 +71,14 @@ export class Link {
   }
 
   update(change: Partial<RunState>): void {
-    const state = { ...this.#state, ...change };
-    if ((Object.keys(change) as (keyof RunState)[]).every((key) => state[key] === this.#state[key])) return;
-    this.#state = state;
-    this.#session?.peer.tell('state', state);
+    if (!differs(change, this.#state)) return;
+    this.#state = { ...this.#state, ...change };
+    this.#sendSoon(change.status === 'busy');
   }
 
   /** Resolves once a hub that is connected knows the present state. */
   async flush(): Promise<void> {
+    this.#sendNews();
     await this.#session?.peer.call('state', this.#state).catch(this.#trouble);
   }
 
@@ -83,7 +88,7 @@ export class Link {
     const fitted = report.kind === 'ended' ? this.#fit(report) : report;
     const seq = ++this.#lastSeq;
     this.#unstored.set(seq, fitted);
-    this.#send({ seq, report: fitted });
+    this.#sendSoon(report.kind === 'started');
   }
 
   /** With a `ttl`, the hub counts the agent as gone when no further heartbeat comes within it. */
@@ -96,6 +101,7 @@ export class Link {
 
   /** Ends the run. With `forget`, an agent that never got going is removed too. */
   async close(forget = false): Promise<void> {
+    this.#sendNews();
     const deadline = AbortSignal.timeout(FAREWELL_MS);
     try {
       if (!this.#session && this.#unstored.size > 0) await once(this.#joined, 'joined', { signal: deadline });
@@ -113,6 +119,7 @@ export class Link {
     this.replyBytes = hello.replyBytes;
     const reports = [...this.#unstored].map(([seq, report]) => ({ seq, report }));
     const state = this.#state;
+    const lastSeq = this.#lastSeq;
     const answer = peer.call('join', {
       credential: this.credential,
       registration: this.#registration,
@@ -127,8 +134,8 @@ export class Link {
       this.#session = session;
       peer.socket.once('close', () => void this.#mend());
       for (const { seq } of reports) this.#unstored.delete(seq);
-      for (const [seq, report] of this.#unstored) this.#send({ seq, report });
-      if (this.#state !== state) peer.tell('state', this.#state);
+      this.#sent = { seq: lastSeq, state };
+      this.#sendNews();
       this.#joined.dispatchEvent(new Event('joined'));
     });
     peer.handler = async (method, params) => {
@@ -173,9 +180,24 @@ export class Link {
     return handler(params as never);
   }
 
-  #send(numbered: NumberedReport): void {
-    // A report that was not stored is replayed: the hub ends the connection when its store fails.
-    this.#session?.peer.call('report', numbered).then(() => this.#unstored.delete(numbered.seq), this.#trouble);
+  #sendSoon(unhurried: boolean): void {
+    if (!unhurried) process.nextTick(() => this.#sendNews());
+    else this.#lingering ??= setTimeout(() => this.#sendNews(), LINGER_MS).unref();
+  }
+
+  #sendNews(): void {
+    clearTimeout(this.#lingering);
+    this.#lingering = undefined;
+    const peer = this.#session?.peer;
+    if (!peer) return;
+    for (let seq = this.#sent.seq + 1; seq <= this.#lastSeq; seq++) {
+      // A report that was not stored is replayed: the hub ends the connection when its store fails.
+      peer
+        .call('report', { seq, report: this.#unstored.get(seq) as Report })
+        .then(() => this.#unstored.delete(seq), this.#trouble);
+    }
+    if (differs(this.#state, this.#sent.state ?? {})) peer.tell('state', this.#state);
+    this.#sent = { seq: this.#lastSeq, state: this.#state };
   }
 
   #fit(end: TurnEnd): TurnEnd {
@@ -186,4 +208,8 @@ export class Link {
     }
     return { ...end, reply, said: end.said && cutToBytes(end.said, this.replyBytes) };
   }
+}
+
+function differs(fields: Partial<RunState>, from: Partial<RunState>): boolean {
+  return (Object.keys(fields) as (keyof RunState)[]).some((key) => fields[key] !== from[key]);
 }

@@ -13,6 +13,9 @@ export interface ConnectOptions {
   token?: string;
   /** The certificates, as PEM, that an https `url` is verified against. */
   ca?: string | Uint8Array;
+  /** A client certificate and its key, as PEM, for a hub that asks for one. */
+  cert?: string | Uint8Array;
+  key?: string | Uint8Array;
 }
 
 export interface AskOptions {

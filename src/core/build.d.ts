@@ -1,6 +1,9 @@
 /** The package's version, filled in by the build. */
 declare const SYNAPSE_VERSION: string;
 
+/** The commands that dist/synapse.cjs holds itself. */
+declare const SYNAPSE_QUICK_COMMANDS: string[];
+
 declare module '*.sql' {
   const text: string;
   export default text;

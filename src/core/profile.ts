@@ -23,6 +23,8 @@ export interface Profile {
   /** The program runs whatever it is sent, so it never gets a notice either. */
   executes: boolean;
   capabilities: string[];
+  /** Its role, added to a coding CLI's system instructions. */
+  instructions: string | null;
   /** Start the program again when it crashes. */
   restart: boolean;
   /** The program marks its prompt with OSC 133. An `idle_regex` takes precedence. */

@@ -27,6 +27,10 @@ export interface HubHello {
 export interface HubStatus {
   pid: number;
   url: string;
+  /** An older hub sends neither of these. */
+  httpsUrl?: string | null;
+  /** The certificate that it serves there. */
+  certFile?: string | null;
   socket: string;
   version: string;
 }

@@ -106,6 +106,7 @@ export class Hub {
 
   #load(): void {
     this.#touched.clear();
+    this.store.tasks.forget();
     this.registry.load();
     for (const member of this.registry.all()) this.checks.resume(member);
     this.runs.expectReturns();

@@ -3,7 +3,7 @@ import { SynapseError } from '../core/errors.js';
 import { canMove, isFinished, type TaskError, type TaskState, taskWarning } from '../core/task.js';
 import { fromJson, toJson } from '../store/database.js';
 import type { Note } from '../store/notes.js';
-import type { Place, TaskRecord } from '../store/records.js';
+import type { MessageRow, Place, TaskRecord } from '../store/records.js';
 import type { NewTask, TaskChange } from '../store/tasks.js';
 import type { Hub } from './hub.js';
 import type { Sender } from './sender.js';
@@ -36,8 +36,8 @@ export class Ledger {
     return task;
   }
 
-  add(messageSeq: number, fields: NewTask): TaskRecord {
-    const task = this.#hub.store.tasks.addTask(messageSeq, fields);
+  add(messageSeq: number, message: MessageRow, fields: NewTask): TaskRecord {
+    const task = this.#hub.store.tasks.addTask(messageSeq, message, fields);
     this.#moved(task, null);
     this.#hub.feed.record('task.queued', task);
     return task;

@@ -99,7 +99,7 @@ export class Router {
     const added = recipients.map((recipient) => {
       const member = recipient === HUMAN ? undefined : recipient;
       const refused = member && (this.#refusal(member, row) ?? halt);
-      const task = ledger.add(messageSeq, {
+      const task = ledger.add(messageSeq, row, {
         id: newId(),
         agentKey: member?.key ?? PERSON_KEY,
         recipient: member?.name ?? HUMAN,

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { SynapseError } from '../core/errors.js';
+import { HTTPS_PORT_OFFSET } from '../core/agent.js';
+import { messageOf, SynapseError } from '../core/errors.js';
 import { sha256 } from '../core/home.js';
 import type { Peer } from '../core/peer.js';
 import { isAlive } from '../core/processes.js';
@@ -154,14 +155,20 @@ export class Runs {
 
     // A run keeps its id, which its program has been told, even when the port was lost while the hub was down.
     if (heir && returning) {
-      if (!(await open(heir.record.port)))
-        this.#hub.log.error({ agent: heir.id }, 'another program has taken its port');
+      const fault = await open(heir.record.port).then(
+        (opened) => !opened && 'another program has taken its port',
+        messageOf,
+      );
+      if (fault) this.#hub.log.error({ agent: heir.id }, fault);
       return heir.record.port;
     }
     if (wanted !== null) {
       if (await open(wanted)) return wanted;
       const user = ownerOf(wanted) ? `the agent ${ownerOf(wanted)?.name}` : 'another program';
-      throw new SynapseError('PORT_TAKEN', `Port ${wanted} belongs to ${user}. Choose another, or leave --port out.`);
+      throw new SynapseError(
+        'PORT_TAKEN',
+        `Port ${wanted}${traits.ssl ? `, or ${wanted + HTTPS_PORT_OFFSET} for HTTPS,` : ''} belongs to ${user}. Choose another, or leave --port out.`,
+      );
     }
     if (heir && (await open(heir.record.port))) return heir.record.port;
     for (let port = firstPort; port <= HIGHEST_PORT; port++) if (await open(port)) return port;

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { DRIVER_NAMES, type Profile } from '../core/profile.js';
 import { boolean, type Environment, filledText, HIGHEST_PORT, integer, oneOf, pattern } from './scalars.js';
+import { sslSection } from './ssl.js';
 
 type Section = 'output_routing' | 'error_detection' | 'ssl';
 
@@ -52,6 +53,7 @@ export function profileFile(folder: string, env: Environment): z.ZodType<Profile
       accept: z.array(filledText),
       executes: boolean,
       capabilities: z.array(filledText),
+      instructions: clearable(z.string()),
       restart: boolean,
       prompt_marks: boolean,
       idle_regex: clearable(pattern),
@@ -70,16 +72,7 @@ export function profileFile(folder: string, env: Environment): z.ZodType<Profile
         })
         .partial(),
       error_detection: z.strictObject({ enabled: boolean, additional_patterns: z.array(errorPattern) }).partial(),
-      ssl: z
-        .strictObject({
-          enabled: boolean,
-          auto_generate: boolean,
-          cert_file: path,
-          key_file: path,
-          ca_file: path,
-          verify_client: boolean,
-        })
-        .partial(),
+      ssl: sslSection(path),
     } satisfies Record<keyof ProfileFile, z.ZodType>)
     .partial();
 }

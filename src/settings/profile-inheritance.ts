@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { DEFAULT_SSL } from '../core/config.js';
 import type { Profile } from '../core/profile.js';
 import type { ProfileFile } from './profile-file.js';
 
@@ -14,6 +15,7 @@ export function defaultProfile(name: string, command: string): Profile {
     accept: null,
     executes: false,
     capabilities: [],
+    instructions: null,
     restart: false,
     prompt_marks: false,
     idle_regex: null,
@@ -25,7 +27,7 @@ export function defaultProfile(name: string, command: string): Profile {
     interrupt_key: 'ctrl-c',
     output_routing: { enabled: false, anywhere: false, ignore_patterns: [], buffer_delay_ms: 100 },
     error_detection: { enabled: true, additional_patterns: [] },
-    ssl: { enabled: false, auto_generate: true, cert_file: null, key_file: null, ca_file: null, verify_client: false },
+    ssl: DEFAULT_SSL,
   };
 }
 

@@ -9,7 +9,7 @@ import { TokenTable } from './tokens.js';
 export class Store extends Database {
   readonly agents: AgentTable = new AgentTable(this);
   readonly tasks: TaskTable = new TaskTable(this);
-  readonly threads: ThreadTable = new ThreadTable(this);
+  readonly threads: ThreadTable = new ThreadTable(this, this.tasks);
   readonly notes: NoteTable = new NoteTable(this);
   readonly tokens: TokenTable = new TokenTable(this);
   readonly events: EventTable = new EventTable(this);

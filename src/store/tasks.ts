@@ -11,9 +11,14 @@ export type NewTask = Pick<
 >;
 export type TaskChange = Partial<Omit<TaskRecord, keyof MessageRow | 'seq' | 'id' | 'messageSeq'>>;
 
+const REMEMBERED = 1000;
+const REMEMBERED_CHARS = 16_384;
+
 /** Messages and their tasks. */
 export class TaskTable {
   readonly #db: Database;
+  /** Recent open tasks by id. Reading a row costs more than all its writes, and a task is looked up at every step. */
+  readonly #open = new Map<string, TaskRecord>();
 
   constructor(db: Database) {
     this.#db = db;
@@ -29,7 +34,8 @@ export class TaskTable {
     return Number(lastInsertRowid);
   }
 
-  addTask(messageSeq: number, t: NewTask): TaskRecord {
+  addTask(messageSeq: number, message: MessageRow, t: NewTask): TaskRecord {
+    const queuedAt = Date.now();
     const { lastInsertRowid } = this.#db
       .sql(
         `INSERT INTO tasks (id, messageSeq, agentKey, recipient, rank, state, place, steer, attempts, answered, queuedAt, expiresAt, dueAt)
@@ -44,11 +50,14 @@ export class TaskTable {
         t.state,
         t.place,
         t.steer,
-        Date.now(),
+        queuedAt,
         t.expiresAt,
         t.expiresAt,
       );
-    return this.#one('t.seq = ?', lastInsertRowid) as TaskRecord;
+    const task = newRecord(message, t, Number(lastInsertRowid), messageSeq, queuedAt);
+    if (message.content.length < REMEMBERED_CHARS) this.#open.set(task.id, task);
+    if (this.#open.size > REMEMBERED) this.#open.delete(this.#open.keys().next().value as string);
+    return task;
   }
 
   /** Changes the row and the record alike. */
@@ -56,10 +65,16 @@ export class TaskTable {
     const columns = Object.keys(change).map((column) => `${column} = ?`);
     this.#db.sql(`UPDATE tasks SET ${columns.join()} WHERE seq = ?`).run(Object.values(change), task.seq);
     Object.assign(task, change);
+    if (task.finishedAt !== null || this.#open.get(task.id) !== task) this.#open.delete(task.id);
+  }
+
+  /** Call it when rows have changed in any other way than through `update`. */
+  forget(): void {
+    this.#open.clear();
   }
 
   byId(id: string): TaskRecord | undefined {
-    return this.#one('t.id = ?', id);
+    return this.#open.get(id) ?? this.#one('t.id = ?', id);
   }
 
   messageByKey(id: string, authority: string): (Pick<MessageRow, 'target' | 'content'> & { seq: number }) | undefined {
@@ -93,7 +108,11 @@ export class TaskTable {
   }
 
   nextFor(agentKey: number): TaskRecord | undefined {
-    return this.#one("place = 'mailbox' AND agentKey = ? ORDER BY rank, t.seq LIMIT 1", agentKey);
+    const id = this.#db
+      .sql<string>("SELECT id FROM tasks WHERE place = 'mailbox' AND agentKey = ? ORDER BY rank, seq LIMIT 1")
+      .pluck()
+      .get(agentKey);
+    return id === undefined ? undefined : this.byId(id);
   }
 
   nextSteering(agentKey: number): TaskRecord | undefined {
@@ -126,4 +145,20 @@ export class TaskTable {
   #all(where: string, ...values: unknown[]): TaskRecord[] {
     return this.#db.sql<TaskRecord>(`${SELECT_TASKS} WHERE ${where}`).all(values);
   }
+}
+
+/** Spelled out, because spreading objects this wide is many times slower. */
+function newRecord(m: MessageRow, t: NewTask, seq: number, messageSeq: number, queuedAt: number): TaskRecord {
+  // biome-ignore format: one column on each line would fill a page
+  return {
+    messageId: m.messageId, authority: m.authority, origin: m.origin, sender: m.sender, senderKey: m.senderKey,
+    target: m.target, threadId: m.threadId, hop: m.hop, kind: m.kind, type: m.type, correlationId: m.correlationId,
+    format: m.format, submit: m.submit, respond: m.respond, quiet: m.quiet, timeout: m.timeout, checks: m.checks,
+    context: m.context, payload: m.payload, content: m.content,
+    seq, id: t.id, messageSeq, agentKey: t.agentKey, recipient: t.recipient, rank: t.rank, state: t.state,
+    place: t.place, steer: t.steer, queuedAt, expiresAt: t.expiresAt, dueAt: t.expiresAt,
+    attempts: 0, confirmed: 0, failedChecks: 0, noteBytes: 0, answered: 0,
+    carrier: null, deliveredAt: null, finishedAt: null, question: null, progress: null, warnings: null, error: null,
+    verification: null, feedback: null, unchecked: null, result: null, reply: null,
+  };
 }

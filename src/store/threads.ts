@@ -1,6 +1,6 @@
 import type { Database } from './database.js';
 import type { TaskRecord } from './records.js';
-import { TASK_COLUMNS } from './tasks.js';
+import { TASK_COLUMNS, type TaskTable } from './tasks.js';
 
 const IN_THREAD = 'FROM messages m CROSS JOIN tasks t ON m.seq = t.messageSeq WHERE threadId = ?';
 
@@ -11,9 +11,11 @@ export interface Thread {
 
 export class ThreadTable {
   readonly #db: Database;
+  readonly #tasks: TaskTable;
 
-  constructor(db: Database) {
+  constructor(db: Database, tasks: TaskTable) {
     this.#db = db;
+    this.#tasks = tasks;
   }
 
   get(id: string): Thread {
@@ -30,7 +32,8 @@ export class ThreadTable {
   /** Starts the thread's budget afresh. */
   renew(id: string): void {
     this.#db.sql('INSERT OR REPLACE INTO threads VALUES (?, (SELECT max(seq) FROM messages), NULL)').run(id);
-    this.#db.sql('UPDATE messages SET hop = 0 WHERE threadId = ?').run(id);
+    this.#db.sql('UPDATE messages SET hop = 0 WHERE threadId = ? AND hop > 0').run(id);
+    this.#tasks.forget();
   }
 
   /** The tasks that followed from the thread's first message, or from the person's last word in it. */

@@ -38,6 +38,7 @@ it('needs only a name and a command', () => {
     accept: null,
     executes: false,
     capabilities: [],
+    instructions: null,
     restart: false,
     prompt_marks: false,
     idle_regex: null,

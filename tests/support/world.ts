@@ -10,7 +10,7 @@ import { connect } from '../../dist/index.js';
 import { PersonsWindow } from './window.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const SYNAPSE = join(ROOT, 'dist/synapse.js');
+export const SYNAPSE = join(ROOT, 'dist/synapse.cjs');
 export const FAKE_AGENT = join(ROOT, 'tests/support/fake-agent.mjs');
 
 /** A world that is closed when the running test ends. */
