@@ -28,7 +28,7 @@ const common = {
 await build({
   ...common,
   entryPoints: {
-    synapse: 'src/cli/main.ts',
+    commands: 'src/cli/main.ts',
     hub: 'src/daemon/main.ts',
     host: 'src/host/main.ts',
     index: 'src/index.ts',

@@ -21,7 +21,7 @@ export const runState: z.ZodType<RunState> = z.object({
     .object({
       profile: z.string(),
       args: z.array(z.string()),
-      conversation: z.string().nullable(),
+      conversation: z.string().nullable(), instructions: z.string().nullish(),
       pane: z.object({ socket: z.string(), server: z.string(), id: z.string(), program: z.string() }).optional(),
     })
     .nullable(),

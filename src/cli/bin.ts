@@ -4,4 +4,4 @@
 import { pathToFileURL } from 'node:url';
 
 if (SYNAPSE_QUICK_COMMANDS.includes(process.argv[2] ?? '')) void import('./main.js');
-else void import(pathToFileURL(`${__dirname}/synapse.js`).href);
+else void import(pathToFileURL(`${__dirname}/commands.js`).href);

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { hasCode, SynapseError } from '../core/errors.js';
 import { CONNECTION_LOST } from '../core/peer.js';
 import type { HubHello, HubMethods, Params, Result } from '../core/wire.js';
@@ -15,6 +16,8 @@ const REPEATABLE: readonly string[] = [
   'overview',
   'agent',
   'launchOf',
+  'artifacts',
+  'recipients', 'startRun', 'resumeRun', 'sendStep', 'endStep', 'endRun', 'run', 'runs',
 ];
 // A call that takes the hub down with it every time must not do so for ever.
 const MOST_REPEATS = 100;
@@ -28,6 +31,7 @@ export class Connection {
   #busy = 0;
 
   constructor(endpoint: Endpoint, standpoint: Standpoint) {
+    setMaxListeners(0, this.closed);
     this.endpoint = endpoint;
     this.#standpoint = standpoint;
   }

@@ -91,6 +91,8 @@ export interface Relaunch {
   profile: string;
   args: string[];
   conversation: string | null;
+  /** Its role, which a team file may have given it. */
+  instructions?: string | null;
   pane?: PaneAddress;
 }
 

@@ -4,7 +4,7 @@ import { AGENT_VARIABLE } from '../core/credential.js';
 import { packageFile } from '../core/home.js';
 import { canRun, type HostSpec } from './spec.js';
 
-export const SYNAPSE_COMMAND: string[] = [process.execPath, packageFile('dist/synapse.js')];
+export const SYNAPSE_COMMAND: string[] = [process.execPath, packageFile('dist/synapse.cjs')];
 
 /** The environment of the command that started the agent, the profile's, and what lets the agent speak as itself. */
 export function agentEnvironment(
