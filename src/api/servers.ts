@@ -1,10 +1,13 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server, STATUS_CODES } from 'node:http';
-import type { ListenOptions, Socket } from 'node:net';
+import { createServer, type IncomingMessage, type RequestListener, type Server, STATUS_CODES } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
+import type { ListenOptions, Server as NetServer, Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { hasCode, SynapseError } from '../core/errors.js';
+import type { Limits } from '../core/config.js';
+import { hasCode, messageOf, SynapseError } from '../core/errors.js';
 import { RPC_PATH } from '../core/wire.js';
 import type { Hub } from '../hub/hub.js';
+import type { ServerTls } from '../tls/server-tls.js';
 import { serveEvents } from './event-socket.js';
 import type { Gate } from './gate.js';
 import type { App } from './http.js';
@@ -12,17 +15,35 @@ import { httpError } from './http-error.js';
 import { requireRight } from './operation.js';
 import { serveRpc } from './rpc.js';
 
-export function serverFor(app: App): Server {
-  return createServer(getRequestListener(app.fetch));
+// A slow request is noticed at most this part of its time late.
+const CHECKS_PER_REQUEST_TIME = 4;
+
+export function serverFor(app: App, { request_time }: Limits, tls?: ServerTls): Server {
+  const timeouts = {
+    headersTimeout: request_time,
+    requestTimeout: request_time,
+    connectionsCheckingInterval: Math.ceil(request_time / CHECKS_PER_REQUEST_TIME),
+  };
+  const answer = getRequestListener(app.fetch);
+  // A connection may outlive its agent, and must not reach the next one on that port, whose TLS may be stricter.
+  const listener: RequestListener = (request, response) =>
+    server.listening ? answer(request, response) : request.socket.destroy();
+  const secure = tls && createSecureServer({ ...timeouts, ...tls.options, handshakeTimeout: request_time }, listener);
+  if (secure) tls.attach(secure);
+  const server: Server = secure ?? createServer(timeouts, listener);
+  return server;
 }
 
 /** False when the address is taken. */
-export async function listen(server: Server, address: ListenOptions): Promise<boolean> {
+export async function listen(server: NetServer, address: ListenOptions): Promise<boolean> {
   try {
     await once(server.listen(address), 'listening');
     return true;
   } catch (error) {
     if (hasCode(error, 'EADDRINUSE', 'EACCES')) return false;
+    if (hasCode(error, 'EADDRNOTAVAIL', 'ENOTFOUND', 'EAI_AGAIN')) {
+      throw new SynapseError('INVALID_SETTING', `${address.host} is no address of this machine (${messageOf(error)}).`);
+    }
     throw error;
   }
 }
@@ -43,6 +64,7 @@ export function acceptUpgrades(server: Server, hub: Hub, gate: Gate): Server {
       const { status, headers, body } = httpError(error);
       const lines = Object.entries({ ...headers, connection: 'close' }).map(([name, value]) => `${name}: ${value}\r\n`);
       socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join('')}\r\n${JSON.stringify(body)}`);
+      socket.destroySoon(); // No timeout watches an upgraded connection.
     }
   });
 }

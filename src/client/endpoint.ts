@@ -1,15 +1,19 @@
 import { once } from 'node:events';
-import { type IncomingMessage, type RequestOptions, request } from 'node:http';
+import { type ClientRequest, type IncomingMessage, type RequestOptions, request } from 'node:http';
 import type { Socket } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { ownCredential } from '../core/credential.js';
-import { type ErrorBody, fromErrorBody, hasCode, messageOf, SynapseError } from '../core/errors.js';
+import { type ErrorBody, fromErrorBody, hasCode, messageOf, SSLConfigError, SynapseError } from '../core/errors.js';
 import type { Home } from '../core/home.js';
 import { Peer } from '../core/peer.js';
+import { explainTlsError } from '../core/tls-errors.js';
 import { HELLO_HEADER, type HubHello, type HubMethods, PROTOCOL, RPC_PATH, RPC_UPGRADE } from '../core/wire.js';
 
 /** Where a hub is: in a home on this machine, or at a URL. */
-export type Endpoint = { home: Home } | { url: string; token?: string; ca?: string | Uint8Array };
+export type Endpoint = { home: Home } | Remote;
+
+type Pem = string | Uint8Array;
+type Remote = { url: string; token?: string; ca?: Pem; cert?: Pem; key?: Pem };
 
 export interface Session {
   peer: Peer<HubMethods>;
@@ -17,6 +21,7 @@ export interface Session {
 }
 
 export const HUB_UNREACHABLE = 'HUB_UNREACHABLE';
+const CONNECT_MS = 30_000;
 
 export interface Standpoint {
   /** Without one the caller stands outside all projects. */
@@ -51,15 +56,15 @@ async function send(endpoint: Endpoint, options: RequestOptions): Promise<[Incom
     agent: false,
     headers: { ...options.headers, ...(token && { authorization: `Bearer ${token}` }) },
   };
+  let overdue: NodeJS.Timeout | undefined;
   try {
-    const outgoing = local
-      ? request({ ...all, socketPath: endpoint.home.hubSocket })
-      : /^https:/i.test(endpoint.url)
-        ? (await import('node:https')).request(endpoint.url, { ...all, ca: endpoint.ca as string | undefined })
-        : request(endpoint.url, all);
+    const outgoing = local ? request({ ...all, socketPath: endpoint.home.hubSocket }) : await requestTo(endpoint, all);
+    if (!local) overdue = setTimeout(() => outgoing.destroy(new Error(`silent for ${CONNECT_MS} ms`)), CONNECT_MS);
     outgoing.end();
     return (await Promise.race([once(outgoing, 'response'), once(outgoing, 'upgrade')])) as [IncomingMessage, Socket?];
   } catch (cause) {
+    const tlsError = explainTlsError(cause);
+    if (tlsError) throw tlsError;
     if (hasCode(cause, 'ERR_INVALID_URL', 'ERR_INVALID_PROTOCOL', 'ERR_INVALID_CHAR')) {
       throw new SynapseError('INVALID_INPUT', `The hub's URL or token cannot be used: ${messageOf(cause)}`, { cause });
     }
@@ -67,9 +72,33 @@ async function send(endpoint: Endpoint, options: RequestOptions): Promise<[Incom
       const advice = 'Inside a sandbox, use the synapse MCP tools or an @mention instead.';
       throw new SynapseError('HUB_BLOCKED', `This process is not allowed to connect to the hub. ${advice}`, { cause });
     }
+    const hint = !local && hasCode(cause, 'ECONNRESET', 'EPIPE') ? hangUpHint(endpoint) : '';
     const where = local ? `for ${endpoint.home.dir}` : `at ${endpoint.url}`;
-    throw new SynapseError(HUB_UNREACHABLE, `No hub answers ${where} (${messageOf(cause)}).`, { cause });
+    throw new SynapseError(HUB_UNREACHABLE, `No hub answers ${where} (${messageOf(cause)}).${hint}`, { cause });
+  } finally {
+    clearTimeout(overdue);
   }
+}
+
+async function requestTo({ url, ca, cert, key }: Remote, options: RequestOptions): Promise<ClientRequest> {
+  if (new URL(url).protocol !== 'https:') {
+    if (ca || cert || key) throw new SSLConfigError(`A certificate was given, but ${url} is not an https URL.`);
+    return request(url, options);
+  }
+  if (!cert !== !key) throw new SSLConfigError('A client certificate and its key go together. Give both.');
+  const pems = Object.entries({ ca, cert, key }).flatMap(([name, pem]) => {
+    if (!pem) return [];
+    const bytes = Buffer.from(pem);
+    // Node would take the name of a file for a list of no certificates.
+    if (!bytes.includes('-----BEGIN ')) throw new SSLConfigError(`"${name}" must be the content of a PEM file.`);
+    return [[name, bytes]];
+  });
+  return (await import('node:https')).request(url, { ...options, ...Object.fromEntries(pems) });
+}
+
+function hangUpHint({ url, cert }: Remote): string {
+  if (!/^https:/i.test(url)) return ' If that port serves HTTPS, the URL must say so.';
+  return cert ? ' A hub hangs up on a client certificate that has expired or is from another issuer; see its log.' : '';
 }
 
 async function refusal(response: IncomingMessage): Promise<SynapseError> {

@@ -23,13 +23,35 @@ export interface Limits {
   long_hold: number;
   /** How long finished tasks and events are kept. */
   retention: number;
+  /** How long a TLS handshake, and then each request, may take to arrive. The answer may take any time. */
+  request_time: number;
 }
 
-/** `config.yaml`, with the defaults and the environment applied. */
+export interface Acme {
+  enabled: boolean;
+  /** The person agrees to the authority's terms. */
+  agree_terms: boolean;
+  email: string | null;
+  directory: string;
+  /** What the directory's own certificate is verified against, for a private authority. */
+  ca_file: string | null;
+  /** Where port 80 of the public name arrives. */
+  challenge_port: number;
+}
+
+/** `config.yaml`, with the defaults, the environment and the flags applied. */
 export interface Config {
   /** Null is 8090, or any free port when that one is taken. */
   port: number | null;
   host: string;
+  /** Null is the port + 100. */
+  https_port: number | null;
+  /** The names under which others reach the hub. */
+  domains: string[];
+  /** A proxy in front of the hub provides TLS. */
+  behind_proxy: boolean;
+  ssl: Ssl;
+  acme: Acme;
   auth: boolean;
   log: (typeof LOG_LEVELS)[number];
   /** A command and its arguments, run for each message to the person. */
@@ -38,6 +60,12 @@ export interface Config {
   push_allow: string[];
   limits: Limits;
 }
+
+/** What the flags of `synapse hub start` say. */
+export type HubFlags = Partial<Pick<Config, 'host' | 'https_port' | 'domains' | 'behind_proxy' | 'auth'>> & {
+  ssl?: Partial<Ssl>;
+  acme?: Partial<Acme>;
+};
 
 export const DEFAULT_LIMITS: Limits = {
   message_bytes: 1024 * 1024,
@@ -53,6 +81,7 @@ export const DEFAULT_LIMITS: Limits = {
   rate_limit_pause: 10_000,
   long_hold: 120_000,
   retention: 30 * 86_400_000,
+  request_time: 10_000,
 };
 
 export type Ssl = Profile['ssl'];
@@ -64,4 +93,13 @@ export const DEFAULT_SSL: Ssl = {
   key_file: null,
   ca_file: null,
   verify_client: false,
+};
+
+export const DEFAULT_ACME: Acme = {
+  enabled: false,
+  agree_terms: false,
+  email: null,
+  directory: 'https://acme-v02.api.letsencrypt.org/directory',
+  ca_file: null,
+  challenge_port: 80,
 };

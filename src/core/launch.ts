@@ -1,14 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
+import type { HubFlags } from './config.js';
 import { type ErrorBody, fromErrorBody, SynapseError, toErrorBody } from './errors.js';
 import { packageFile } from './home.js';
 
 /** How a hub was started. One that crashed is started the same way again. */
 export interface HubLaunch {
-  /** The SYNAPSE_ variables that it goes by, flags included. */
+  /** The SYNAPSE_ variables that it goes by. */
   settings: Record<string, string>;
-  host?: string;
+  flags?: HubFlags;
   lastPort?: number;
 }
 

@@ -1,14 +1,11 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import type { Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { destination, pino } from 'pino';
 import { startA2a } from '../a2a/index.js';
 import { Gate } from '../api/gate.js';
 import { agentApp, hubApp } from '../api/http.js';
 import { Origins } from '../api/origin.js';
 import { acceptUpgrades, listen, serverFor } from '../api/servers.js';
-import type { Config } from '../core/config.js';
-import { SynapseError } from '../core/errors.js';
 import type { Home } from '../core/home.js';
 import type { HubLaunch } from '../core/launch.js';
 import { ownerToken } from '../core/owner-token.js';
@@ -17,29 +14,25 @@ import { Hub } from '../hub/hub.js';
 import { loadConfig } from '../settings/config.js';
 import { shippedProfileNames } from '../settings/profile-folders.js';
 import { Store } from '../store/store.js';
+import type { ServerTls } from '../tls/server-tls.js';
 import { agentPorts } from './agent-ports.js';
-
-const DEFAULT_PORT = 8090;
-const LOOPBACK_HOSTS = ['127.0.0.1', 'localhost', '::1'];
+import { checkExposure } from './exposure.js';
+import { hubTls, openHubPorts } from './hub-ports.js';
 
 /** Runs the hub of a home in this process, which holds that home's lock. */
 export async function serve(home: Home, launch: HubLaunch): Promise<void> {
-  const config = loadConfig(home.file('config.yaml'), launch.settings);
-  const host = launch.host ?? config.host;
-  if (!LOOPBACK_HOSTS.includes(host.toLowerCase())) {
-    throw new SynapseError(
-      'INVALID_SETTING',
-      `The hub listens on loopback only, and ${host} is not. Reach it through an SSH tunnel.`,
-    );
-  }
-  const store = new Store(home.file('synapse.db'));
+  const config = loadConfig(home.file('config.yaml'), launch.settings, launch.flags);
+  checkExposure(config);
   // A full disk must not take the hub down with its log.
   const logFile = destination({ dest: home.file('logs', 'hub.log'), maxLength: 1 << 24, sync: false }).on(
     'error',
     () => {},
   );
   const log = pino({ level: config.log, base: null, timestamp: pino.stdTimeFunctions.isoTime }, logFile);
-  const ports = agentPorts(() => serverFor(forAgents));
+  // A first certificate may take a while, so it comes before the hub starts to count who fails to return.
+  const tls = await hubTls(home, config, log);
+  const store = new Store(home.file('synapse.db'));
+  const ports = agentPorts(home, log, (agentTls) => serverFor(forAgents, config.limits, agentTls));
   const hub = new Hub({
     home,
     store,
@@ -49,7 +42,7 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
     notify: config.notify,
     shippedProfiles: shippedProfileNames(),
   });
-  const gate = new Gate(hub, ownerToken(home), config.auth, new Origins());
+  const gate = new Gate(hub, ownerToken(home), config.auth, new Origins(config));
   const a2a = startA2a(hub, gate, config);
   const forAgents = agentApp(hub, gate, a2a);
 
@@ -60,18 +53,20 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
     store.close();
     process.exit(0);
   };
-  const status = (): HubStatus => {
-    const { address, family, port } = tcp.address() as AddressInfo;
-    const url = `http://${family === 'IPv6' ? `[${address}]` : address}:${port}`;
-    return { pid: process.pid, url, socket: home.hubSocket, version: SYNAPSE_VERSION };
-  };
+  const status = (): HubStatus => ({
+    pid: process.pid,
+    ...urls,
+    certFile: tls?.certFile ?? null,
+    socket: home.hubSocket,
+    version: SYNAPSE_VERSION,
+  });
 
   const app = hubApp(hub, gate, { status, stop }, a2a);
-  const tcp = acceptUpgrades(serverFor(app), hub, gate);
-  const port = await listenOnPort(tcp, host, config, launch.lastPort);
+  const newServer = (secure?: ServerTls): Server => acceptUpgrades(serverFor(app, config.limits, secure), hub, gate);
+  const { port, ...urls } = await openHubPorts(config, launch.lastPort, newServer(), tls && newServer(tls));
   writeFileSync(home.hubState, JSON.stringify({ ...launch, lastPort: port }));
 
-  const local = acceptUpgrades(serverFor(app), hub, gate).on('connection', (connection) => gate.trust(connection));
+  const local = newServer().on('connection', (connection) => gate.trust(connection));
   rmSync(home.hubSocket, { force: true });
   await listen(local, { path: home.hubSocket });
 
@@ -81,15 +76,4 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
     process.exit(1);
   });
   log.info(status(), 'hub started');
-}
-
-async function listenOnPort(server: Server, host: string, config: Config, lastPort = DEFAULT_PORT): Promise<number> {
-  const fallbacks = config.port === 0 && lastPort === DEFAULT_PORT ? [0] : [lastPort, 0];
-  for (const port of config.port ? [config.port] : fallbacks) {
-    if (await listen(server, { port, host })) return (server.address() as AddressInfo).port;
-  }
-  throw new SynapseError(
-    'PORT_TAKEN',
-    `Port ${config.port} is taken. Set another in SYNAPSE_PORT or config.yaml, or set none.`,
-  );
 }

@@ -1,0 +1,29 @@
+import type { AddressInfo, Server } from 'node:net';
+import { listen } from '../api/servers.js';
+import { HTTPS_PORT_OFFSET } from '../core/agent.js';
+import { HIGHEST_PORT } from '../settings/scalars.js';
+
+export interface Listener {
+  server: Server;
+  host: string;
+}
+
+export function portOf(server: Server): number {
+  return (server.address() as AddressInfo).port;
+}
+
+/** Opens both or neither. HTTPS lies a fixed way above the plain port, unless it has a `port` of its own. */
+export async function listenOnBoth(
+  port: number,
+  plain: Listener,
+  secure?: Listener & { port?: number | null },
+): Promise<boolean> {
+  if (!(await listen(plain.server, { port, host: plain.host }))) return false;
+  if (!secure) return true;
+  const above = secure.port ?? portOf(plain.server) + HTTPS_PORT_OFFSET;
+  try {
+    return above <= HIGHEST_PORT && (await listen(secure.server, { port: above, host: secure.host }));
+  } finally {
+    if (!secure.server.listening) plain.server.close();
+  }
+}
