@@ -1,20 +1,22 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { SSLConfigError, SynapseError } from '../core/errors.js';
+import { SynapseError } from '../core/errors.js';
 import { Home } from '../core/home.js';
 import type { Profile } from '../core/profile.js';
 import { splitTargets } from '../core/targets.js';
 import { canRun, type HostSpec } from '../host/spec.js';
 import { wholeNumber } from './flags.js';
+import { sslOf, type TlsFlags, withTlsFlags } from './tls-flags.js';
 
-export interface AgentFlags {
+export interface AgentFlags extends TlsFlags {
   name?: string;
   unit?: string;
   group?: string[];
   accept?: string[];
   cwd?: string;
   port?: number;
+  worktree?: boolean;
 }
 
 export function withAgentFlags(command: Command): Command {
@@ -22,9 +24,11 @@ export function withAgentFlags(command: Command): Command {
     .argument('<profile>', 'claude, codex, gemini, shell, node, python, one of your own, or the path of a YAML file')
     .argument('[args...]', "the program's own arguments, after --")
     .option('--name <name>', "the agent's name (default: the profile's)");
-  return withMembershipFlags(command)
+  withMembershipFlags(command)
     .option('--cwd <dir>', 'its working directory (default: this one)')
-    .option('--port <port>', 'its own port (default: the first free one)', wholeNumber);
+    .option('--port <port>', 'its own port (default: the first free one)', wholeNumber)
+    .option('--worktree', 'work in a git worktree of its own, on the branch synapse/<name>');
+  return withTlsFlags(command);
 }
 
 export function withMembershipFlags(command: Command): Command {
@@ -45,20 +49,20 @@ export async function hostSpec(profileWord: string, args: string[], flags: Agent
       `"${profile.command}" was not found, or cannot be run. Install it, or set "command" in the profile ${profile.name}.`,
     );
   }
-  return spec;
+  const { ssl } = spec.profile;
+  if (ssl.enabled) (await import('../tls/pem-files.js')).checkGivenFiles(ssl);
+  if (!flags.worktree) return spec;
+  const { worktreeFor } = await import('../workflow/worktree.js');
+  return { ...spec, cwd: await worktreeFor(spec.cwd, flags.name ?? profile.name) };
 }
 
 export function specFor(profile: Profile, profileWord: string, args: string[], flags: AgentFlags): HostSpec {
   const cwd = resolve(flags.cwd ?? '.');
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new SynapseError('INVALID_INPUT', `${cwd} is not a folder.`);
-  if (profile.ssl.enabled)
-    throw new SSLConfigError(
-      'This release serves plain HTTP on loopback only. Turn ssl.enabled and SYNAPSE_HTTPS off.',
-    );
   return {
     home: new Home().dir,
-    profile,
+    profile: { ...profile, ssl: { ...profile.ssl, ...sslOf(flags) } },
     profileRef: /\/|\.ya?ml$/i.test(profileWord) && existsSync(profileWord) ? resolve(profileWord) : profileWord,
     args,
     cwd,

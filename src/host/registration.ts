@@ -3,7 +3,7 @@ import type { Registration } from '../core/wire.js';
 import type { HostSpec } from './spec.js';
 
 export function registrationOf(
-  { profile, name, port, unit, groups, accept, cwd, replaces }: HostSpec,
+  { profile, name, port, unit, groups, accept, cwd, replaces, pane }: HostSpec,
   socket: string | null,
 ): Registration {
   const codingCli = profile.driver !== 'prompt';
@@ -27,6 +27,9 @@ export function registrationOf(
       foldsUpdates: codingCli,
       routing: { enabled, anywhere, ignore_patterns },
       detection: profile.error_detection,
+      steers: codingCli && !pane,
+      path: profile.env.PATH ?? process.env.PATH,
+      ssl: profile.ssl.enabled ? profile.ssl : undefined,
       hostPid: process.pid,
       socket,
     },

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { Agent } from 'node:https';
 import { join } from 'node:path';
+import { axios, Client, crypto } from 'acme-client';
 import type { Acme } from '../core/config.js';
 import { messageOf, SSLConfigError } from '../core/errors.js';
 import { explainTlsError } from '../core/tls-errors.js';
@@ -54,7 +55,6 @@ async function whileAnswering(
 }
 
 async function request({ settings, names, folder }: Order, answers: Map<string, string>): Promise<Pair> {
-  const { Client, axios, crypto } = (await import('acme-client')).default;
   // The library's own retries wait for minutes, and then hide why the connection failed.
   axios.interceptors.request.clear();
   axios.interceptors.response.clear();

@@ -29,6 +29,13 @@ export function filesOf({ cert_file, key_file, ca_file, verify_client }: Ssl, fo
   };
 }
 
+/** Finds the faults in the person's own files before anything is made or started. */
+export function checkGivenFiles(ssl: Ssl): void {
+  const files = filesOf(ssl, '');
+  if (ssl.cert_file) readPems(files);
+  else readIssuers(files.ca);
+}
+
 /** Reads the files, or throws an SSLConfigError that says which one cannot be served, and why. */
 export function readPems(files: ServerPems): ServerPems {
   const [cert, leaf] = readPem(files.cert, 'certificate', (pem) => new X509Certificate(pem));
@@ -42,13 +49,17 @@ export function readPems(files: ServerPems): ServerPems {
   if (Date.parse(leaf.validFrom) > Date.now()) {
     throw new SSLConfigError(`The certificate ${files.cert} is not valid before ${leaf.validFrom}. Check the clock.`);
   }
-  const ca = files.ca && readPem(files.ca, 'CA certificate', (pem) => new X509Certificate(pem))[0];
+  const ca = readIssuers(files.ca);
   try {
     createSecureContext({ cert, key, ca });
   } catch (cause) {
     throw new SSLConfigError(`The certificate ${files.cert} cannot be served: ${messageOf(cause)}`, { cause });
   }
   return { cert, key, ca };
+}
+
+function readIssuers(file: string | undefined): string | undefined {
+  return file && readPem(file, 'CA certificate', (pem) => new X509Certificate(pem))[0];
 }
 
 function readPem<Parsed>(file: string, what: string, parse: (pem: string) => Parsed): [string, Parsed] {
