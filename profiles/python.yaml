@@ -1,6 +1,6 @@
 name: python
 command: python3
-args: ['${PROFILE_DIR}/startup/repl.py']
+args: ["${PROFILE_DIR}/startup/repl.py"]
 executes: true
 prompt_marks: true
-one_line: '%run {json}'
+one_line: "%run {json}"

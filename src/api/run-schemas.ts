@@ -21,7 +21,19 @@ export const runState: z.ZodType<RunState> = z.object({
     .object({
       profile: z.string(),
       args: z.array(z.string()),
-      conversation: z.string().nullable(), instructions: z.string().nullish(),
+      conversation: z.string().nullable(),
+      instructions: z.string().nullish(),
+      remote: z
+        .object({
+          url: z.string(),
+          tokenEnv: z.string().optional(),
+          tokenFile: z.string().optional(),
+          caFile: z.string().optional(),
+          certFile: z.string().optional(),
+          keyFile: z.string().optional(),
+          connectTimeout: z.number(),
+        })
+        .optional(),
       pane: z.object({ socket: z.string(), server: z.string(), id: z.string(), program: z.string() }).optional(),
     })
     .nullable(),

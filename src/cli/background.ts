@@ -1,11 +1,10 @@
 import type { Agent } from '../core/agent.js';
 import { Home } from '../core/home.js';
 import { launch } from '../core/launch.js';
-import type { HostSpec } from '../host/spec.js';
 import { connectHere } from './connection.js';
 
 /** Starts a host of its own for the agent, and returns the agent once it is ready or needs a person. */
-export async function startInBackground(spec: HostSpec): Promise<Agent> {
+export async function startInBackground<Spec extends { home: string }>(spec: Spec): Promise<Agent> {
   const home = new Home(spec.home);
   home.create();
   const id = await launch<string>(

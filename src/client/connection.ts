@@ -17,7 +17,14 @@ const REPEATABLE: readonly string[] = [
   'agent',
   'launchOf',
   'artifacts',
-  'recipients', 'startRun', 'resumeRun', 'sendStep', 'endStep', 'endRun', 'run', 'runs',
+  'recipients',
+  'startRun',
+  'resumeRun',
+  'sendStep',
+  'endStep',
+  'endRun',
+  'run',
+  'runs',
 ];
 // A call that takes the hub down with it every time must not do so for ever.
 const MOST_REPEATS = 100;

@@ -34,7 +34,9 @@ export const SYSTEM = 'synapse';
 export const EVERYONE: readonly string[] = ['all', 'broadcast'];
 export const RESERVED_NAMES: readonly string[] = [...EVERYONE, HUMAN, SYSTEM];
 
+const ASCII = /^[ -~]*$/;
+
 /** Names are compared by this key: without case, and with full-width letters read as plain ones. */
 export function nameKey(name: string): string {
-  return name.normalize('NFKC').toLowerCase();
+  return (ASCII.test(name) ? name : name.normalize('NFKC')).toLowerCase();
 }

@@ -13,12 +13,12 @@ export function checkMessageSize(content: string, limit: number): void {
 
 /** Refuses JSON that is nested too deeply, before anything recursive meets it. */
 export function checkDepth(value: unknown, limit: number, wrapping = 0): void {
-  const isNested = (one: unknown): one is object => typeof one === 'object' && one !== null;
-  let level = [value].filter(isNested);
-  for (let depth = 1; level.length > 0; depth++) {
-    if (depth - wrapping > limit) throw new SynapseError('TOO_DEEP', `The JSON is nested more than ${limit} deep.`);
-    level = [...new Set(level.flatMap((one) => Object.values(one).filter(isNested)))];
-  }
+  const visit = (one: unknown, room: number): void => {
+    if (typeof one !== 'object' || one === null) return;
+    if (room === 0) throw new SynapseError('TOO_DEEP', `The JSON is nested more than ${limit} deep.`);
+    for (const inner of Object.values(one)) visit(inner, room - 1);
+  };
+  visit(value, limit + wrapping);
 }
 
 /** The longest start of the text that fits, with no character split. */

@@ -4,6 +4,7 @@ import type { AttestMethods } from './attest-wire.js';
 import type { Delivery, Readiness, Report } from './driver.js';
 import type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery } from './message.js';
 import type { Profile } from './profile.js';
+import type { RemoteAddress } from './remote.js';
 import type { Task } from './task.js';
 import type { TokenInfo } from './tokens.js';
 import type { WorkflowMethods } from './workflow-wire.js';
@@ -91,6 +92,7 @@ export interface Relaunch {
   profile: string;
   args: string[];
   conversation: string | null;
+  remote?: RemoteAddress;
   /** Its role, which a team file may have given it. */
   instructions?: string | null;
   pane?: PaneAddress;

@@ -188,7 +188,9 @@ export class Host {
     if (conversation === this.#conversation && !always) return;
     this.#conversation = conversation;
     const { profileRef: profile, args, pane } = this.#spec;
-    this.#link.update({ relaunch: { profile, args, conversation, pane: pane?.address } });
+    this.#link.update({
+      relaunch: { profile, args, conversation, instructions: this.#spec.profile.instructions, pane: pane?.address },
+    });
   }
 
   async #whileSuspended(): Promise<void> {

@@ -144,7 +144,8 @@ export class Mailboxes {
     if (!member.traits.steers || member.state.status !== 'busy' || member.open.size > 1) return;
     const note = this.#hub.store.tasks.nextSteering(member.key);
     member.steering = note !== undefined;
-    if (note) this.#hand(member, note, true);
+    // Only the person adds to a turn that the person started.
+    if (note && (member.open.size > 0 || note.authority === HUMAN)) this.#hand(member, note, true);
   }
 
   #hand(member: Member, task: TaskRecord, steer = false): void {

@@ -1,3 +1,4 @@
+import { closeSync, fdatasync, openSync, realpathSync } from 'node:fs';
 import Sqlite, { type Statement } from 'better-sqlite3';
 import { SynapseError } from '../core/errors.js';
 import { migrate, refuseIfNewer } from './migrate.js';
@@ -12,7 +13,10 @@ interface Batch {
   afterwards: (() => void)[];
 }
 
-/** SQLite with grouped commits: all changes of one turn of the event loop share one transaction and one sync. */
+/**
+ * SQLite with grouped commits. Changes share a transaction until the turn of the event loop ends, or for as long as
+ * the one before is being synced. No timer is involved, and the hub works on while the disk does.
+ */
 export class Database {
   /** Runs inside each transaction, just before its commit. */
   beforeCommit: () => void = () => {};
@@ -21,7 +25,11 @@ export class Database {
   readonly #db: Sqlite.Database;
   readonly #file: string;
   readonly #statements = new Map<string, Statement>();
+  readonly #log: number;
+  /** The open transaction. */
   #batch: Batch | undefined;
+  /** The one that is committed, and not yet on the disk. */
+  #syncing: Batch | undefined;
 
   constructor(file: string) {
     this.#file = file;
@@ -29,8 +37,10 @@ export class Database {
       this.#db = new Sqlite(file, { timeout: BUSY_MS });
       refuseIfNewer(this.#db);
       this.#db.pragma('journal_mode = WAL');
-      this.#db.pragma('synchronous = FULL');
+      // FULL differs from NORMAL only in syncing the log at each commit. `#commit` does that, off the main thread.
+      this.#db.pragma('synchronous = NORMAL');
       migrate(this.#db);
+      this.#log = openSync(`${realpathSync(file)}-wal`, 'r+');
     } catch (error) {
       throw this.#explain(error);
     }
@@ -65,7 +75,7 @@ export class Database {
   async read<T>(look: () => T): Promise<T> {
     try {
       const result = look();
-      await this.#batch?.stored;
+      await (this.#batch ?? this.#syncing)?.stored;
       return result;
     } catch (error) {
       throw this.#explain(error);
@@ -77,9 +87,10 @@ export class Database {
     this.#batch?.afterwards.push(action);
   }
 
+  /** An open transaction is dropped. Nobody has been told of it. */
   close(): void {
-    if (this.#batch) this.#commit(this.#batch);
     this.#db.close();
+    closeSync(this.#log);
   }
 
   #begin(): Batch {
@@ -97,7 +108,7 @@ export class Database {
   }
 
   #commit(batch: Batch): void {
-    if (this.#batch !== batch) return;
+    if (this.#batch !== batch || this.#syncing) return;
     try {
       this.beforeCommit();
       this.sql('COMMIT').run();
@@ -106,8 +117,16 @@ export class Database {
       return;
     }
     this.#batch = undefined;
-    for (const action of batch.afterwards) action();
-    batch.resolve();
+    this.#syncing = batch;
+    fdatasync(this.#log, (error) => {
+      // Nobody can say what the disk now holds. The hub ends, and the next one reads what is there.
+      if (error) throw error;
+      this.#syncing = undefined;
+      for (const action of batch.afterwards) action();
+      batch.resolve();
+      const next = this.#batch;
+      if (next) setImmediate(() => this.#commit(next));
+    });
   }
 
   #fail(cause: unknown): Error {

@@ -62,8 +62,9 @@ export class TaskTable {
 
   /** Changes the row and the record alike. */
   update(task: TaskRecord, change: TaskChange): void {
-    const columns = Object.keys(change).map((column) => `${column} = ?`);
-    this.#db.sql(`UPDATE tasks SET ${columns.join()} WHERE seq = ?`).run(Object.values(change), task.seq);
+    this.#db
+      .sql(`UPDATE tasks SET ${Object.keys(change).join(' = ?, ')} = ? WHERE seq = ?`)
+      .run(Object.values(change), task.seq);
     Object.assign(task, change);
     if (task.finishedAt !== null || this.#open.get(task.id) !== task) this.#open.delete(task.id);
   }

@@ -30,7 +30,11 @@ async function restart(word: string): Promise<Agent> {
     const { unit, groups, accept } = traits;
     return startInBackground({
       ...spec,
-      profile: { ...spec.profile, ssl: traits.ssl ?? spec.profile.ssl, instructions: relaunch.instructions ?? spec.profile.instructions },
+      profile: {
+        ...spec.profile,
+        ssl: traits.ssl ?? spec.profile.ssl,
+        instructions: relaunch.instructions ?? spec.profile.instructions,
+      },
       unit,
       groups,
       accept,
