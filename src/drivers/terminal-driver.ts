@@ -11,8 +11,6 @@ export interface RunContext {
   launch: Launch;
   /** A private folder for this run's hooks and files. It is removed afterwards. */
   runDir: string;
-  /** A short path for a Unix socket of the driver's own. It is removed afterwards. */
-  socketPath: string;
   /** The program and arguments that run `synapse` itself. */
   synapseCommand: string[];
   /** The conversation to go on with, as an earlier run's `conversation()` gave it. */

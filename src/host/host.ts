@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Link } from '../client/link.js';
@@ -10,6 +9,7 @@ import type { Handover } from '../core/wire.js';
 import { serveAttach } from './attach-server.js';
 import { Display } from './display.js';
 import { agentEnvironment, SYNAPSE_COMMAND } from './environment.js';
+import { removeLeftovers } from './leftovers.js';
 import { OWN_PTY, type Program, type ProgramSource } from './program.js';
 import { registrationOf } from './registration.js';
 import type { HostSpec } from './spec.js';
@@ -30,7 +30,7 @@ export class Host {
   readonly #spec: HostSpec;
   readonly #source: ProgramSource;
   readonly #home: Home;
-  readonly #run = randomBytes(5).toString('hex');
+  readonly #run = String(process.pid);
   readonly #link: Link;
   readonly #stopping = new AbortController();
   #onReady: () => void = () => {};
@@ -77,9 +77,9 @@ export class Host {
   /** Runs the program until it ends for good, and resolves to its exit status. `ended` comes before the farewell. */
   async run(agent: Agent, ended: () => void = () => {}): Promise<number> {
     const runDir = this.#home.file('run', this.#run);
-    const sockets = [this.#run, `${this.#run}-driver`].map((name) => this.#home.socket(name));
+    removeLeftovers(this.#home);
     process.once('exit', () => {
-      for (const path of [runDir, ...sockets]) rmSync(path, { recursive: true, force: true });
+      for (const path of [runDir, this.#home.socket(this.#run)]) rmSync(path, { recursive: true, force: true });
     });
     try {
       if (!this.#spec.pane) await serveAttach(this.#home.socket(this.#run), this.display);
@@ -126,8 +126,7 @@ export class Host {
 
   async #live(agent: Agent, runDir: string): Promise<number> {
     const { profile, args, cwd } = this.#spec;
-    const socketPath = this.#home.socket(`${this.#run}-driver`);
-    for (const path of [runDir, socketPath]) rmSync(path, { recursive: true, force: true });
+    rmSync(runDir, { recursive: true, force: true });
     mkdirSync(runDir, { recursive: true, mode: 0o700 });
     const env = agentEnvironment(this.#spec, this.#link.credential, runDir, this.suspend !== undefined);
     const launch = { command: profile.command, args: [...profile.args, ...args], cwd, env };
@@ -136,7 +135,6 @@ export class Host {
       agent,
       launch,
       runDir,
-      socketPath,
       synapseCommand: SYNAPSE_COMMAND,
       resume: this.#conversation,
       replyBytes: this.#link.replyBytes,

@@ -141,11 +141,14 @@ export class Mailboxes {
 
   /** One note at a time goes into a running turn. */
   #steer(member: Member): void {
-    if (!member.traits.steers || member.state.status !== 'busy' || member.open.size > 1) return;
+    if (!member.traits.steers || member.state.status !== 'busy' || member.note !== null) return;
     const note = this.#hub.store.tasks.nextSteering(member.key);
     member.steering = note !== undefined;
-    // Only the person adds to a turn that the person started.
-    if (note && (member.open.size > 0 || note.authority === HUMAN)) this.#hand(member, note, true);
+    if (!note) return;
+    // What the turn goes on to send carries the turn's origin. Nobody but the person may borrow another's.
+    const [turn] = member.open.values();
+    if (note.authority === HUMAN || note.origin === turn?.origin) this.#hand(member, note, true);
+    else this.#hub.ledger.change(note, { steer: 0 });
   }
 
   #hand(member: Member, task: TaskRecord, steer = false): void {
@@ -163,6 +166,7 @@ export class Mailboxes {
       dueAt: task.timeout && (task.deliveredAt ?? Date.now()) + task.timeout,
     });
     member.open.set(task.id, causeOf(task));
+    member.noteId = steer ? task.id : null;
     if (!steer) member.urgent = false;
     const updates = task.submit && !steer ? this.#folded(member).filter((update) => !deadlines.enforce(update)) : [];
     for (const update of updates) ledger.change(update, { carrier: task.seq });
@@ -184,7 +188,7 @@ export class Mailboxes {
     member.urgent = false;
     if (next.rank !== CRITICAL) return;
     const { ledger, store } = this.#hub;
-    const victim = [...member.open.keys()][0];
+    const victim = [...member.open.keys()].find((id) => id !== member.note);
     if (victim === undefined) {
       if (next.authority === HUMAN) this.#interrupt(member, null);
       return;

@@ -22,6 +22,8 @@ export class Member implements Addressee {
   checking = 0;
   /** A note for its running turn may be waiting. */
   steering = false;
+  /** The latest note that it was handed. */
+  noteId: string | null = null;
   /** Its heartbeats have stopped. */
   silent = false;
   /** A critical message has come since the last delivery. */
@@ -63,6 +65,11 @@ export class Member implements Addressee {
 
   get load(): number {
     return this.queued + this.open.size + this.checking;
+  }
+
+  /** The note that is on its way into the running turn. */
+  get note(): string | null {
+    return this.noteId !== null && this.open.has(this.noteId) ? this.noteId : null;
   }
 
   get paused(): boolean {

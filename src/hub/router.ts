@@ -69,6 +69,12 @@ export class Router {
     checkMessageSize(message.content, limits.message_bytes);
     if (message.checks && !isOwner(sender)) throw new SynapseError('FORBIDDEN', 'Only the person can set checks.');
     if (message.checks) validateChecks(message.checks);
+    if (message.steer && (message.checks || message.submit === false)) {
+      throw new SynapseError(
+        'INVALID_INPUT',
+        'A note for a running turn has no answer to check, and is always submitted.',
+      );
+    }
     const words = splitTargets(message.target);
     const earlier = this.#sentBefore(sender, message, words.join());
     if (earlier) return earlier;

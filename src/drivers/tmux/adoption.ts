@@ -38,7 +38,7 @@ export function planAdoption(request: PaneRequest, load: (profileRef: string) =>
   const profile = chosen ?? profileOf(profileRef);
   if (earlier && earlier.program !== name)
     throw new SynapseError('CONFLICT', `The pane ${id} runs ${name} now. Start ${earlier.program} in it first.`);
-  if (profile.driver === 'codex' || profile.driver === 'gemini') {
+  if (profile.driver !== 'prompt' && profile.driver !== 'claude') {
     const instead = `Run \`synapse ${profile.driver}\` in the pane instead.`;
     throw new SynapseError('UNSUPPORTED', `Synapse cannot adopt a running ${profile.driver}. ${instead}`);
   }
