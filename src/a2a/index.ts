@@ -2,7 +2,32 @@ import type { Gate } from '../api/gate.js';
 import type { Mountable } from '../api/http.js';
 import type { Config } from '../core/config.js';
 import type { Hub } from '../hub/hub.js';
+import type { Services } from './call.js';
+import type { Exchange } from './exchange.js';
+import { sweepFiles } from './inbound.js';
+import { PushGuard } from './push/guard.js';
+import { Webhooks } from './push/webhooks.js';
+import { Updates } from './updates.js';
 
-export function startA2a(_hub: Hub, _gate: Gate, _config: Config): Mountable {
-  return { mount() {} };
+/** The A2A server of every agent, unit and group. What needs the SDK is loaded by the first request. */
+export function startA2a(hub: Hub, gate: Gate, config: Config): Mountable {
+  const updates = new Updates(hub);
+  const services: Services = {
+    hub,
+    gate,
+    updates,
+    webhooks: new Webhooks(hub, updates, new PushGuard(config.push_allow)),
+  };
+  services.webhooks.resume();
+  sweepFiles(hub);
+  return {
+    mount(app, prefix, targetOf) {
+      const exchange = (c: Exchange['c']): Exchange => ({ services, c, word: targetOf(c) });
+      app.get(`${prefix}/.well-known/agent-card.json`, async (c) =>
+        (await import('./serve-card.js')).serveCard(exchange(c)),
+      );
+      app.post(`${prefix}/a2a`, async (c) => (await import('./json-rpc.js')).serveJsonRpc(exchange(c)));
+      app.all(`${prefix}/a2a/rest/*`, async (c) => (await import('./rest.js')).serveRest(exchange(c)));
+    },
+  };
 }

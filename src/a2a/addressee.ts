@@ -1,0 +1,34 @@
+import { TaskNotFoundError } from '@a2a-js/sdk/errors';
+import { inSet, resolveTargets } from '../core/targets.js';
+import type { Hub } from '../hub/hub.js';
+import type { Member } from '../hub/member.js';
+import { type Sender, viewpoint } from '../hub/sender.js';
+import { maySee } from '../hub/visibility.js';
+import type { TaskRecord } from '../store/records.js';
+
+/** What an A2A address stands for: one agent, or the members of a unit or group that the caller may reach. */
+export interface Addressee {
+  name: string;
+  isSet: boolean;
+  members: Member[];
+}
+
+export function findAddressee(hub: Hub, sender: Sender, word: string): Addressee {
+  const visible = hub.registry.visibleTo(sender);
+  if (visible.some((member) => inSet(word, member)))
+    return { name: word, isSet: true, members: resolveTargets([word], visible, viewpoint(sender)) };
+  const member = hub.registry.find(word, sender);
+  return { name: member.name, isSet: false, members: [member] };
+}
+
+/** The task of another agent, or one that the caller may not see, does not exist here. */
+export function findTask({ hub, sender, to }: { hub: Hub; sender: Sender; to: Addressee }, id: string): TaskRecord {
+  const task = hub.store.tasks.byId(id);
+  if (task && maySee(sender, task) && to.members.some(({ key }) => key === task.agentKey)) return task;
+  throw new TaskNotFoundError(`${to.name} has no task "${id}".`);
+}
+
+/** An agent that runs what it is sent would run a file's path, or a piece of JSON, as a command. */
+export function takesOnlyText({ members }: Addressee): boolean {
+  return members.some(({ traits }) => traits.executes);
+}

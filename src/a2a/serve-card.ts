@@ -1,0 +1,35 @@
+import type { TLSSocket } from 'node:tls';
+import { hasCode, SynapseError } from '../core/errors.js';
+import { sha256 } from '../core/home.js';
+import { guest } from '../hub/sender.js';
+import { type Addressee, findAddressee } from './addressee.js';
+import { cardOf } from './card.js';
+import { type Exchange, namedVersion } from './exchange.js';
+
+export function serveCard(exchange: Exchange): Response {
+  const { c, services } = exchange;
+  const { incoming } = c.env;
+  const card = JSON.stringify(
+    cardOf(lookUp(exchange), {
+      base: services.gate.origins.of(incoming) + new URL(c.req.url).pathname.replace(/\/\.well-known\/[^/]+\/?$/, ''),
+      needsToken: !services.gate.open,
+      // Only a server that asks for a client's certificate has verified one.
+      needsCertificate: (incoming.socket as TLSSocket).authorized === true,
+      version: namedVersion(exchange) === '0.3' ? '0.3' : '1.0',
+    }),
+  );
+  const etag = `"${sha256(card).slice(0, 32)}"`;
+  const headers = { etag, vary: 'A2A-Version', 'cache-control': 'max-age=60' };
+  if (c.req.header('if-none-match')?.includes(etag)) return new Response(null, { status: 304, headers });
+  return new Response(card, { headers: { ...headers, 'content-type': 'application/json' } });
+}
+
+/** The caller has shown no token, so it gets no hint at the names that exist. */
+function lookUp({ services, word }: Exchange): Addressee {
+  try {
+    return findAddressee(services.hub, guest('a2a', undefined), word);
+  } catch (error) {
+    if (!hasCode(error, 'INVALID_TARGET')) throw error;
+    throw new SynapseError('NOT_FOUND', `"${word}" does not name one agent, unit or group.`);
+  }
+}

@@ -1,0 +1,108 @@
+// A stored task as A2A shows it.
+import { type Artifact as Chunk, joinChunks, type Part } from '../core/artifact.js';
+import { artifactsText, partText } from '../core/part-text.js';
+import { type Task as HubTask, isFinished, type TaskState } from '../core/task.js';
+import type { Hub } from '../hub/hub.js';
+import type { Sender } from '../hub/sender.js';
+import { taskFor } from '../hub/visibility.js';
+import type { Note } from '../store/notes.js';
+import type { TaskRecord } from '../store/records.js';
+import { statusTime } from '../store/task-status.js';
+import { keptMessage } from './inbound.js';
+import { type Artifact, type Message, type Status, stateName, type Task } from './protocol.js';
+import { agentMessage } from './requests.js';
+
+export type NumberedNote = Note & { seq: number };
+
+export function viewTask(
+  hub: Hub,
+  sender: Sender,
+  record: TaskRecord,
+  { historyLength, artifacts = true }: { historyLength?: number; artifacts?: boolean } = {},
+): Task {
+  const task = taskFor(sender, record);
+  const notes = hub.store.notes.of(record.seq);
+  const asked = notes.findLast((note) => 'question' in note);
+  const made = artifacts ? wholeArtifacts(notes) : [];
+  return {
+    id: task.id,
+    contextId: task.threadId,
+    status: statusOf(task, task, statusTime(hub.store, record.seq), asked?.seq),
+    ...(artifacts && { artifacts: [...made, ...replyArtifact(task, made)].map(viewArtifact) }),
+    ...(historyLength !== 0 && { history: historyOf(task, notes).slice(-(historyLength ?? 0)) }),
+    metadata: metadataOf(task),
+  };
+}
+
+/** The status at one moment. `noteSeq` numbers its question, so that the history gives it the same id. */
+export function statusOf(
+  task: HubTask,
+  { state, question }: { state: TaskState; question: string | null },
+  at: number,
+  noteSeq = 0,
+): Status {
+  const status = { state: stateName(state), timestamp: new Date(at).toISOString() };
+  if (state === 'input-required') return { ...status, message: fromAgent(task, noteSeq, [{ text: question ?? '' }]) };
+  const { error } = task;
+  if (!error || !isFinished(state)) return status;
+  const message = fromAgent(task, 'error', [{ text: `${error.code}: ${error.message}` }]);
+  return { ...status, message: { ...message, metadata: { error } } };
+}
+
+export function metadataOf({ to, error, warnings, verification }: HubTask): Record<string, unknown> {
+  return {
+    agent: to,
+    ...(error && { error }),
+    ...(warnings.length > 0 && { warnings }),
+    ...(verification && { verification }),
+  };
+}
+
+export function wholeArtifacts(notes: Note[]): Chunk[] {
+  return joinChunks(notes.flatMap((note) => ('artifact' in note ? note.artifact : [])));
+}
+
+/** The reply is one more artifact, unless it only repeats those that the agent made. */
+export function replyArtifact(task: HubTask, made: Chunk[]): Chunk[] {
+  const { id, reply, result } = task;
+  if (!reply || reply === artifactsText(made)) return [];
+  const parts = directReply(task)?.parts ?? [result === null ? { text: reply } : { data: result }];
+  return [{ id: `${id}-reply`, name: 'reply', parts, last: true }];
+}
+
+/** The message that a program agent returned as its result. */
+export function directReply(task: HubTask): Message | undefined {
+  const { data } = task.result === null ? {} : agentMessage.safeParse(task.result);
+  return data && fromAgent(task, 'reply', data.parts);
+}
+
+export function viewArtifact({ id, name, parts }: Chunk): Artifact {
+  return { artifactId: id, name, parts };
+}
+
+function historyOf(task: HubTask, notes: NumberedNote[]): Message[] {
+  const fromUser = (messageId: string, text: string, payload: unknown): Message => {
+    const { data: kept } = keptMessage.safeParse(payload);
+    // Where a file was saved is for the agent to know.
+    const parts = kept?.parts.map((part) => ('path' in part ? { text: partText({ ...part, raw: '' }) } : part));
+    return {
+      messageId,
+      ...kept,
+      role: 'ROLE_USER',
+      parts: parts ?? [{ text }],
+      taskId: task.id,
+      contextId: task.threadId,
+    };
+  };
+  return [
+    fromUser(task.messageId, task.content, task.payload),
+    ...notes.flatMap((note) => {
+      if ('question' in note) return fromAgent(task, note.seq, [{ text: note.question }]);
+      return 'answer' in note ? fromUser(`${task.id}-${note.seq}`, note.answer, note.payload) : [];
+    }),
+  ];
+}
+
+function fromAgent({ id, threadId }: HubTask, suffix: string | number, parts: Part[]): Message {
+  return { messageId: `${id}-${suffix}`, role: 'ROLE_AGENT', parts, taskId: id, contextId: threadId };
+}
