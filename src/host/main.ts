@@ -1,15 +1,17 @@
-// A host in the background. `synapse start` runs it.
+// A host in the background. `synapse start` and `synapse add` run it.
 import { setTimeout as delay } from 'node:timers/promises';
 import { SynapseError } from '../core/errors.js';
 import { runLaunched } from '../core/launch.js';
 import { Host } from './host.js';
+import type { RemoteSpec } from './remote-spec.js';
 import { stopOnSignals } from './signals.js';
 import type { HostSpec } from './spec.js';
 
 // After this long `start` returns an agent that is still starting.
 const READY_MS = 60_000;
 
-await runLaunched(async (spec: HostSpec) => {
+await runLaunched(async (spec: HostSpec | RemoteSpec) => {
+  if ('remote' in spec) return (await (await import('./remote-agent.js')).standIn(spec)).id;
   const host = new Host(spec, spec.pane && (await (await import('./pane-program.js')).adoptPane(spec.pane)));
   const agent = await host.join();
   stopOnSignals(host);

@@ -9,6 +9,7 @@ import { hostSpec } from '../agent-flags.js';
 import { describeStart, startInBackground } from '../background.js';
 import { connectHere } from '../connection.js';
 import { type JsonFlag, show, withJson } from '../output.js';
+import { remoteSpec } from '../remote-spec.js';
 
 export function define(command: Command): void {
   withJson(command)
@@ -22,7 +23,13 @@ async function restart(word: string): Promise<Agent> {
   const { agent, traits, named, relaunch } = await hub.call('launchOf', { agent: word });
   if (!relaunch)
     throw new SynapseError('UNSUPPORTED', `Synapse did not start ${agent.name}, so it cannot start it again.`);
-  const { profile, args, pane } = relaunch;
+  const { profile, args, pane, remote } = relaunch;
+  if (remote) {
+    // Its secrets are read first, so that it keeps running when one of them is missing.
+    const spec = remoteSpec(remote, { ...traits, name: agent.name });
+    if (agent.status !== 'stopped') await hub.call('stop', { agent: agent.id });
+    return startInBackground(spec);
+  }
   if (agent.status === 'stopped' || pane) {
     const spec = pane ? await samePane(pane, profile, traits.cwd) : await hostSpec(profile, args, { cwd: traits.cwd });
     // The program in a pane is the person's: it is let go and adopted again, and runs on meanwhile.
