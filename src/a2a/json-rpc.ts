@@ -34,7 +34,8 @@ export async function serveJsonRpc(exchange: Exchange): Promise<Response> {
       );
     checkVersion(exchange);
 
-    const legacy = isLegacyJsonRpcMethod(request.method);
+    // The SDK alone would take "constructor" for a method.
+    const legacy = request.method.includes('/') && isLegacyJsonRpcMethod(request.method);
     const name = (legacy ? legacyJsonRpcToV1Method(request.method) : request.method) as Method;
     if (!Object.hasOwn(METHODS, name)) throw refusal(METHOD_NOT_FOUND, `There is no method "${name.slice(0, 100)}".`);
     const { version, read, write } = legacy ? V03_JSON : V1;

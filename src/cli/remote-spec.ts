@@ -13,11 +13,16 @@ export function remoteSpec(remote: RemoteAddress, { name, cwd, unit, groups, acc
   if (!parsed) throw invalid('--a2a takes a URL that starts with http:// or https://.');
   if (parsed.username || parsed.password)
     throw invalid('The URL is stored, so it must hold no password. Use --token-env or --token-file.');
-  if (connectTimeout < 1 || connectTimeout > 2 ** 31 - 1) throw invalid('--connect-timeout must lie between 1ms and 24 days.');
+  if (connectTimeout < 1 || connectTimeout > 2 ** 31 - 1)
+    throw invalid('--connect-timeout must lie between 1ms and 24 days.');
   if (parsed.protocol === 'http:' && (caFile || certFile || keyFile))
     throw new SSLConfigError('--ca, --cert and --key need a URL that starts with https://.');
   if (!certFile !== !keyFile) throw new SSLConfigError('A client certificate needs both --cert and --key.');
-  const tls = { ca: readPem(caFile, 'CERTIFICATE'), cert: readPem(certFile, 'CERTIFICATE'), key: readPem(keyFile, 'PRIVATE KEY') };
+  const tls = {
+    ca: readPem(caFile, 'CERTIFICATE'),
+    cert: readPem(certFile, 'CERTIFICATE'),
+    key: readPem(keyFile, 'PRIVATE KEY'),
+  };
   const access = { url, connectTimeout, token: readToken(remote), ...tls };
   return { home: new Home().dir, name, cwd, unit, groups, accept, remote, access };
 }

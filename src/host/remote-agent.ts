@@ -21,7 +21,8 @@ const FAREWELL_MS = 3000;
 export async function standIn(spec: RemoteSpec): Promise<Agent> {
   const home = new Home(spec.home);
   const remote = await connectRemote(spec.access);
-  const log = (trouble: unknown): void => console.error(`${new Date().toISOString()} ${spec.name}: ${messageOf(trouble)}`);
+  const log = (trouble: unknown): void =>
+    console.error(`${new Date().toISOString()} ${spec.name}: ${messageOf(trouble)}`);
   const around: Surroundings = {
     remote,
     contexts: new Contexts(home.file('remote', `${sha256(`${spec.name} ${spec.access.url}`).slice(0, 16)}.json`)),
@@ -36,7 +37,10 @@ export async function standIn(spec: RemoteSpec): Promise<Agent> {
   function deliver({ task, submit }: Handover): void {
     if (stopping) link.report({ kind: 'returned', taskId: task.id });
     else if (!submit) {
-      const error = taskError('UNDELIVERABLE', `${spec.name} is a remote agent, so it has no input box to leave a draft in.`);
+      const error = taskError(
+        'UNDELIVERABLE',
+        `${spec.name} is a remote agent, so it has no input box to leave a draft in.`,
+      );
       link.report({ kind: 'ended', taskId: task.id, outcome: 'rejected', reply: '', error });
     } else {
       const one = new RemoteTask(task, around);
@@ -62,7 +66,12 @@ export async function standIn(spec: RemoteSpec): Promise<Agent> {
   const link: Link = new Link(
     { home },
     registrationOf(spec, remote.skills),
-    { status: 'idle', hold: null, pid: process.pid, relaunch: { profile: PROFILE, args: [], conversation: null, remote: spec.remote } },
+    {
+      status: 'idle',
+      hold: null,
+      pid: process.pid,
+      relaunch: { profile: PROFILE, args: [], conversation: null, remote: spec.remote },
+    },
     {
       deliver,
       interrupt: ({ taskId }) => running.get(taskId ?? '')?.callOff({ outcome: 'canceled' }),

@@ -22,14 +22,17 @@ async function play({ content }, { artifact, askSender, signal }) {
   if (content === 'decline') throw Object.assign(new Error('not today'), { code: 'REJECTED' });
   if (content === 'data') return { n: 1 };
   if (content === 'direct') return { role: 'ROLE_AGENT', parts: [{ text: 'Hi.' }] };
-  if (content === 'file') return artifact({ id: 'f', parts: [{ raw: 'aGk=', filename: 'hi.txt', mediaType: 'text/plain' }] });
+  if (content === 'file')
+    return artifact({ id: 'f', parts: [{ raw: 'aGk=', filename: 'hi.txt', mediaType: 'text/plain' }] });
   if (content !== 'chunks') return `got ${content}`;
   artifact({ id: 'a', parts: [{ text: 'one ' }] });
   artifact({ id: 'a', parts: [{ text: 'two' }], append: true, last: true });
 }
 
-const serve = (name: string, options: object = {}, handler = play) => agentOf(world, name, handler, { concurrency: 50, ...options });
-const tokenFor = async (name: string, ...flags: string[]) => (await world.json(['token', 'create', name, ...flags])).token;
+const serve = (name: string, options: object = {}, handler = play) =>
+  agentOf(world, name, handler, { concurrency: 50, ...options });
+const tokenFor = async (name: string, ...flags: string[]) =>
+  (await world.json(['token', 'create', name, ...flags])).token;
 const later = { returnImmediately: true };
 
 beforeAll(async () => {
@@ -47,7 +50,13 @@ describe.each(CLIENTS)('the official client, %s', (kind) => {
     expect(await client.get(sent.id)).toEqual(sent);
 
     const events = await all(client.stream('chunks'));
-    expect(events.map(({ state, text }) => state ?? text)).toEqual(['submitted', 'working', 'one ', 'two', 'completed']);
+    expect(events.map(({ state, text }) => state ?? text)).toEqual([
+      'submitted',
+      'working',
+      'one ',
+      'two',
+      'completed',
+    ]);
 
     const asking = (await all(client.stream('ask'))).at(-1);
     expect(asking.state).toBe('input-required');
@@ -68,13 +77,23 @@ describe('cards', () => {
   test('need no token, follow the version asked for, and tell nothing about the machine', async () => {
     const response = await cardAt(echo.url, { 'a2a-version': '1.0' });
     const card = await response.json();
-    expect(card).toMatchObject({ name: 'echo', skills: [{ id: 'review' }], securityRequirements: [{ schemes: { bearer: {} } }] });
-    expect(card.supportedInterfaces[0]).toEqual({ url: `${echo.url}/a2a`, protocolBinding: 'JSONRPC', protocolVersion: '1.0' });
+    expect(card).toMatchObject({
+      name: 'echo',
+      skills: [{ id: 'review' }],
+      securityRequirements: [{ schemes: { bearer: {} } }],
+    });
+    expect(card.supportedInterfaces[0]).toEqual({
+      url: `${echo.url}/a2a`,
+      protocolBinding: 'JSONRPC',
+      protocolVersion: '1.0',
+    });
     expect(card.url).toBeUndefined();
     const old = await (await cardAt(`${hub}/agents/echo`)).json();
     expect(old).toMatchObject({ url: `${hub}/agents/echo/a2a`, protocolVersion: '0.3.0', security: [{ bearer: [] }] });
     expect(JSON.stringify([card, old])).not.toMatch(new RegExp(`${process.cwd()}|${world.dir}|pid`));
-    expect((await cardAt(echo.url, { 'a2a-version': '1.0', 'if-none-match': response.headers.get('etag') })).status).toBe(304);
+    expect(
+      (await cardAt(echo.url, { 'a2a-version': '1.0', 'if-none-match': response.headers.get('etag') })).status,
+    ).toBe(304);
   });
 
   test('of an unknown name suggest no other', async () => {
@@ -104,22 +123,34 @@ describe('tasks', () => {
     const first = await a2a.send('one');
     const second = await a2a.send('two', { contextId: first.contextId });
     const { tasks } = await (await world.hub()).history({ thread: first.contextId });
-    expect(tasks.map(({ id, reply }) => [id, reply])).toEqual([[second.id, 'got two'], [first.id, 'got one']]);
+    expect(tasks.map(({ id, reply }) => [id, reply])).toEqual([
+      [second.id, 'got two'],
+      [first.id, 'got one'],
+    ]);
   });
 
   test('carry the typed error, a result, or a direct message', async () => {
     const failed = await a2a.send('fail');
-    expect(failed.status).toMatchObject({ state: 'TASK_STATE_FAILED', message: { parts: [{ text: 'DISK_FULL: the disk is full' }] } });
+    expect(failed.status).toMatchObject({
+      state: 'TASK_STATE_FAILED',
+      message: { parts: [{ text: 'DISK_FULL: the disk is full' }] },
+    });
     expect(failed.metadata.error.code).toBe('DISK_FULL');
     expect((await a2a.send('decline')).status.state).toBe('TASK_STATE_REJECTED');
     expect((await a2a.send('data')).artifacts[0].parts).toEqual([{ data: { n: 1 } }]);
-    expect(await a2a.result('SendMessage', { message: message('direct') })).toMatchObject({ message: { role: 'ROLE_AGENT', parts: [{ text: 'Hi.' }] } });
+    expect(await a2a.result('SendMessage', { message: message('direct') })).toMatchObject({
+      message: { role: 'ROLE_AGENT', parts: [{ text: 'Hi.' }] },
+    });
   });
 
   test('keep their questions and answers as history', async () => {
     const { id, status } = await a2a.send('ask', { messageId: 'm1' });
     const { history } = await a2a.send('Ada', { messageId: 'm2', taskId: id });
-    expect(history.map(({ messageId, parts }) => [messageId, parts[0].text])).toEqual([['m1', 'ask'], [status.message.messageId, 'Who are you?'], ['m2', 'Ada']]);
+    expect(history.map(({ messageId, parts }) => [messageId, parts[0].text])).toEqual([
+      ['m1', 'ask'],
+      [status.message.messageId, 'Who are you?'],
+      ['m2', 'Ada'],
+    ]);
     expect((await a2a.result('GetTask', { id, history_length: 1 })).history).toEqual(history.slice(-1));
     expect(await a2a.result('GetTask', { id, historyLength: 0 })).not.toHaveProperty('history');
   });
@@ -134,7 +165,8 @@ describe('tasks', () => {
     expect([...page.tasks, ...last.tasks].map(({ id }) => id)).toEqual([first.id, rest[1].id, rest[0].id]);
     expect([page.totalSize, last.nextPageToken, page.tasks[0].artifacts]).toEqual([3, '', undefined]);
 
-    const ids = async (query: string) => (await (await own.http(`/a2a/rest/tasks?${query}`)).json()).tasks.map(({ id }) => id);
+    const ids = async (query: string) =>
+      (await (await own.http(`/a2a/rest/tasks?${query}`)).json()).tasks.map(({ id }) => id);
     expect(await ids('status=TASK_STATE_FAILED')).toEqual([rest[1].id]);
     expect(await ids(`contextId=${rest[0].contextId}&includeArtifacts=true`)).toEqual([rest[0].id]);
     expect(await ids(`statusTimestampAfter=${answered.status.timestamp}`)).toEqual([first.id]);
@@ -156,13 +188,20 @@ describe('tasks', () => {
     open();
     const [one, two] = await Promise.all(streams.map(({ events }) => events));
     expect(one).toEqual(two);
-    expect(one.slice(1, -1).map((event) => event.artifactUpdate.artifact.parts[0].text)).toEqual([...Array.from({ length: 600 }, (_, n) => `${n}`), 'done']);
+    expect(one.slice(1, -1).map((event) => event.artifactUpdate.artifact.parts[0].text)).toEqual([
+      ...Array.from({ length: 600 }, (_, n) => `${n}`),
+      'done',
+    ]);
   });
 
   test('mark the last event of a 0.3 stream as final, also at a question', async () => {
     const ask = { messageId: 'm', role: 'user', parts: [{ kind: 'text', text: 'ask' }] };
     const events = await (await a2a.stream('message/stream', { message: ask })).events;
-    expect(events.map(({ kind, final }) => [kind, final])).toEqual([['task', undefined], ['status-update', false], ['status-update', true]]);
+    expect(events.map(({ kind, final }) => [kind, final])).toEqual([
+      ['task', undefined],
+      ['status-update', false],
+      ['status-update', true],
+    ]);
   });
 });
 
@@ -186,27 +225,37 @@ describe('parts', () => {
 
   test.each(CLIENTS.slice(2))('files travel both ways for %s', async (kind) => {
     const { client, options } = await officialClient(kind, echo.url, token);
-    const send = (...parts) => client.sendMessage({ message: { kind: 'message', messageId: 'm', role: 'user', parts } }, options);
+    const send = (...parts) =>
+      client.sendMessage({ message: { kind: 'message', messageId: 'm', role: 'user', parts } }, options);
     await send({ kind: 'file', file: { bytes: 'aGk=' } }, { kind: 'data', data: { a: 1 } });
     expect(readFileSync(echo.at(-1).payload.parts[0].path, 'utf8')).toBe('hi');
     expect(echo.at(-1).payload.parts[1]).toEqual({ data: { a: 1 } });
-    expect((await send({ kind: 'text', text: 'file' })).artifacts[0].parts[0].file).toMatchObject({ bytes: 'aGk=', mimeType: 'text/plain' });
+    expect((await send({ kind: 'text', text: 'file' })).artifacts[0].parts[0].file).toMatchObject({
+      bytes: 'aGk=',
+      mimeType: 'text/plain',
+    });
   });
 
   test('an agent that runs its input takes only text', async () => {
     const shell = caller((await world.start('shell')).url, token);
     expect((await shell.send('echo $((6 * 7))')).artifacts[0].parts).toEqual([{ text: '42' }]);
-    expect((await shell.rpc('SendMessage', { message: message('', { parts: [{ raw: 'aGk=' }] }) })).error.code).toBe(-32005);
+    expect((await shell.rpc('SendMessage', { message: message('', { parts: [{ raw: 'aGk=' }] }) })).error.code).toBe(
+      -32005,
+    );
   });
 
   test('a message that is refused leaves no file', async () => {
     const files = () => (existsSync(join(world.home, 'files')) ? readdirSync(join(world.home, 'files')) : []);
     const before = files();
-    const huge = await a2a.request('SendMessage', { message: message('', { parts: [{ raw: Buffer.alloc(4.2 * 2 ** 20).toString('base64') }] }) });
+    const huge = await a2a.request('SendMessage', {
+      message: message('', { parts: [{ raw: Buffer.alloc(4.2 * 2 ** 20).toString('base64') }] }),
+    });
     expect([huge.status, (await huge.json()).error.data[0].reason]).toEqual([413, 'TOO_LARGE']);
     const holder = caller(echo.url, await tokenFor('filer', '--agent', 'echo'));
     const { contextId } = await a2a.send('mine');
-    expect((await holder.rpc('SendMessage', { message: message('', { parts: [{ raw: 'aGk=' }], contextId }) })).error.code).toBe(-32602);
+    expect(
+      (await holder.rpc('SendMessage', { message: message('', { parts: [{ raw: 'aGk=' }], contextId }) })).error.code,
+    ).toBe(-32602);
     expect(files()).toEqual(before);
   });
 });
@@ -248,7 +297,9 @@ describe('errors', () => {
     expect(await codeOf('SubscribeToTask', { id: done.id })).toBe(-32004);
     expect(await codeOf('SendMessage', { message: message('x', { taskId: done.id }) })).toBe(-32004);
     expect(await codeOf('SendMessage', { message: message('x', { taskId: hanging.id }) })).toBe(-32004);
-    expect(await codeOf('SendMessage', { message: message('x', { taskId: asking.id, contextId: 'other' }) })).toBe(-32602);
+    expect(await codeOf('SendMessage', { message: message('x', { taskId: asking.id, contextId: 'other' }) })).toBe(
+      -32602,
+    );
   });
 
   test('of the version, the media type and REST', async () => {
@@ -257,7 +308,9 @@ describe('errors', () => {
     expect(await codeWith({ 'a2a-version': '2.0' })).toBe(-32009);
     expect(await codeWith({ 'a2a-version': '1.0.1' })).toBe(-32001);
     expect(await codeWith({ 'content-type': 'text/plain' })).toBe(-32005);
-    expect(await (await a2a.http('/a2a/rest/tasks/x')).json()).toMatchObject({ error: { code: 404, status: 'NOT_FOUND', details: [{ reason: 'TASK_NOT_FOUND' }] } });
+    expect(await (await a2a.http('/a2a/rest/tasks/x')).json()).toMatchObject({
+      error: { code: 404, status: 'NOT_FOUND', details: [{ reason: 'TASK_NOT_FOUND' }] },
+    });
   });
 });
 
@@ -270,7 +323,10 @@ describe('access', () => {
     expect((await caller(echo.url).http('/a2a/rest/tasks')).status).toBe(401);
     expect((await a2a.post(body, { origin: 'http://other.test' })).status).toBe(403);
     const headers = { host: 'other.test', authorization: `Bearer ${token}` };
-    const [response] = await once(request(`${echo.url}/a2a`, { method: 'POST', headers }).end(JSON.stringify(body)), 'response');
+    const [response] = await once(
+      request(`${echo.url}/a2a`, { method: 'POST', headers }).end(JSON.stringify(body)),
+      'response',
+    );
     expect(response.resume().statusCode).toBe(403);
     expect(echo.length).toBe(before);
   });
@@ -284,7 +340,7 @@ describe('access', () => {
       expect((await guest.rpc(method, { id: theirs.id })).error.code).toBe(-32001);
     expect((await guest.rpc('SendMessage', { message: message('x', { taskId: theirs.id }) })).error.code).toBe(-32001);
     expect((await caller((await serve('private')).url, secret).request('ListTasks', {})).status).toBe(404);
-    const reader = caller(echo.url, await tokenFor('reader', '--agent', 'echo', '--can', 'read'));
+    const reader = caller(echo.url, await tokenFor('reader', '--agent', 'echo', '--scope', 'read'));
     expect((await reader.request('SendMessage', { message: message('hi') })).status).toBe(403);
 
     const { events } = await guest.stream('SubscribeToTask', { id: mine.id });
@@ -300,6 +356,8 @@ test('the example client talks to the example agent', async () => {
   const agent = spawn(process.execPath, [join(ROOT, 'examples/a2a/agent.mjs')], { env });
   own.onClose(() => agent.kill());
   const url = String((await once(agent.stdout, 'data'))[0]).trim();
-  const { stdout } = await promisify(execFile)(process.execPath, [join(ROOT, 'examples/a2a/client.mjs'), url], { env: { ...env, A2A_TOKEN: await ownersToken(own) } });
+  const { stdout } = await promisify(execFile)(process.execPath, [join(ROOT, 'examples/a2a/client.mjs'), url], {
+    env: { ...env, A2A_TOKEN: await ownersToken(own) },
+  });
   expect(stdout).toBe('How far shall I count?\nTASK_STATE_WORKING\n1\n2\n3\nTASK_STATE_COMPLETED\n');
 });

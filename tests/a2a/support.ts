@@ -7,7 +7,12 @@ import { ClientFactory, JsonRpcTransportFactory, RestTransportFactory } from '@a
 import * as v03 from 'a2a-sdk-v03/client';
 import { onTestFinished } from 'vitest';
 
-export const message = (text: string, more: object = {}) => ({ messageId: randomUUID(), role: 'ROLE_USER', parts: [{ text }], ...more });
+export const message = (text: string, more: object = {}) => ({
+  messageId: randomUUID(),
+  role: 'ROLE_USER',
+  parts: [{ text }],
+  ...more,
+});
 
 export async function ownersToken(world): Promise<string> {
   return (await world.run(['token'])).stdout.trim();
@@ -50,9 +55,11 @@ export function caller(url: string, token?: string) {
     /** Resolves once the stream is open. `events` resolves when it has ended. */
     async stream(method: string, params: unknown) {
       const response = await request(method, params);
-      const events = response.text().then((text) =>
-        [...text.matchAll(/^data: (.*)$/gm)].map(([, json]) => JSON.parse(json)).map((one) => one.result ?? one),
-      );
+      const events = response
+        .text()
+        .then((text) =>
+          [...text.matchAll(/^data: (.*)$/gm)].map(([, json]) => JSON.parse(json)).map((one) => one.result ?? one),
+        );
       return { events };
     },
   };
@@ -71,8 +78,12 @@ export async function officialClient(kind: string, url: string, token: string) {
   });
   const old = version === '0.3';
   const factory = old
-    ? new v03.ClientFactory({ transports: [binding === 'JSONRPC' ? new v03.JsonRpcTransportFactory() : new v03.RestTransportFactory()] })
-    : new ClientFactory({ transports: [binding === 'JSONRPC' ? new JsonRpcTransportFactory() : new RestTransportFactory()] });
+    ? new v03.ClientFactory({
+        transports: [binding === 'JSONRPC' ? new v03.JsonRpcTransportFactory() : new v03.RestTransportFactory()],
+      })
+    : new ClientFactory({
+        transports: [binding === 'JSONRPC' ? new JsonRpcTransportFactory() : new RestTransportFactory()],
+      });
   const client = await factory.createFromUrl(`${url}/`);
   const ask = (text: string, taskId?: string) =>
     old

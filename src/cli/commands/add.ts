@@ -42,7 +42,9 @@ export function define(command: Command): void {
     .addOption(forRemote('--ca <file>', 'the certificates that it is verified against').argParser(path))
     .addOption(forRemote('--cert <file>', 'a client certificate').argParser(path))
     .addOption(forRemote('--key <file>', "the client certificate's key").argParser(path))
-    .addOption(forRemote('--connect-timeout <duration>', 'how long connecting may take (default: 30s)').argParser(duration));
+    .addOption(
+      forRemote('--connect-timeout <duration>', 'how long connecting may take (default: 30s)').argParser(duration),
+    );
   withJson(withMembershipFlags(command)).action(async (name: string, flags: AddFlags) =>
     show(flags, await startInBackground(specOf(name, flags)), describeStart),
   );

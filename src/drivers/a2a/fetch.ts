@@ -29,18 +29,29 @@ export function fetchWith({ url: added, connectTimeout, token, ...tls }: Access)
     const secure = url.protocol === 'https:';
     const headers = Object.fromEntries(new Headers(given));
     if (token && url.origin === new URL(added).origin) headers.authorization = `Bearer ${token}`;
-    const request = (secure ? https : http).request(url, { ...tls, method, headers, agent: false, signal: signal ?? undefined });
+    const request = (secure ? https : http).request(url, {
+      ...tls,
+      method,
+      headers,
+      agent: false,
+      signal: signal ?? undefined,
+    });
 
     let connected = false;
-    const late = setTimeout(() => request.destroy(new Error(`no connection within ${connectTimeout} ms`)), connectTimeout);
-    request.on('error', () => {}).on('socket', (socket) =>
-      socket.once(secure ? 'secureConnect' : 'connect', () => {
-        connected = true;
-        clearTimeout(late);
-        // A turn may be silent for hours. Probes tell that from a peer that has gone.
-        socket.setKeepAlive(true, KEEP_ALIVE_MS);
-      }),
+    const late = setTimeout(
+      () => request.destroy(new Error(`no connection within ${connectTimeout} ms`)),
+      connectTimeout,
     );
+    request
+      .on('error', () => {})
+      .on('socket', (socket) =>
+        socket.once(secure ? 'secureConnect' : 'connect', () => {
+          connected = true;
+          clearTimeout(late);
+          // A turn may be silent for hours. Probes tell that from a peer that has gone.
+          socket.setKeepAlive(true, KEEP_ALIVE_MS);
+        }),
+      );
     try {
       const [response] = await once(request.end(body), 'response');
       return toResponse(url, response);
@@ -62,12 +73,18 @@ function toResponse(url: URL, response: IncomingMessage): Response {
   if (refusal || NO_BODY.includes(status)) response.destroy();
   if (refusal) throw refusal;
   const body = NO_BODY.includes(status) ? null : Readable.toWeb(Readable.from(bounded(response)));
-  return new Response(body as ReadableStream | null, { status, headers: { 'content-type': response.headers['content-type'] ?? '' } });
+  return new Response(body as ReadableStream | null, {
+    status,
+    headers: { 'content-type': response.headers['content-type'] ?? '' },
+  });
 }
 
 function refusalOf({ origin }: URL, status: number, { headers }: IncomingMessage): SynapseError | undefined {
   if (status === 401)
-    return new SynapseError('UNAUTHORIZED', `${origin} wants a valid token (HTTP 401). Give one with --token-env or --token-file.`);
+    return new SynapseError(
+      'UNAUTHORIZED',
+      `${origin} wants a valid token (HTTP 401). Give one with --token-env or --token-file.`,
+    );
   if (status === 403) return new SynapseError('PERMISSION_DENIED', `${origin} does not allow this (HTTP 403).`);
   if (status === 429) return new SynapseError('RATE_LIMIT', `${origin} has had too many requests (HTTP 429).`);
   if (status < 300 || !headers.location) return undefined;
@@ -79,7 +96,8 @@ async function* bounded(response: IncomingMessage): AsyncGenerator<Buffer> {
   let bytes = 0;
   for await (const chunk of response) {
     bytes += chunk.length;
-    if (bytes > RESPONSE_BYTES) throw new SynapseError('TOO_LARGE', `The response is larger than ${RESPONSE_BYTES} bytes.`);
+    if (bytes > RESPONSE_BYTES)
+      throw new SynapseError('TOO_LARGE', `The response is larger than ${RESPONSE_BYTES} bytes.`);
     yield chunk;
   }
 }

@@ -19,7 +19,10 @@ const BAD_ENDS: Partial<Record<TaskState, [TurnEnd['outcome'], code: string]>> =
 
 /** How another Synapse names the cause of a failure. */
 const typedError = z.object({
-  error: z.object({ code: z.string().regex(/^[A-Z][A-Z0-9_]{0,99}$/), data: z.object({ original_output: z.string() }) }),
+  error: z.object({
+    code: z.string().regex(/^[A-Z][A-Z0-9_]{0,99}$/),
+    data: z.object({ original_output: z.string() }),
+  }),
 });
 
 export function toParts(parts: RemotePart[]): Part[] {
@@ -32,7 +35,9 @@ export function toParts(parts: RemotePart[]): Part[] {
 }
 
 export function messageText(message: Message | undefined): string {
-  return toParts(message?.parts ?? []).map(partText).join('\n');
+  return toParts(message?.parts ?? [])
+    .map(partText)
+    .join('\n');
 }
 
 export function remoteError(code: string, text: string): TaskError {
@@ -40,10 +45,18 @@ export function remoteError(code: string, text: string): TaskError {
 }
 
 /** Undefined for a task that goes on. The reply is its artifacts, or without any its last words. */
-export function endingOf({ state, message }: TaskStatus, artifacts: Artifact[], lastWords?: Message): Ending | undefined {
+export function endingOf(
+  { state, message }: TaskStatus,
+  artifacts: Artifact[],
+  lastWords?: Message,
+): Ending | undefined {
   if (state === TaskState.TASK_STATE_COMPLETED) {
     if (artifacts.length === 0) return answerOf(message ?? lastWords);
-    return { outcome: 'succeeded', reply: artifactsText(artifacts), result: resultOf(artifacts.flatMap(({ parts }) => parts)) };
+    return {
+      outcome: 'succeeded',
+      reply: artifactsText(artifacts),
+      result: resultOf(artifacts.flatMap(({ parts }) => parts)),
+    };
   }
   const [outcome, code] = BAD_ENDS[state] ?? [];
   if (!outcome || !code) return undefined;

@@ -1,6 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
-import { type Message, type Artifact as RemoteArtifact, Role, SendMessageRequest, type StreamResponse, TaskState, type TaskStatus } from '@a2a-js/sdk';
+import {
+  type Message,
+  type Artifact as RemoteArtifact,
+  Role,
+  SendMessageRequest,
+  type StreamResponse,
+  TaskState,
+  type TaskStatus,
+} from '@a2a-js/sdk';
 import { A2AError, TaskNotFoundError } from '@a2a-js/sdk/errors';
 import { type Artifact, joinChunks } from '../../core/artifact.js';
 import type { Report } from '../../core/driver.js';
@@ -58,7 +66,8 @@ export class RemoteTask {
     } catch (error) {
       if (this.#remoteId === undefined) this.#notTaken(error);
     }
-    if (this.#remoteId === undefined) this.#fail(remoteError('OUTCOME_UNKNOWN', 'The remote agent sent neither a task nor a message.'));
+    if (this.#remoteId === undefined)
+      this.#fail(remoteError('OUTCOME_UNKNOWN', 'The remote agent sent neither a task nor a message.'));
     else await this.#watch(this.#remoteId);
   }
 
@@ -92,17 +101,23 @@ export class RemoteTask {
       }
       try {
         await delay(pause, undefined, { signal });
-        const value = await remote.client.getTask({ tenant: '', id }, { signal: AbortSignal.any([signal, AbortSignal.timeout(timeout)]) });
+        const value = await remote.client.getTask(
+          { tenant: '', id },
+          { signal: AbortSignal.any([signal, AbortSignal.timeout(timeout)]) },
+        );
         signal.throwIfAborted();
         this.#read({ payload: { $case: 'task', value } });
         failures = 0;
       } catch (error) {
         if (!signal.aborted && (error instanceof TaskNotFoundError || ++failures === MOST_FAILED_LOOKS))
-          this.#fail(remoteError('OUTCOME_UNKNOWN', `The remote task ${id} can no longer be followed: ${messageOf(error)}`));
+          this.#fail(
+            remoteError('OUTCOME_UNKNOWN', `The remote task ${id} can no longer be followed: ${messageOf(error)}`),
+          );
         continue;
       }
       // However a stream ends, the next look says where the task stands.
-      if (remote.streams && !this.#over) await this.#take(remote.client.resubscribeTask({ tenant: '', id }, { signal })).catch(() => {});
+      if (remote.streams && !this.#over)
+        await this.#take(remote.client.resubscribeTask({ tenant: '', id }, { signal })).catch(() => {});
     }
     if (!this.#calledOff) return;
     await remote.client
@@ -125,7 +140,13 @@ export class RemoteTask {
 
   async *#send(text: string): Events {
     const { client, streams } = this.#around.remote;
-    const message = { messageId: randomUUID(), role: 'ROLE_USER', parts: [{ text }], taskId: this.#remoteId, contextId: this.#contextId };
+    const message = {
+      messageId: randomUUID(),
+      role: 'ROLE_USER',
+      parts: [{ text }],
+      taskId: this.#remoteId,
+      contextId: this.#contextId,
+    };
     const request = SendMessageRequest.fromJSON({ message, configuration: { returnImmediately: !streams } });
     const options = { signal: this.#wake.signal };
     if (streams) return yield* client.sendMessageStream(request, options);
@@ -171,7 +192,8 @@ export class RemoteTask {
     else if (!ASKING.includes(status.state)) {
       this.#answered = undefined;
       this.#ask(undefined, null);
-    } else if (key !== this.#answered) this.#ask(key, messageText(status.message) || 'The remote agent needs more input.');
+    } else if (key !== this.#answered)
+      this.#ask(key, messageText(status.message) || 'The remote agent needs more input.');
   }
 
   #ask(key: string | undefined, question: string | null): void {
