@@ -31,7 +31,8 @@ export function checksOf({
   retries,
   timeLimit,
 }: CheckFlags): TaskChecks | undefined {
-  const report = Boolean(verify || check || allow || claim);
+  // An empty --check, as from an unset variable, must be refused and not passed over.
+  const report = [verify, check, allow, claim].some((flag) => flag !== undefined);
   if (report || require) return { verify: report, check, allow, claim, require, retries, timeLimit };
   if (retries !== undefined || timeLimit !== undefined)
     throw new SynapseError('INVALID_INPUT', '--retries and --time-limit need --verify or --require.');

@@ -1,7 +1,9 @@
+import { HUMAN } from '../core/agent.js';
 import type { TurnEnd } from '../core/driver.js';
 import { taskError } from '../core/task.js';
 import type { TaskChecks } from '../core/verification.js';
 import { fromJson, toJson } from '../store/database.js';
+import { findAttestedRun } from '../store/receipts.js';
 import type { TaskRecord } from '../store/records.js';
 import { type CheckedAnswer, checkAnswer } from '../verify/task-check.js';
 import type { Hub } from './hub.js';
@@ -41,7 +43,13 @@ export class Checks {
     const { store, home } = this.#hub;
     const controller = new AbortController();
     const end = fromJson<TurnEnd>(task.unchecked) as TurnEnd;
-    const place = { home, store, cwd: member.traits.cwd, path: member.traits.path ?? null, signal: controller.signal };
+    const { cwd, path } = member.traits;
+    const isFresh = async (receipt: string): Promise<boolean> => {
+      const run = await store.read(() => findAttestedRun(store, receipt));
+      // The commands of a program agent, or of an adopted pane, speak as the owner.
+      return !!run && [member.authority, HUMAN].includes(run.authority) && run.recordedAt >= task.queuedAt;
+    };
+    const place = { home, cwd, path, isFresh, signal: controller.signal };
     this.#running.set(task.id, controller);
     void checkAnswer(fromJson<TaskChecks>(task.checks) ?? {}, end.reply, place).then((answer) =>
       this.#hub.later(() => {

@@ -1,0 +1,116 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { LONGEST_TIMER_MS } from '../core/duration.js';
+import { hasCode, messageOf } from '../core/errors.js';
+import { signal as sendSignal } from '../core/processes.js';
+import { ifJson, type Json, JsonNumber, readJson } from './exact-json.js';
+
+export interface RunOptions {
+  timeLimit: number;
+  cwd?: string;
+  path?: string | null;
+  signal?: AbortSignal;
+  /** Only the end of the output matters, so there may be any amount. */
+  tailOnly?: boolean;
+}
+
+/** It either came to its own end, or `failure` says why not. `stderr` is only the end of what was printed there. */
+export type Run = { stdout: string; stderr: string } & ({ exitCode: number } | { failure: string });
+
+export const LARGEST_OUTPUT = 8 * 1024 * 1024;
+export const CHECK_TIME_LIMIT_MS = 30_000;
+export const WORK_TIME_LIMIT_MS = 600_000;
+const TAIL_BYTES = 2000;
+// A daemon that has left the process group may hold the pipes open for ever.
+const DRAIN_MS = 2000;
+
+/** Runs an argument list with no shell and no input, and leaves nothing of its process group. Never rejects. */
+export async function runCommand([program = '', ...args]: string[], options: RunOptions): Promise<Run> {
+  const { cwd, path, signal } = options;
+  try {
+    signal?.throwIfAborted();
+    const env = path ? { ...process.env, PATH: path } : process.env;
+    const child = spawn(program, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+    await once(child, 'spawn');
+    return await supervise(child, options);
+  } catch (error) {
+    const missing = cwd && !existsSync(cwd) ? `the folder ${cwd} is gone` : `there is no program ${program}`;
+    const failure = `could not start: ${hasCode(error, 'ENOENT') ? missing : messageOf(error)}`;
+    return { stdout: '', stderr: '', failure };
+  }
+}
+
+async function supervise(child: ChildProcess, { timeLimit, signal, tailOnly }: RunOptions): Promise<Run> {
+  const group = -(child.pid as number);
+  const [out, err] = [child.stdout as Readable, child.stderr as Readable];
+  // Its input closes when this process dies, by SIGKILL too, and it then ends the group in our stead.
+  const guard = spawn('/bin/sh', ['-c', `read -r line; kill -s KILL -- ${group}`], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+
+  let failure: string | undefined;
+  const end = (cause: string): void => {
+    failure ??= cause;
+    sendSignal(group, 'SIGKILL');
+  };
+  const callOff = (): void => end('was called off');
+  const stdout = tailOnly
+    ? tailOf(out)
+    : wholeOf(out, () => end(`printed more than ${LARGEST_OUTPUT} bytes, and was ended`));
+  const stderr = tailOf(err);
+  let timer = setTimeout(
+    () => end(`did not end within its time limit of ${timeLimit / 1000}s (--time-limit), and was ended`),
+    Math.min(timeLimit, LONGEST_TIMER_MS),
+  );
+  guard.on('error', (error) => end(`could not be supervised: ${error.message}`));
+  signal?.addEventListener('abort', callOff);
+  child.once('exit', () => {
+    sendSignal(group, 'SIGKILL');
+    guard.kill('SIGKILL');
+    clearTimeout(timer);
+    // The immediate lets a busy event loop read what is still in the pipes.
+    timer = setTimeout(() => setImmediate(() => [out, err].map((pipe) => pipe.destroy())), DRAIN_MS);
+  });
+
+  const [exitCode, killedBy] = await once(child, 'close');
+  clearTimeout(timer);
+  signal?.removeEventListener('abort', callOff);
+  if (killedBy) failure ??= `was ended by ${killedBy}`;
+  return { stdout: stdout(), stderr: stderr(), ...(failure ? { failure } : { exitCode }) };
+}
+
+function wholeOf(pipe: Readable, tooMuch: () => void): () => string {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  pipe.on('data', (chunk: Buffer) => {
+    bytes += chunk.length;
+    if (bytes > LARGEST_OUTPUT) tooMuch();
+    else chunks.push(chunk);
+  });
+  return () => new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+function tailOf(pipe: Readable): () => string {
+  let tail = Buffer.alloc(0);
+  pipe.on('data', (chunk: Buffer) => {
+    tail = Buffer.concat([tail, chunk]).subarray(-TAIL_BYTES);
+  });
+  return () => tail.toString();
+}
+
+export interface Output {
+  value: Json;
+  isJson: boolean;
+  exitCode: number;
+}
+
+/** What a report says of a run: its JSON, or else its text and exit code. */
+export function outputOf({ stdout, exitCode }: { stdout: string; exitCode: number }): Output {
+  const json = ifJson(() => readJson(stdout));
+  if (json !== undefined) return { value: json, isJson: true, exitCode };
+  const value = new Map<string, Json>().set('stdout', stdout).set('exitCode', new JsonNumber(String(exitCode)));
+  return { value, isJson: false, exitCode };
+}
