@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { tally } from './tests/support/tally.js';
 
 export default defineConfig({
   define: { SYNAPSE_VERSION: '"test"' },
@@ -9,5 +10,6 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
+    reporters: ['default', tally],
   },
 });

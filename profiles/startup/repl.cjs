@@ -8,7 +8,12 @@ delete process.env.SYNAPSE_MARK;
 const mark = (what) => `\x1b]133;${what};aid=${aid}\x07`;
 
 const { stdin, stdout } = process;
-const keys = Object.assign(new PassThrough(), { isTTY: true, setRawMode: (raw) => stdin.setRawMode(raw) });
+const keys = Object.assign(new PassThrough(), {
+  isTTY: true,
+  setRawMode(raw) {
+    this.isRaw = stdin.setRawMode(raw).isRaw;
+  },
+});
 const server = repl.start({
   input: keys,
   output: stdout,

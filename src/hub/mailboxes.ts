@@ -145,8 +145,10 @@ export class Mailboxes {
     const note = this.#hub.store.tasks.nextSteering(member.key);
     member.steering = note !== undefined;
     if (!note) return;
+    const [turnId] = member.open.keys();
+    const turn = turnId === undefined ? undefined : this.#hub.store.tasks.byId(turnId);
+    if (turn && !turn.confirmed) return;
     // What the turn goes on to send carries the turn's origin. Nobody but the person may borrow another's.
-    const [turn] = member.open.values();
     if (note.authority === HUMAN || note.origin === turn?.origin) this.#hand(member, note, true);
     else this.#hub.ledger.change(note, { steer: 0 });
   }
