@@ -19,7 +19,7 @@ const common = {
   bundle: true,
   platform: 'node',
   target: 'node20',
-  external: ['better-sqlite3', 'node-pty'],
+  external: ['better-sqlite3', 'node-pty', 'zeromq'],
   loader: { '.sql': 'text' },
   define: { SYNAPSE_VERSION: JSON.stringify(version), SYNAPSE_QUICK_COMMANDS: JSON.stringify(QUICK_COMMANDS) },
   logLevel: 'warning',

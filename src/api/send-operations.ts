@@ -5,7 +5,7 @@ import type { Receipt } from '../core/message.js';
 import { covers } from '../core/targets.js';
 import { publish as publishEnvelope } from '../hub/envelopes.js';
 import type { Posted } from '../hub/router.js';
-import { isOwner, type Sender } from '../hub/sender.js';
+import { GUEST, isOwner, type Sender } from '../hub/sender.js';
 import { taskFor } from '../hub/visibility.js';
 import { type Call, operation } from './operation.js';
 import { envelope, flag, label, optional, routedMessage } from './schemas.js';
@@ -67,6 +67,8 @@ function speaker(
   const sender = onBehalf ? gate.agent(onBehalf.credential, onBehalf.taskId) : caller;
   if (name === undefined || [sender.name, sender.member?.id].some((own) => own && nameKey(own) === nameKey(name)))
     return sender;
+  // What a bridge reads in a file or a frame is only a label.
+  if (sender.authority.startsWith(GUEST)) return { ...sender, name: `${sender.name}:${name}` };
   if (!isOwner(sender)) throw new SynapseError('FORBIDDEN', `${sender.name} cannot send under the name "${name}".`);
   const namesakes = hub.registry
     .all()

@@ -28,6 +28,7 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   up: () => import('./commands/up.js'),
   down: () => import('./commands/down.js'),
   run: () => import('./commands/run.js'),
+  bridge: () => import('./commands/bridge.js'),
   dead: () => import('./commands/dead.js'),
   hub: () => import('./commands/hub.js'),
   token: () => import('./commands/token.js'),
