@@ -1,10 +1,9 @@
-import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener, type Server, STATUS_CODES } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
-import type { ListenOptions, Server as NetServer, Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import type { Limits } from '../core/config.js';
-import { hasCode, messageOf, SynapseError } from '../core/errors.js';
+import { SynapseError } from '../core/errors.js';
 import { RPC_PATH } from '../core/wire.js';
 import type { Hub } from '../hub/hub.js';
 import type { ServerTls } from '../tls/server-tls.js';
@@ -32,20 +31,6 @@ export function serverFor(app: App, { request_time }: Limits, tls?: ServerTls): 
   if (secure) tls.attach(secure);
   const server: Server = secure ?? createServer(timeouts, listener);
   return server;
-}
-
-/** False when the address is taken. */
-export async function listen(server: NetServer, address: ListenOptions): Promise<boolean> {
-  try {
-    await once(server.listen(address), 'listening');
-    return true;
-  } catch (error) {
-    if (hasCode(error, 'EADDRINUSE', 'EACCES')) return false;
-    if (hasCode(error, 'EADDRNOTAVAIL', 'ENOTFOUND', 'EAI_AGAIN')) {
-      throw new SynapseError('INVALID_SETTING', `${address.host} is no address of this machine (${messageOf(error)}).`);
-    }
-    throw error;
-  }
 }
 
 /** Adds the two long-lived doors: calls, and events. */

@@ -1,6 +1,7 @@
-import type { AddressInfo, Server } from 'node:net';
-import { listen } from '../api/servers.js';
+import { once } from 'node:events';
+import type { AddressInfo, ListenOptions, Server } from 'node:net';
 import { HTTPS_PORT_OFFSET } from '../core/agent.js';
+import { hasCode, messageOf, SynapseError } from '../core/errors.js';
 import { HIGHEST_PORT } from '../settings/scalars.js';
 
 export interface Listener {
@@ -10,6 +11,20 @@ export interface Listener {
 
 export function portOf(server: Server): number {
   return (server.address() as AddressInfo).port;
+}
+
+/** False when the address is taken. */
+export async function listen(server: Server, address: ListenOptions): Promise<boolean> {
+  try {
+    await once(server.listen(address), 'listening');
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'EADDRINUSE', 'EACCES')) return false;
+    if (hasCode(error, 'EADDRNOTAVAIL', 'ENOTFOUND', 'EAI_AGAIN')) {
+      throw new SynapseError('INVALID_SETTING', `${address.host} is no address of this machine (${messageOf(error)}).`);
+    }
+    throw error;
+  }
 }
 
 /** Opens both or neither. HTTPS lies a fixed way above the plain port, unless it has a `port` of its own. */

@@ -5,7 +5,7 @@ import { startA2a } from '../a2a/index.js';
 import { Gate } from '../api/gate.js';
 import { agentApp, hubApp } from '../api/http.js';
 import { Origins } from '../api/origin.js';
-import { acceptUpgrades, listen, serverFor } from '../api/servers.js';
+import { acceptUpgrades, serverFor } from '../api/servers.js';
 import type { Home } from '../core/home.js';
 import type { HubLaunch } from '../core/launch.js';
 import { ownerToken } from '../core/owner-token.js';
@@ -18,6 +18,7 @@ import type { ServerTls } from '../tls/server-tls.js';
 import { agentPorts } from './agent-ports.js';
 import { checkExposure } from './exposure.js';
 import { hubTls, openHubPorts } from './hub-ports.js';
+import { listen } from './listeners.js';
 
 /** Runs the hub of a home in this process, which holds that home's lock. */
 export async function serve(home: Home, launch: HubLaunch): Promise<void> {
