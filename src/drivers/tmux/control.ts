@@ -33,6 +33,8 @@ export class ControlClient {
     // -N starts no server, and -E keeps our environment out of the session.
     const args = ['-u', '-N', '-S', socket, '-C', 'attach-session', '-E', '-f', 'ignore-size', '-t', session];
     this.#child = spawn('tmux', args, { stdio: ['pipe', 'pipe', 'ignore'] });
+    // tmux would run an early command before the attach, when it has no client to act on and sends no output.
+    this.#child.stdin.cork();
     this.#child.stdin.on('error', () => {}); // 'close' follows.
     this.#child.on('error', () => {}).once('close', () => this.#ended());
     // Output may be cut in the middle of a character, so it stays bytes.
@@ -69,7 +71,10 @@ export class ControlClient {
     else if (line.startsWith('%output ')) {
       const [, pane = ''] = line.split(' ', 2);
       this.#events.output(pane, unescaped(line.slice(`%output ${pane} `.length)));
-    } else this.#events.notice(line.split(' '));
+    } else {
+      if (line.startsWith('%session-changed ')) this.#child.stdin.uncork();
+      this.#events.notice(line.split(' '));
+    }
   }
 
   #answered(end: string, lines: string[]): void {
