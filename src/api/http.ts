@@ -3,7 +3,8 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPS_PORT_OFFSET } from '../core/agent.js';
 import { SynapseError } from '../core/errors.js';
-import { tooLarge } from '../core/size.js';
+import { parseUntrusted } from '../core/json-text.js';
+import { requestBytes, tooLarge } from '../core/size.js';
 import type { HubStatus } from '../core/wire.js';
 import type { Hub } from '../hub/hub.js';
 import type { Gate } from './gate.js';
@@ -24,10 +25,6 @@ export interface HubControl {
   status(): HubStatus;
   stop(): void;
 }
-
-// JSON may spell one byte of a message with six, and the other fields need some room.
-const BODY_BYTES_PER_MESSAGE_BYTE = 6;
-const BODY_EXTRA_BYTES = 65_536;
 
 /** What the hub serves on its socket and its port. */
 export function hubApp(hub: Hub, gate: Gate, control: HubControl, a2a: Mountable): App {
@@ -91,7 +88,7 @@ function guardedApp(hub: Hub, gate: Gate): App {
   app.get('/healthz', (c) => c.json({ status: 'ok' }));
   app.use(
     bodyLimit({
-      maxSize: BODY_BYTES_PER_MESSAGE_BYTE * hub.limits.message_bytes + BODY_EXTRA_BYTES,
+      maxSize: requestBytes(hub.limits.message_bytes),
       onError() {
         throw tooLarge('The message', hub.limits.message_bytes);
       },
@@ -110,9 +107,13 @@ async function run(
   const identify = gate.identify(c.env.incoming);
   const body: unknown =
     route.body &&
-    (await c.req.json().catch((cause: Error) => {
-      throw new SynapseError('INVALID_INPUT', `The body is not JSON: ${cause.message}`, { cause });
-    }));
+    (await c.req
+      .text()
+      .then(parseUntrusted)
+      .catch((cause: Error) => {
+        if (cause instanceof SynapseError) throw cause;
+        throw new SynapseError('INVALID_INPUT', `The body is not JSON: ${cause.message}`, { cause });
+      }));
   const call = { hub, gate, sender: identify(), signal: c.req.raw.signal };
   return Response.json(await route.run(call, { path: { ...c.req.param(), ...path }, query: c.req.query(), body }));
 }

@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import * as z from 'zod';
 import { SynapseError } from '../core/errors.js';
 import { Peer } from '../core/peer.js';
+import { requestBytes } from '../core/size.js';
 import {
   type AgentMethods,
   HELLO_HEADER,
@@ -15,6 +16,7 @@ import {
 } from '../core/wire.js';
 import type { Hub } from '../hub/hub.js';
 import type { Member } from '../hub/member.js';
+import { isOwner } from '../hub/sender.js';
 import * as agentOperations from './agent-operations.js';
 import * as attest from './attest-operations.js';
 import type { Gate } from './gate.js';
@@ -46,9 +48,6 @@ const clientHello = z.object({
 });
 const leave = z.object({ forget: z.boolean() });
 
-// A turn's end holds a reply and all that was said, and JSON may spell a byte with six.
-const FRAME_BYTES_PER_REPLY_BYTE = 13;
-
 /** Turns an upgraded connection into calls: those of a client, and once it has joined, those of an agent. */
 export function serveRpc(hub: Hub, gate: Gate, request: IncomingMessage, socket: Socket): void {
   const hello = check(clientHello, Object.fromEntries(new URLSearchParams(String(request.headers[HELLO_HEADER]))));
@@ -56,11 +55,13 @@ export function serveRpc(hub: Hub, gate: Gate, request: IncomingMessage, socket:
   const identify = gate.identify(request, hello.project === '' ? null : hello.project, hello.guest);
 
   const { message_bytes: messageBytes, reply_bytes: replyBytes, json_depth: jsonDepth } = hub.limits;
+  // Only the owner's connection can become an agent's, whose turns end with a reply and all that was said.
+  const frameBytes = requestBytes(messageBytes + (isOwner(identify()) ? 2 * replyBytes : 0));
   const greeting: HubHello = { protocol: PROTOCOL, version: SYNAPSE_VERSION, messageBytes, replyBytes, jsonDepth };
   const headers = ['Connection: Upgrade', `Upgrade: ${RPC_UPGRADE}`, `${HELLO_HEADER}: ${JSON.stringify(greeting)}`];
   socket.write(`HTTP/1.1 101 Switching Protocols\r\n${headers.join('\r\n')}\r\n\r\n`);
 
-  const peer = new Peer<AgentMethods>(socket, FRAME_BYTES_PER_REPLY_BYTE * (replyBytes + messageBytes));
+  const peer = new Peer<AgentMethods>(socket, frameBytes);
   const gone = new AbortController();
   setMaxListeners(0, gone.signal);
   socket.once('close', () => gone.abort());

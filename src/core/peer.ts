@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { type ErrorBody, fromErrorBody, SynapseError, toErrorBody } from './errors.js';
+import { parseUntrusted } from './json-text.js';
 import type { Params, Result } from './wire.js';
 
 interface Frame {
@@ -77,7 +78,7 @@ export class Peer<Remote> {
       this.#piecesBytes = 0;
       start = end + 1;
       try {
-        this.#take(JSON.parse(line.toString()));
+        this.#take(parseUntrusted(line.toString()) as Frame);
       } catch {
         this.socket.destroy();
       }

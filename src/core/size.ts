@@ -7,6 +7,11 @@ export function tooLarge(what: string, limit: number): SynapseError {
   );
 }
 
+/** The largest request that carries a text of this size: JSON may spell a byte with six, and other fields need room. */
+export function requestBytes(textBytes: number): number {
+  return 6 * textBytes + 65_536;
+}
+
 export function checkMessageSize(content: string, limit: number): void {
   if (Buffer.byteLength(content) > limit) throw tooLarge('The message', limit);
 }

@@ -102,7 +102,7 @@ test('a turn that the person added to keeps its reply from the holder', async ()
 test('it is stored as a hash, limited in rate, and ends when it is revoked', async () => {
   const world = newWorld();
   await (await agentOf(world, 'away')).close();
-  const partner = await holder(world, 'partner', '--agent', 'away', '--rate', '2');
+  const partner = await holder(world, 'partner', '--agent', 'away', '--rate', '3');
   const [waiting] = (await partner.route({ target: 'away', message: 'later' })).tasks;
   await partner.agents();
   const limited = await partner.http('/api/agents');

@@ -99,10 +99,6 @@ const ACTIONS = {
     write('\r\x1b[1A\x1b[J');
     say('the new answer\n');
   },
-  flood(megabytes) {
-    const chunk = `${'x'.repeat(79)}\n`.repeat(13_108);
-    for (let i = 0; i < Number(megabytes); i++) write(chunk);
-  },
   async later(rest) {
     const [file, ...words] = rest.split(' ');
     const watcher = watch(dirname(file), () => {
