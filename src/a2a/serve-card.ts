@@ -1,4 +1,5 @@
 import type { TLSSocket } from 'node:tls';
+import { nameKey } from '../core/agent.js';
 import { hasCode, SynapseError } from '../core/errors.js';
 import { sha256 } from '../core/home.js';
 import { guest } from '../hub/sender.js';
@@ -6,20 +7,29 @@ import { type Addressee, findAddressee } from './addressee.js';
 import { cardOf } from './card.js';
 import { type Exchange, namedVersion } from './exchange.js';
 
+/** Each card as it was last served, and since when it has been so. */
+const served = new Map<string, { etag: string; since: string }>();
+
 export function serveCard(exchange: Exchange): Response {
   const { c, services } = exchange;
   const { incoming } = c.env;
+  const to = lookUp(exchange);
+  const version = namedVersion(exchange) === '0.3' ? '0.3' : '1.0';
   const card = JSON.stringify(
-    cardOf(lookUp(exchange), {
+    cardOf(to, {
       base: services.gate.origins.of(incoming) + new URL(c.req.url).pathname.replace(/\/\.well-known\/[^/]+\/?$/, ''),
       needsToken: !services.gate.open,
       // Only a server that asks for a client's certificate has verified one.
       needsCertificate: (incoming.socket as TLSSocket).authorized === true,
-      version: namedVersion(exchange) === '0.3' ? '0.3' : '1.0',
+      version,
     }),
   );
   const etag = `"${sha256(card).slice(0, 32)}"`;
-  const headers = { etag, vary: 'A2A-Version', 'cache-control': 'max-age=60' };
+  const key = `${nameKey(to.name)} ${version}`;
+  const last = served.get(key);
+  const since = last?.etag === etag ? last.since : new Date().toUTCString();
+  served.set(key, { etag, since });
+  const headers = { etag, 'last-modified': since, vary: 'A2A-Version', 'cache-control': 'max-age=60' };
   if (c.req.header('if-none-match')?.includes(etag)) return new Response(null, { status: 304, headers });
   return new Response(card, { headers: { ...headers, 'content-type': 'application/json' } });
 }

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { DEFAULT_SSL } from '../core/config.js';
 import { messageOf, SSLConfigError, SynapseError } from '../core/errors.js';
 import { Home } from '../core/home.js';
 import type { RemoteAddress } from '../core/remote.js';
 import type { RemoteSpec } from '../host/remote-spec.js';
+import { checkGivenFiles } from '../tls/pem-files.js';
 
 type Membership = Pick<RemoteSpec, 'name' | 'cwd' | 'unit' | 'groups' | 'accept'>;
 
@@ -17,19 +19,15 @@ export function remoteSpec(remote: RemoteAddress, { name, cwd, unit, groups, acc
     throw invalid('--connect-timeout must lie between 1ms and 24 days.');
   if (parsed.protocol === 'http:' && (caFile || certFile || keyFile))
     throw new SSLConfigError('--ca, --cert and --key need a URL that starts with https://.');
-  if (!certFile !== !keyFile) throw new SSLConfigError('A client certificate needs both --cert and --key.');
-  const tls = {
-    ca: readPem(caFile, 'CERTIFICATE'),
-    cert: readPem(certFile, 'CERTIFICATE'),
-    key: readPem(keyFile, 'PRIVATE KEY'),
-  };
-  const access = { url, connectTimeout, token: readToken(remote), ...tls };
+  checkGivenFiles({ ...DEFAULT_SSL, ca_file: caFile ?? null, cert_file: certFile ?? null, key_file: keyFile ?? null });
+  const [ca, cert, key] = [caFile, certFile, keyFile].map((file) => file && read(file));
+  const access = { url, connectTimeout, token: readToken(remote), ca, cert, key };
   return { home: new Home().dir, name, cwd, unit, groups, accept, remote, access };
 }
 
 function readToken({ tokenEnv, tokenFile }: RemoteAddress): string | undefined {
   if (tokenEnv === undefined && tokenFile === undefined) return undefined;
-  const token = (tokenFile === undefined ? process.env[tokenEnv ?? ''] : read(tokenFile, invalid))?.trim();
+  const token = (tokenFile === undefined ? process.env[tokenEnv ?? ''] : read(tokenFile))?.trim();
   // The name is left out: someone may have given the token in its place.
   const source = tokenFile ?? 'The variable that --token-env names';
   if (!token) throw invalid(`${source} holds no token.`);
@@ -37,18 +35,11 @@ function readToken({ tokenEnv, tokenFile }: RemoteAddress): string | undefined {
   return token;
 }
 
-function readPem(file: string | undefined, label: string): string | undefined {
-  if (file === undefined) return undefined;
-  const text = read(file, (message) => new SSLConfigError(message));
-  if (!text.includes(`${label}-----`)) throw new SSLConfigError(`${file} holds no ${label.toLowerCase()} in PEM form.`);
-  return text;
-}
-
-function read(file: string, fault: (message: string) => Error): string {
+function read(file: string): string {
   try {
     return new TextDecoder().decode(readFileSync(file));
   } catch (error) {
-    throw fault(`Cannot read ${file}: ${messageOf(error)}`);
+    throw invalid(`Cannot read ${file}: ${messageOf(error)}`);
   }
 }
 
