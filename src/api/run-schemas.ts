@@ -54,6 +54,7 @@ export const numberedReport: z.ZodType<NumberedReport> = z.object({
       outcome: z.enum(['answered', 'succeeded', 'failed', 'canceled', 'rejected']),
       reply: z.string(),
       said: z.string().optional(),
+      started: z.boolean().optional(),
       error: taskError.optional(),
       result: z.unknown().optional(),
     }),

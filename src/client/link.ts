@@ -86,8 +86,10 @@ export class Link {
     if (report.taskId !== null && (report.kind === 'ended' || report.kind === 'returned'))
       this.#open.delete(report.taskId);
     const fitted = report.kind === 'ended' ? this.#fit(report) : report;
-    const seq = ++this.#lastSeq;
-    this.#unstored.set(seq, fitted);
+    const unsent = this.#session && this.#lastSeq > this.#sent.seq ? this.#unstored.get(this.#lastSeq) : undefined;
+    if (fitted.kind === 'ended' && unsent?.kind === 'started' && unsent.taskId === fitted.taskId) {
+      this.#unstored.set(this.#lastSeq, { ...fitted, started: true });
+    } else this.#unstored.set(++this.#lastSeq, fitted);
     this.#sendSoon(report.kind === 'started');
   }
 

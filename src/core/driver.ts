@@ -47,6 +47,8 @@ export interface TurnEnd {
   said?: string;
   /** With `failed`: the cause. Patterns may name an UNKNOWN_ERROR or EXECUTION_FAILED better. */
   error?: TaskError;
+  /** Stands for a `started` report that was never sent, because the turn ended so soon. */
+  started?: boolean;
   /** Structured result of a program agent. */
   result?: unknown;
 }

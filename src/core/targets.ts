@@ -30,9 +30,8 @@ export interface Viewpoint<A> {
 export const ANY = 'any:';
 
 export function splitTargets(target: string | string[]): string[] {
-  return [target]
-    .flat()
-    .flatMap((list) => list.split(/[,，、]/))
+  return String(target)
+    .split(/[,，、]/)
     .map((word) => word.trim().replace(/^[@＠]/, ''))
     .filter(Boolean);
 }

@@ -47,6 +47,7 @@ export class Turns {
     const task = found?.agentKey === member.key && (found.place === 'agent' || found.finishedAt) ? found : undefined;
     if (report.taskId !== null && (report.kind === 'ended' || report.kind === 'returned'))
       member.open.delete(report.taskId);
+    if (report.kind === 'ended' && report.started && task) mailboxes.confirmed(member, task);
     if (report.kind === 'ended') this.conclude(member, task, report);
     else if (!task) return;
     else if (report.kind === 'started') mailboxes.confirmed(member, task);

@@ -39,6 +39,7 @@ export class Database {
       this.#db.pragma('journal_mode = WAL');
       // FULL differs from NORMAL only in syncing the log at each commit. `#commit` does that, off the main thread.
       this.#db.pragma('synchronous = NORMAL');
+      this.#db.pragma('temp_store = MEMORY');
       migrate(this.#db);
       this.#log = openSync(`${realpathSync(file)}-wal`, 'r+');
     } catch (error) {

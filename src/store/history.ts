@@ -55,7 +55,7 @@ export function readHistory(db: Database, filter: HistoryFilter): TaskPage {
   else if (place || (state && !isFinished(state)))
     page = read(from('tasks_by_place'), `place IS NOT NULL AND ${involved}`);
   else if (state && state !== 'completed') {
-    page = read(from('tasks_by_bad_end'), `state IN ('failed', 'canceled', 'rejected') AND ${involved}`);
+    page = read(from('tasks_by_bad_end'), `error IS NOT NULL AND ${involved}`);
   } else if (agentKey === undefined) page = read(SELECT_TASKS, involved);
   else {
     page = merge(

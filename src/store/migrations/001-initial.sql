@@ -78,8 +78,8 @@ CREATE INDEX tasks_by_place ON tasks (place, agentKey, rank) WHERE place IS NOT 
 CREATE INDEX tasks_by_message ON tasks (messageSeq);
 CREATE INDEX tasks_by_agent ON tasks (agentKey);
 CREATE INDEX tasks_by_due ON tasks (dueAt) WHERE dueAt IS NOT NULL;
--- Nearly all tasks complete, so those are found by walking back from the newest.
-CREATE INDEX tasks_by_bad_end ON tasks (state) WHERE state IN ('failed', 'canceled', 'rejected');
+-- Every end but `completed` has an error. Nearly all tasks complete, so those are found by walking back from the newest.
+CREATE INDEX tasks_by_bad_end ON tasks (state) WHERE error IS NOT NULL;
 
 -- Only threads that were halted, or that a person spoke in after their start, have a row.
 CREATE TABLE threads (
