@@ -1,11 +1,12 @@
 import { once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Agent } from '../core/agent.js';
 import { newCredential } from '../core/credential.js';
 import type { Report, TurnEnd } from '../core/driver.js';
-import { hasCode, SynapseError } from '../core/errors.js';
+import { hasCode, messageOf, SynapseError } from '../core/errors.js';
 import { CONNECTION_LOST } from '../core/peer.js';
 import { cutToBytes } from '../core/size.js';
-import { taskWarning } from '../core/task.js';
+import { taskError, taskWarning } from '../core/task.js';
 import type { AgentMethods, Handover, Params, Registration, Result, RunState } from '../core/wire.js';
 import { dial, hubMayBeBack } from './dial.js';
 import type { Endpoint, Session } from './endpoint.js';
@@ -103,11 +104,15 @@ export class Link {
 
   /** Ends the run. With `forget`, an agent that never got going is removed too. */
   async close(forget = false): Promise<void> {
-    this.#sendNews();
-    const deadline = AbortSignal.timeout(FAREWELL_MS);
+    const farewell = async (): Promise<void> => {
+      if (!this.#session && this.#unstored.size > 0) await once(this.#joined, 'joined');
+      // A message that is on its way here is handed back first. The hub would have to fail it as OUTCOME_UNKNOWN.
+      await this.flush();
+      this.#sendNews();
+      await this.#session?.peer.call('leave', { forget });
+    };
     try {
-      if (!this.#session && this.#unstored.size > 0) await once(this.#joined, 'joined', { signal: deadline });
-      await Promise.race([this.#session?.peer.call('leave', { forget }), once(deadline, 'abort')]);
+      await Promise.race([farewell(), delay(FAREWELL_MS, undefined, { signal: this.#left.signal })]);
     } catch (error) {
       this.#trouble(error); // The hub ends the run by itself when it misses the agent.
     }
@@ -171,15 +176,22 @@ export class Link {
     }
   }
 
-  #handle(method: keyof AgentMethods, params: unknown): unknown {
+  async #handle(method: keyof AgentMethods, params: unknown): Promise<unknown> {
     const handler = Object.hasOwn(this.#handlers, method) ? this.#handlers[method] : undefined;
     if (!handler) throw new SynapseError('UNSUPPORTED', `This kind of agent has no "${method}".`);
-    if (method === 'deliver') {
-      const { id } = (params as Handover).task;
-      if (this.#open.has(id)) return null;
-      this.#open.add(id);
+    if (method !== 'deliver') return handler(params as never);
+
+    const taskId = (params as Handover).task.id;
+    if (this.#open.has(taskId)) return null;
+    this.#open.add(taskId);
+    try {
+      return await handler(params as never);
+    } catch (cause) {
+      // Nothing else would ever end the task.
+      const error = taskError('OUTCOME_UNKNOWN', `The delivery broke off: ${messageOf(cause)}`);
+      if (this.#open.has(taskId)) this.report({ kind: 'ended', taskId, outcome: 'failed', reply: '', error });
+      return null;
     }
-    return handler(params as never);
   }
 
   #sendSoon(unhurried: boolean): void {

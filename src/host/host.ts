@@ -16,7 +16,6 @@ import type { HostSpec } from './spec.js';
 
 const STARTING: Readiness = { status: 'starting', hold: 'its first prompt' };
 const SUSPENDED: Readiness = { status: 'waiting', hold: 'fg in its terminal, where it is suspended' };
-const LAST_WORD_MS = 1000;
 const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 30_000;
 
@@ -97,8 +96,6 @@ export class Host {
       }
     } finally {
       ended();
-      // A message that is on its way here is handed back first. The hub would have to fail it as OUTCOME_UNKNOWN.
-      await Promise.race([this.#link.flush(), delay(LAST_WORD_MS, undefined, { ref: false })]);
       await this.#link.close(!this.#wasReady);
     }
   }
