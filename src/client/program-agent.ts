@@ -23,6 +23,7 @@ export async function serve(
   options: ServeOptions,
   handler: TaskHandler,
   jsonDepth: number,
+  onStop: () => void = () => {},
 ): Promise<ServedAgent> {
   const running = new Map<string, AbortController>();
   const asking = new Map<string, (answer: string) => void>();
@@ -102,7 +103,10 @@ export async function serve(
         link.report({ kind: 'question', taskId, question: null });
         resolve(text);
       },
-      stop: close,
+      stop() {
+        onStop();
+        return close();
+      },
     },
     () => {},
   );
