@@ -33,6 +33,10 @@ describe('--https', () => {
     expect(await world.task(JSON.parse(sent.stdout).task_id, { state: 'completed' })).toMatchObject({ reply: 'hello' });
     expect((await curl(world, `${agent.httpsUrl}/healthz`)).stderr).toMatch(/self.signed/);
     expect(await curl(world, `${agent.url}/healthz`)).toMatchObject(HEALTHY);
+
+    const card = await curl(world, '--cacert', ca, `${agent.httpsUrl}/.well-known/agent-card.json`);
+    expect(card.stdout).toContain(`${agent.httpsUrl}/a2a`);
+    expect(card.stdout).not.toContain(agent.url);
   });
 
   test('is off by default; SYNAPSE_HTTPS beats the profile, and the flag beats both', async () => {

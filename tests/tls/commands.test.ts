@@ -72,6 +72,9 @@ test('with HTTPS and tokens on, the commands for messages and tokens work', asyn
   expect(await world.json(['token', 'list'])).toHaveLength(1);
   await world.json(['token', 'revoke', 'guest']);
 
+  const attested = await world.run(['attest', '--', 'echo', 'done']);
+  expect(await world.json(['verify', '-'], { input: attested.stdout })).toMatchObject({ verdict: 'verified' });
+
   const mcp = new Client({ name: 'test', version: '0' });
   await mcp.connect(
     new StdioClientTransport({ command: process.execPath, args: [SYNAPSE, 'mcp'], env: world.environment() }),
