@@ -1,0 +1,57 @@
+import { Connection } from '../client/connection.js';
+import { ownCredential } from '../core/credential.js';
+import { SynapseError } from '../core/errors.js';
+import { Home } from '../core/home.js';
+import { projectOf } from '../core/project.js';
+import { Desk, type Log, services } from './desk.js';
+import { Inbox } from './inbox/inbox.js';
+import type { BridgeSpec } from './spec.js';
+import { loopbackEndpoint, Token } from './zmq/access.js';
+import { Broker, bind } from './zmq/broker.js';
+
+export interface Bridge {
+  /** Where DEALERs connect. */
+  zmq: string | null;
+  /** Settles once it has stopped, and rejects when a fault stopped it. */
+  ended: Promise<void>;
+  stop(): void;
+}
+
+/** Resolves once files and frames are taken. It runs until `stop`, SIGINT or SIGTERM. */
+export async function startBridge({ dir, zmq, poll, lineEscalations }: BridgeSpec, log: Log): Promise<Bridge> {
+  const endpoint = zmq === undefined ? undefined : loopbackEndpoint(zmq);
+  const home = new Home();
+  if (ownCredential(home))
+    throw new SynapseError('FORBIDDEN', 'Only the person can start a bridge. Use a terminal of your own.');
+  if (lineEscalations) (await import('./services/line.js')).channelOf(process.env);
+
+  const connectAs = (guest?: string): Connection =>
+    new Connection({ home }, { project: projectOf(process.cwd()), guest });
+  const [owner, files, frames] = [connectAs(), connectAs('inbox'), connectAs('zmq')];
+  const limits = await files.hello();
+  const inbox = new Inbox(dir, new Desk(files, limits, log));
+  const token = endpoint === undefined ? undefined : new Token(home);
+  const socket = endpoint === undefined ? undefined : await bind(endpoint, limits.replyBytes);
+  const broker = socket && token && new Broker(socket, token, new Desk(frames, limits, log), owner);
+
+  let stop = (): void => {};
+  const running = new Promise<void>((resolve, reject) => {
+    stop = () => resolve();
+    inbox.start(poll, reject);
+    broker?.run().catch(reject);
+    if (lineEscalations)
+      services()
+        .then(({ forwardEscalations }) => forwardEscalations(owner, { env: process.env }))
+        .catch(reject);
+  });
+  const ended = running.finally(async () => {
+    inbox.close();
+    await Promise.all([owner, files, frames].map((connection) => connection.close()));
+    await broker?.close();
+  });
+  for (const name of ['SIGINT', 'SIGTERM'] as const) process.once(name, stop);
+
+  if (socket) log(`Workers connect to ${socket.lastEndpoint}, with the token in ${token?.file}.`);
+  log(`Answering the files in ${inbox.folder.inbox}.`);
+  return { zmq: socket?.lastEndpoint ?? null, ended, stop };
+}
