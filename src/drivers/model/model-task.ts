@@ -1,0 +1,85 @@
+import type { Report, TurnEnd } from '../../core/driver.js';
+import type { Profile } from '../../core/profile.js';
+import { taskWarning } from '../../core/task.js';
+import type { Handover } from '../../core/wire.js';
+import type { Answer, Chat, ChatMessage } from './chat.js';
+import type { Memory } from './memory.js';
+import { systemPrompt, userPrompt } from './prompt.js';
+
+interface Worker {
+  agent: { name: string };
+  profile: Profile;
+  chat: Chat;
+  memory: Memory;
+  report(report: Report): void;
+}
+
+/** One task of a model worker: its message and its thread's memory go to the model, and the answer ends it. */
+export class ModelTask {
+  readonly #handover: Handover;
+  readonly #worker: Worker;
+  readonly #over = new AbortController();
+
+  constructor(handover: Handover, worker: Worker) {
+    this.#handover = handover;
+    this.#worker = worker;
+  }
+
+  async run(): Promise<void> {
+    const { id: taskId, threadId } = this.#handover.task;
+    const asked = userPrompt(this.#handover);
+    this.#worker.report({ kind: 'started', taskId });
+    const answer = await this.#ask(asked).catch((error) => {
+      if (!this.#over.signal.aborted) throw error;
+    });
+    if (!answer || this.#over.signal.aborted) return;
+    if ('error' in answer) {
+      this.#end({ outcome: answer.error.code === 'REJECTED' ? 'rejected' : 'failed', reply: '', error: answer.error });
+      return;
+    }
+    if (answer.cut) this.#warn('REPLY_CUT', 'The model ran out of tokens before the end of its answer.');
+    // Some servers refuse a history that holds an empty message.
+    if (answer.text.trim()) this.#worker.memory.keep(threadId, { asked, answered: answer.text });
+    this.#end({ outcome: 'answered', reply: answer.text });
+  }
+
+  /** Ends the task, and with it the request. */
+  callOff(ending: Pick<TurnEnd, 'outcome' | 'error'>): void {
+    if (!this.#over.signal.aborted) this.#end({ ...ending, reply: '' });
+  }
+
+  /** Leaves out the older half of the memory for as long as the model finds the request too long. */
+  async #ask(asked: string): Promise<Answer> {
+    const { agent, profile, chat, memory } = this.#worker;
+    const { threadId } = this.#handover.task;
+    const system = systemPrompt(agent.name, profile, this.#handover);
+    const earlier = memory.of(threadId);
+    for (let left = 0; ; left += Math.ceil((earlier.length - left) / 2)) {
+      const messages: ChatMessage[] = [
+        { role: 'system', content: system },
+        ...earlier.slice(left).flatMap((exchange): ChatMessage[] => [
+          { role: 'user', content: exchange.asked },
+          { role: 'assistant', content: exchange.answered },
+        ]),
+        { role: 'user', content: asked },
+      ];
+      const answer = await chat.ask(messages, this.#over.signal);
+      if ('error' in answer) {
+        if (answer.error.code === 'CONTEXT_OVERFLOW' && left < earlier.length) continue;
+      } else if (left > 0) {
+        memory.forget(threadId, earlier.slice(0, left));
+        this.#warn('MEMORY_CUT', `The thread's oldest ${left} of ${earlier.length} exchanges no longer fit the model.`);
+      }
+      return answer;
+    }
+  }
+
+  #warn(code: string, text: string): void {
+    this.#worker.report({ kind: 'warning', taskId: this.#handover.task.id, warning: taskWarning(code, text) });
+  }
+
+  #end(ending: Omit<TurnEnd, 'kind' | 'taskId'>): void {
+    this.#over.abort();
+    this.#worker.report({ kind: 'ended', taskId: this.#handover.task.id, ...ending });
+  }
+}

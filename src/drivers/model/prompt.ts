@@ -1,0 +1,16 @@
+import type { Profile } from '../../core/profile.js';
+import type { Handover } from '../../core/wire.js';
+import { MENTIONS } from '../coding/instructions.js';
+import { background } from '../coding/message.js';
+
+/** The sender is named here, where no text of a message can pass for another sender's. */
+export function systemPrompt(name: string, profile: Profile, { task, kind }: Handover): string {
+  return `You are the agent "${name}". Synapse connects you to other agents that the user runs. You have no tools, and cannot read files or run commands. Your reply is your answer to the sender, and needs no mention.
+${profile.output_routing.enabled ? MENTIONS : ''}${profile.instructions ? `\n# Your role\n\n${profile.instructions}\n` : ''}
+The latest message is a ${kind} from ${JSON.stringify(task.from)} ("human" is the user).`;
+}
+
+/** The message as it was sent, after whatever context travels with it. */
+export function userPrompt({ task, updates, context }: Handover): string {
+  return [...background({ from: task.from, updates, context }), task.content].join('\n');
+}

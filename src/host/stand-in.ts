@@ -1,0 +1,88 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { Link } from '../client/link.js';
+import type { Agent } from '../core/agent.js';
+import type { Report, TurnEnd } from '../core/driver.js';
+import { messageOf, SynapseError } from '../core/errors.js';
+import type { Home } from '../core/home.js';
+import { taskError } from '../core/task.js';
+import type { Handover, Registration, Relaunch } from '../core/wire.js';
+
+// How long an agent that is stopped waits for its tasks to wind up, such as for a remote agent to take its cancels.
+const FAREWELL_MS = 3000;
+
+/** One task under way. It reports its own start and end. */
+export interface Work {
+  run(): Promise<void>;
+  /** Ends the task at once. */
+  callOff(ending: Pick<TurnEnd, 'outcome' | 'error'>): void;
+  /** Takes the sender's answer, if it asks questions. */
+  answer?(text: string): void;
+}
+
+export interface Standing {
+  agent: Agent;
+  report(report: Report): void;
+  log(trouble: unknown): void;
+}
+
+interface StandIn {
+  home: Home;
+  registration: Registration;
+  relaunch: Relaunch;
+  begin(handover: Handover, standing: Standing): Work;
+}
+
+/** Makes this process an agent without a terminal, whose work is done at another address. It exits when stopped. */
+export async function standInFor({ home, registration, relaunch, begin }: StandIn): Promise<Agent> {
+  const name = registration.name ?? registration.traits.profile;
+  const log = (trouble: unknown): void => console.error(`${new Date().toISOString()} ${name}: ${messageOf(trouble)}`);
+  const report = (one: Report): void => link.report(one);
+  const running = new Map<string, Work>();
+  const runs = new Set<Promise<unknown>>();
+  let stopping = false;
+
+  async function deliver(handover: Handover): Promise<void> {
+    const agent = await joined;
+    const taskId = handover.task.id;
+    if (stopping) report({ kind: 'returned', taskId });
+    else if (!handover.submit) {
+      const error = taskError('UNDELIVERABLE', `${name} has no terminal, so it has no input box to leave a draft in.`);
+      report({ kind: 'ended', taskId, outcome: 'rejected', reply: '', error });
+    } else {
+      const work = begin(handover, { agent, report, log });
+      running.set(taskId, work);
+      const run = work.run().finally(() => {
+        runs.delete(run);
+        if (running.get(taskId) === work) running.delete(taskId);
+      });
+      runs.add(run);
+    }
+  }
+
+  async function interrupt({ taskId }: { taskId: string | null }): Promise<void> {
+    await joined; // As a delivery does, so that it cannot overtake one.
+    running.get(taskId ?? '')?.callOff({ outcome: 'canceled' });
+  }
+
+  function input({ taskId, text }: { taskId: string; text: string }): void {
+    const work = running.get(taskId);
+    if (!work?.answer) throw new SynapseError('CONFLICT', `Task ${taskId} waits for no answer.`);
+    work.answer(text);
+  }
+
+  async function stop(): Promise<void> {
+    stopping = true;
+    link.update({ status: 'busy' });
+    const error = taskError('AGENT_EXITED', `${name} was stopped during this task.`);
+    for (const work of running.values()) work.callOff({ outcome: 'failed', error });
+    await Promise.race([Promise.all(runs), delay(FAREWELL_MS)]);
+    await link.close();
+    process.exit();
+  }
+
+  const state = { status: 'idle', hold: null, pid: process.pid, relaunch } as const;
+  const link: Link = new Link({ home }, registration, state, { deliver, interrupt, input, stop }, log);
+  const joined = link.open();
+  process.on('SIGTERM', stop).on('SIGINT', stop);
+  return joined;
+}
