@@ -43,7 +43,8 @@ export async function hostSpec(profileWord: string, args: string[], flags: Agent
   const { findProfile } = await import('../settings/profile-folders.js');
   const profile = findProfile(profileWord, new Home());
   const spec = specFor(profile, profileWord, args, flags);
-  if (!canRun(profile.command, profile.env.PATH ?? process.env.PATH, spec.cwd)) {
+  if (profile.driver === 'model') (await import('../drivers/model/access.js')).accessOf(profile, args);
+  else if (!canRun(profile.command, profile.env.PATH ?? process.env.PATH, spec.cwd)) {
     throw new SynapseError(
       'MISSING_PROGRAM',
       `"${profile.command}" was not found, or cannot be run. Install it, or set "command" in the profile ${profile.name}.`,

@@ -1,6 +1,6 @@
 import type { Severity } from './task.js';
 
-export const DRIVER_NAMES = ['prompt', 'claude', 'codex', 'gemini'] as const;
+export const DRIVER_NAMES = ['prompt', 'claude', 'codex', 'gemini', 'model'] as const;
 export type DriverName = (typeof DRIVER_NAMES)[number];
 
 export interface ErrorPattern {
@@ -12,6 +12,7 @@ export interface ErrorPattern {
 /** How to run one kind of agent, with `extends`, the defaults and the environment applied. The keys are the file's. */
 export interface Profile {
   name: string;
+  /** Empty for a model worker. */
   command: string;
   args: string[];
   env: Record<string, string>;
@@ -23,7 +24,7 @@ export interface Profile {
   /** The program runs whatever it is sent, so it never gets a notice either. */
   executes: boolean;
   capabilities: string[];
-  /** Its role, added to a coding CLI's system instructions. */
+  /** Its role, added to the system instructions of a coding CLI or a model. */
   instructions: string | null;
   /** Start the program again when it crashes. */
   restart: boolean;
@@ -38,6 +39,18 @@ export interface Profile {
   /** Makes any message one complete line of input: `{json}` or `{shell}` stands for it, quoted. */
   one_line: string | null;
   interrupt_key: 'ctrl-c' | 'esc';
+  /** What the API calls the model. Empty for any other driver. */
+  model: string;
+  /** Null is OPENAI_BASE_URL, or else OpenAI's. */
+  base_url: string | null;
+  /** The variable that holds the API key. Null for a server that needs none. */
+  key_env: string | null;
+  /** How many tasks a model worker takes at once. */
+  concurrency: number;
+  /** How many exchanges of each thread it remembers. */
+  memory: number;
+  /** Milliseconds that one request to the model may take. */
+  timeout: number;
   output_routing: { enabled: boolean; anywhere: boolean; ignore_patterns: string[]; buffer_delay_ms: number };
   error_detection: { enabled: boolean; additional_patterns: ErrorPattern[] };
   ssl: {

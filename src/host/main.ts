@@ -12,6 +12,7 @@ const READY_MS = 60_000;
 
 await runLaunched(async (spec: HostSpec | RemoteSpec) => {
   if ('remote' in spec) return (await (await import('./remote-agent.js')).standIn(spec)).id;
+  if (spec.profile.driver === 'model') return (await (await import('./model-agent.js')).serveModel(spec)).id;
   const host = new Host(spec, spec.pane && (await (await import('./pane-program.js')).adoptPane(spec.pane)));
   const agent = await host.join();
   stopOnSignals(host);

@@ -16,7 +16,10 @@ export function serveModel(spec: HostSpec): Promise<Agent> {
   const registration = registrationOf(spec, null);
   return standInFor({
     home: new Home(spec.home),
-    registration: { ...registration, traits: { ...registration.traits, concurrency: profile.concurrency, steers: false } },
+    registration: {
+      ...registration,
+      traits: { ...registration.traits, concurrency: profile.concurrency, steers: false },
+    },
     relaunch: { profile: profileRef, args, conversation: null, instructions: profile.instructions },
     begin: (handover, { agent, report }) => new ModelTask(handover, { agent, profile, chat, memory, report }),
   });

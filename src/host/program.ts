@@ -29,7 +29,7 @@ export interface ProgramSource {
 export const OWN_PTY: ProgramSource = { start: startOnPty };
 
 async function startOnPty(context: RunContext, display: Display, events: ProgramEvents): Promise<Program> {
-  const { prepare } = await DRIVERS[context.profile.driver]();
+  const { prepare } = await DRIVERS[context.profile.driver as keyof typeof DRIVERS]();
   const { launch, attach } = await prepare(context);
   let onExit: (status: number) => void = () => {};
   const exited = new Promise<number>((resolve) => {

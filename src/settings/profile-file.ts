@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { DRIVER_NAMES, type Profile } from '../core/profile.js';
-import { boolean, type Environment, filledText, HIGHEST_PORT, integer, oneOf, pattern } from './scalars.js';
+import { boolean, duration, type Environment, filledText, HIGHEST_PORT, integer, oneOf, pattern } from './scalars.js';
 import { sslSection } from './ssl.js';
 
 type Section = 'output_routing' | 'error_detection' | 'ssl';
@@ -23,10 +23,28 @@ const oneLine = z.string().regex(/\{(?:json|shell)\}/, 'must hold {json} or {she
 
 const errorPattern = z.strictObject({ pattern, code: filledText, severity: oneOf(['error', 'warning']).optional() });
 
+/** Node's `fetch` waits no longer than this for a response to begin. */
+export const LONGEST_MODEL_TIMEOUT_MS = 300_000;
+
+// In capitals only, so that a key given in its place is refused and not shown in a later error.
+const variable = z
+  .string()
+  .regex(/^[A-Z_][A-Z0-9_]*$/, 'takes the name of a variable, such as OPENAI_API_KEY, not a key');
+
 /** A quoted empty text takes back what the extended profile says. */
 function clearable(schema: z.ZodType<string>): z.ZodType<string | null> {
   return z.preprocess((value) => (value === '' ? null : value), schema.nullable());
 }
+
+/** The keys that only `driver: model` takes. */
+export const modelKeys = {
+  model: filledText,
+  base_url: clearable(z.string()),
+  key_env: clearable(variable),
+  concurrency: integer(1, 1000),
+  memory: integer(0, 1000),
+  timeout: duration.refine((ms) => ms >= 1 && ms <= LONGEST_MODEL_TIMEOUT_MS, 'must lie between 1ms and 5m'),
+};
 
 /** No shell has read a path in a file, so `~/` is expanded here. */
 export function resolvePath(folder: string, path: string, env: Environment): string {
@@ -63,6 +81,7 @@ export function profileFile(folder: string, env: Environment): z.ZodType<Profile
       settle_ms: integer(0),
       one_line: clearable(oneLine),
       interrupt_key: oneOf(['ctrl-c', 'esc']),
+      ...modelKeys,
       output_routing: z
         .strictObject({
           enabled: boolean,

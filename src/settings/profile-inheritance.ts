@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
 import { DEFAULT_SSL } from '../core/config.js';
 import type { Profile } from '../core/profile.js';
-import type { ProfileFile } from './profile-file.js';
+import { LONGEST_MODEL_TIMEOUT_MS, type ProfileFile } from './profile-file.js';
 
 /** What a profile that extends nothing starts from. */
-export function defaultProfile(name: string, command: string): Profile {
+export function defaultProfile(name: string): Profile {
   return {
     name,
-    command,
+    command: '',
     args: [],
     env: {},
     driver: 'prompt',
@@ -25,6 +25,12 @@ export function defaultProfile(name: string, command: string): Profile {
     settle_ms: 200,
     one_line: null,
     interrupt_key: 'ctrl-c',
+    model: '',
+    base_url: null,
+    key_env: 'OPENAI_API_KEY',
+    concurrency: 4,
+    memory: 20,
+    timeout: LONGEST_MODEL_TIMEOUT_MS,
     output_routing: { enabled: false, anywhere: false, ignore_patterns: [], buffer_delay_ms: 100 },
     error_detection: { enabled: true, additional_patterns: [] },
     ssl: DEFAULT_SSL,

@@ -4,7 +4,7 @@ import { nameKey } from '../core/agent.js';
 import { SynapseError } from '../core/errors.js';
 import { nearNames } from '../core/near-names.js';
 import type { Profile } from '../core/profile.js';
-import { type ProfileFile, profileFile, resolvePath } from './profile-file.js';
+import { modelKeys, type ProfileFile, profileFile, resolvePath } from './profile-file.js';
 import { defaultProfile, extendProfile } from './profile-inheritance.js';
 import { boolean, type Environment, readVariable } from './scalars.js';
 import { openYamlFile, type YamlFile } from './yaml-file.js';
@@ -56,18 +56,25 @@ function readProfile(file: string, heirs: string[], options: ProfileOptions): Pr
   // A file that adjusts a shipped profile need not repeat its name. Any other would pass for its parent.
   if (!own.name && !(parent && nameKey(stem(parent)) === nameKey(stem(file)))) throw invalid(['name'], 'is required');
 
-  if (!parent) {
-    if (!own.name || !own.command) throw invalid(['command'], 'is required');
-    return extendProfile(defaultProfile(own.name, own.command), own);
-  }
   const chain = [...heirs, file];
-  if (chain.some((heir) => isSameFile(heir, parent))) {
+  if (parent && chain.some((heir) => isSameFile(heir, parent))) {
     throw invalid(
       ['extends'],
       `goes round in a circle: ${[...chain, parent].map((path) => basename(path)).join(' → ')}`,
     );
   }
-  return extendProfile(readProfile(parent, chain, options), own);
+  const profile = extendProfile(parent ? readProfile(parent, chain, options) : defaultProfile(stem(file)), own);
+  checkDriverKeys(profile, source);
+  return profile;
+}
+
+/** A model worker needs a model, and any other agent a command. Neither may say what would be passed over. */
+function checkDriverKeys(profile: Profile, { value: own, invalid }: YamlFile<ProfileFile>): void {
+  const isModel = profile.driver === 'model';
+  const stray = (isModel ? ['command', 'args'] : Object.keys(modelKeys)).find((key) => key in own);
+  if (stray) throw invalid([stray], isModel ? 'a model worker runs no program' : 'needs "driver: model"');
+  const needed = isModel ? 'model' : 'command';
+  if (!profile[needed]) throw invalid([needed], 'is required');
 }
 
 function namedParent(wanted: string, file: string, source: YamlFile<ProfileFile>, options: ProfileOptions): string {

@@ -48,6 +48,12 @@ it('needs only a name and a command', () => {
     settle_ms: 200,
     one_line: null,
     interrupt_key: 'ctrl-c',
+    model: '',
+    base_url: null,
+    key_env: 'OPENAI_API_KEY',
+    concurrency: 4,
+    memory: 20,
+    timeout: 300_000,
     output_routing: { enabled: false, anywhere: false, ignore_patterns: [], buffer_delay_ms: 100 },
     error_detection: { enabled: true, additional_patterns: [] },
     ssl: { enabled: false, auto_generate: true, cert_file: null, key_file: null, ca_file: null, verify_client: false },
@@ -76,6 +82,16 @@ ssl: { enabled: false, auto_generate: true, cert_file: , key_file: , ca_file: , 
     args: ['--quiet'],
     idle_regex: '(>|❯)\\s*$',
     ssl: { cert_file: null },
+  });
+});
+
+it('needs a model in place of a command for a model worker', () => {
+  expect(load("name: p\ndriver: Model\nmodel: qwen3:8b\nkey_env: ''\nmemory: 0\ntimeout: 90s")).toMatchObject({
+    driver: 'model',
+    model: 'qwen3:8b',
+    key_env: null,
+    memory: 0,
+    timeout: 90_000,
   });
 });
 
@@ -181,6 +197,12 @@ it.each([
   ['output_routing:\n  ignore_patterns:\n    - a\n    - "["', 'p.yaml:4: output_routing.ignore_patterns[1]:'],
   ['error_detection:\n  additional_patterns:\n    - pattern: a', 'additional_patterns[0].code: is required'],
   ['driver: pty', 'driver: expected one of prompt, claude, codex, gemini'],
+  ['name: p\ndriver: model', 'model: is required'],
+  ['name: p\ndriver: model\nmodel: m\ncommand: x', 'p.yaml:4: command: a model worker runs no program'],
+  ['name: p\nextends: shell\nmodel: o3', 'p.yaml:3: model: needs "driver: model"'],
+  ['key_env: gsk_abc123', 'key_env: takes the name of a variable'],
+  ['concurrency: 0', 'concurrency: expected a whole number from 1 to 1000'],
+  ['timeout: 6m', 'timeout: must lie between 1ms and 5m'],
   ['one_line: eval', 'one_line: must hold {json} or {shell}'],
 ])('refuses %j', (text, message) => expect(() => load(text)).toThrow(refusal('INVALID_FILE', message)));
 

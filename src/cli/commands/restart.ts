@@ -30,7 +30,7 @@ async function restart(word: string): Promise<Agent> {
     if (agent.status !== 'stopped') await hub.call('stop', { agent: agent.id });
     return startInBackground(spec);
   }
-  if (agent.status === 'stopped' || pane) {
+  if (agent.status === 'stopped' || !traits.socket) {
     const spec = pane ? await samePane(pane, profile, traits.cwd) : await hostSpec(profile, args, { cwd: traits.cwd });
     // The program in a pane is the person's: it is let go and adopted again, and runs on meanwhile.
     if (agent.status !== 'stopped') await hub.call('stop', { agent: agent.id });

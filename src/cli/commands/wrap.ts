@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { hasCode, messageOf, SynapseError } from '../../core/errors.js';
+import { Home } from '../../core/home.js';
 import { nearNames } from '../../core/near-names.js';
+import type { HostSpec } from '../../host/spec.js';
 import { type AgentFlags, hostSpec, withAgentFlags } from '../agent-flags.js';
 
 /** `synapse <profile>`. A word that is no profile may be a mistyped command. */
@@ -10,7 +12,7 @@ export function define(command: Command, commands: string[]): void {
     .configureHelp({ commandUsage: () => 'synapse <profile> [options] [-- args...]' })
     .showHelpAfterError("(the program's own arguments go after --)")
     .action(async (profile: string, args: string[], flags: AgentFlags) => {
-      const spec = await hostSpec(profile, args, flags).catch((error) => {
+      const spec = await terminalSpec(profile, args, flags).catch((error) => {
         const [near] = hasCode(error, 'UNKNOWN_PROFILE') ? nearNames(profile, commands) : [];
         throw near
           ? new SynapseError('UNKNOWN_PROFILE', `${messageOf(error)} Or did you mean \`synapse ${near}\`?`)
@@ -19,4 +21,15 @@ export function define(command: Command, commands: string[]): void {
       const { runInForeground } = await import('../../host/foreground.js');
       process.exit(await runInForeground(spec));
     });
+}
+
+/** A model worker is turned away first, ahead of its missing key and of any worktree. */
+async function terminalSpec(profile: string, args: string[], flags: AgentFlags): Promise<HostSpec> {
+  const { findProfile } = await import('../../settings/profile-folders.js');
+  const { driver, name } = findProfile(profile, new Home());
+  if (driver !== 'model') return hostSpec(profile, args, flags);
+  throw new SynapseError(
+    'NO_TERMINAL',
+    `${name} is a model worker, so it has no terminal. Start it with \`synapse start ${profile}\`, and ask it with \`synapse send ${name} --wait <message>\`.`,
+  );
 }

@@ -1,7 +1,7 @@
 import { MESSAGE_MARK } from '../../core/driver.js';
 import type { RunContext } from '../terminal-driver.js';
 
-const MENTIONS = `
+export const MENTIONS = `
 To write to another agent, start a line of your reply with its name:
 
     \`@NAME [--response] [--priority 0-5] your message\`

@@ -45,7 +45,7 @@ function headingOf({ from, taskId, kind, type, format }: Delivery): string {
   return plainText(`${MESSAGE_MARK} ${kind} from ${from} (task ${taskId}${labels.join('')}):`).replace(/\s+/g, ' ');
 }
 
-function background({ updates, context, from }: Delivery): string[] {
+export function background({ updates, context, from }: Pick<Delivery, 'updates' | 'context' | 'from'>): string[] {
   const lines: string[] = [];
   if (updates.length > 0) lines.push('Status updates since your last message:', ...updates.map(blockQuote), '');
   if (context) lines.push(`${from} works in ${context.cwd}`);

@@ -15,7 +15,9 @@ const PAUSES_MS = [500, 1500];
 const LONGEST_PAUSE_MS = 5000;
 const PASSING_FAULTS = ['NETWORK_ERROR', 'RATE_LIMIT'];
 
-const parts = z.array(z.object({ text: z.string().optional() })).transform((all) => all.map(({ text }) => text).join(''));
+const parts = z
+  .array(z.object({ text: z.string().optional() }))
+  .transform((all) => all.map(({ text }) => text).join(''));
 const choice = z.object({
   message: z.object({ content: z.union([z.string(), parts]).nullish(), refusal: z.string().nullish() }),
   finish_reason: z.string().nullish(),
@@ -26,7 +28,12 @@ const lateFailure = z.object({ error: z.looseObject({ code: z.unknown().optional
 
 class Client extends OpenAI {
   // The client reads only a body's `error` key. Compatible servers do not all have one, and their words would be lost.
-  protected override makeStatusError(status: number, body: object, text: string | undefined, headers: Headers): APIError {
+  protected override makeStatusError(
+    status: number,
+    body: object,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
     const wrapped = body && !Object.hasOwn(body, 'error') ? { error: body } : body;
     return super.makeStatusError(status, wrapped, text, headers);
   }
@@ -70,7 +77,9 @@ export class Chat {
     const timer = setTimeout(() => late.abort(), this.#timeout);
     try {
       const signal = AbortSignal.any([canceled, late.signal]);
-      return this.#read(await this.#client.chat.completions.create({ model: this.#access.model, messages }, { signal }));
+      return this.#read(
+        await this.#client.chat.completions.create({ model: this.#access.model, messages }, { signal }),
+      );
     } catch (error) {
       canceled.throwIfAborted();
       if (!late.signal.aborted) return { error: failureOf(error, this.#access) };
@@ -92,7 +101,9 @@ export class Chat {
     const { message, finish_reason: reason } = first;
     const text = withoutKey(message.content ?? '', key);
     if (reason === 'content_filter' || (message.refusal && !text))
-      return { error: taskError('REJECTED', withoutKey(message.refusal || 'A content filter stopped the answer.', key)) };
+      return {
+        error: taskError('REJECTED', withoutKey(message.refusal || 'A content filter stopped the answer.', key)),
+      };
     if (reason === 'length' && !text.trim())
       return { error: taskError('EXECUTION_FAILED', `${model} used up its tokens before it began to answer.`) };
     return { text, cut: reason === 'length' };
