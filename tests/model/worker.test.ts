@@ -58,12 +58,13 @@ it('remembers the latest exchanges of each thread, and no failure', async () => 
   const say = async (content: string, threadId: string) =>
     (await world.hub()).route({ target: 'gpt5', content, threadId }, { wait: true });
 
-  for (const content of ['a', 'b', 'c']) await say(content, 'one');
-  await say('x', 'two');
+  const { threadId } = await world.ask('gpt5', 'a');
+  for (const content of ['b', 'c']) await say(content, threadId);
+  await world.ask('gpt5', 'x');
   expect(lastSent()).toEqual(['x']);
   api.faults.push(refusal(400, 'No.'));
-  await say('refused', 'one');
-  await say('d', 'one');
+  await say('refused', threadId);
+  await say('d', threadId);
   expect(lastSent()).toEqual(['b', 'echo: b', 'c', 'echo: c', 'd']);
 });
 
@@ -72,10 +73,11 @@ it('forgets the start of a thread that has outgrown the model', async () => {
     body.messages.length > 4 || prompt === 'huge' ? refusal(400, 'Too long.', 'context_length_exceeded') : 'ok',
   );
   await start();
+  const { threadId } = await world.ask('gpt5', 'a');
   const say = async (content: string) =>
-    (await (await world.hub()).route({ target: 'gpt5', content, threadId: 't' }, { wait: true })).tasks[0];
+    (await (await world.hub()).route({ target: 'gpt5', content, threadId }, { wait: true })).tasks[0];
 
-  for (const content of ['a', 'b']) await say(content);
+  await say('b');
   expect(await say('c')).toMatchObject({ state: 'completed', warnings: [{ code: 'MEMORY_CUT' }] });
   expect(lastSent()).toEqual(['b', 'ok', 'c']);
   expect(await say('huge')).toMatchObject({ state: 'failed', error: { code: 'CONTEXT_OVERFLOW' } });
