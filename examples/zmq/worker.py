@@ -21,6 +21,7 @@ def main(endpoint, name, *groups):
     token = os.environ.get("SYNAPSE_ZMQ_TOKEN") or (home / "zmq-token").read_text().strip()
     socket = zmq.Context().socket(zmq.DEALER)
     socket.linger = 0
+    socket.immediate = 1  # No heartbeats pile up while the bridge is away.
     socket.connect(endpoint)
 
     def send(kind, **fields):

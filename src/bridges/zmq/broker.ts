@@ -136,8 +136,11 @@ export class Broker {
     if (other)
       throw new SynapseError('NAME_TAKEN', `The name "${wanted.name}" belongs to ${other.id}. Choose another.`);
     const worker = new Worker(wanted, this.#crew);
-    await worker.join(dealer);
     this.#workers.add(worker);
+    await worker.join(dealer).catch((error) => {
+      this.#workers.delete(worker);
+      throw error;
+    });
   }
 
   async #fromWorker(dealer: Dealer, type: string, fields: Fields): Promise<void> {

@@ -71,6 +71,7 @@ export class Worker {
       options,
       (task, context) => welcomed.then(() => this.#work(task, context)),
       limits.jsonDepth,
+      () => this.#dismiss(),
     ).then((agent) => {
       this.agent = agent;
       this.welcome(dealer);
@@ -81,12 +82,12 @@ export class Worker {
   welcome(dealer: Dealer): void {
     const silence = this.registration.silence_ms ?? SILENCE_MS;
     const beat = Math.ceil(Math.min(silence / BEATS_PER_SILENCE, LONGEST_BEAT_MS));
+    if (!this.dealer) this.#crew.desk.log(`The worker ${this.registration.name} has registered.`);
     this.#stopClocks();
     this.dealer = dealer;
     this.#beat = setInterval(() => this.probe(), beat);
     this.#silence = setTimeout(() => this.die(`was silent for ${silence} ms`), silence);
     this.#send({ type: 'REGISTERED', name: this.registration.name, agent_id: this.agent?.id, heartbeat_ms: beat });
-    this.#crew.desk.log(`The worker ${this.registration.name} has registered.`);
   }
 
   heard(): void {
@@ -118,6 +119,12 @@ export class Worker {
     this.#stopClocks();
     this.#crew.left(this);
     await this.agent?.close();
+  }
+
+  /** The person has stopped its agent. */
+  #dismiss(): void {
+    this.#send({ type: 'STOP' });
+    this.close();
   }
 
   async #work(task: Task, context: TaskContext): Promise<string> {
