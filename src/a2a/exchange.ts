@@ -4,6 +4,7 @@ import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
 import { SynapseError } from '../core/errors.js';
+import { parseUntrusted } from '../core/json-text.js';
 import { findAddressee } from './addressee.js';
 import type { A2aCall, Services } from './call.js';
 import type { Answer, Version } from './protocol.js';
@@ -43,9 +44,10 @@ export async function readBody({ c }: Exchange): Promise<unknown> {
   if (!/^application\/([\w.-]+\+)?json\s*(;|$)/i.test(c.req.header('content-type') ?? 'application/json'))
     throw new ContentTypeNotSupportedError('Send the body with "Content-Type: application/json".');
   try {
-    return JSON.parse(text);
+    return parseUntrusted(text);
   } catch (cause) {
-    throw new SynapseError('INVALID_INPUT', `The body is not JSON: ${(cause as Error).message}`, { cause });
+    if (!(cause instanceof SyntaxError)) throw cause;
+    throw new SynapseError('INVALID_INPUT', `The body is not JSON: ${cause.message}`, { cause });
   }
 }
 

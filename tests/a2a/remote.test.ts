@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { agentOf } from '../support/programs.js';
 import { newWorld } from '../support/world.js';
-import { certificate, DAY } from '../tls/pki.js';
+import { certificate, curl, DAY } from '../tls/pki.js';
 import { sdkServer } from './sdk-server.js';
 import { hubUrl, listening, ownersToken } from './support.js';
 
@@ -177,6 +177,27 @@ describe('TLS', () => {
       code: 'SSL_CONFIG',
       message: expect.stringContaining('expired'),
     });
+  });
+
+  test('a wrapped shell of another Synapse is called over mutual TLS, as its card says', async () => {
+    const [there, world] = [newWorld(), newWorld()];
+    const issuer = await certificate(world, { authority: true });
+    const client = await certificate(world, { issuer });
+    const yaml = `name: secure\nextends: shell\nssl: {enabled: true, verify_client: true, ca_file: ${issuer.certFile}}`;
+    const { id, httpsUrl } = await there.start(there.file('secure.yaml', yaml));
+    const ca = join(there.home, 'certs', id, 'server.crt');
+    const { stdout } = await curl(world, '--cacert', ca, ...client.flags, `${httpsUrl}/.well-known/agent-card.json`);
+    expect(JSON.parse(stdout)).toMatchObject({ url: `${httpsUrl}/a2a`, security: [{ bearer: [], certificate: [] }] });
+    await add(
+      world,
+      httpsUrl,
+      '--ca',
+      ca,
+      ...client.flags,
+      '--token-file',
+      world.file('token', await ownersToken(there)),
+    );
+    expect((await world.ask('far', 'echo $((6 * 7))')).reply).toBe('42');
   });
 
   test('never steps down to HTTP', async () => {

@@ -281,6 +281,7 @@ describe('errors', () => {
     ['no messageId', sending({ messageId: undefined }), -32602],
     ["the agent's role", sending({ role: 'ROLE_AGENT' }), -32602],
     ['data nested too deeply', sending({ parts: [{ data: deep }] }), -32602],
+    ['megabytes of brackets', '['.repeat(4_000_000), -32602],
     ['a page of 101', call('ListTasks', { pageSize: 101 }), -32602],
     ['an unknown task', sending({ taskId: 'nothing' }), -32001],
     ['the extended card', call('GetExtendedAgentCard', {}), -32004],
