@@ -33,7 +33,7 @@ export const route = operation(
         format: metadata?.format,
         expiresAt: expiries.length > 0 ? Math.min(...expiries) : undefined,
         submit: options?.execute,
-        timeout: options?.timeout || undefined,
+        timeout: options?.timeout,
         respond: options?.response,
         steer: options?.steer,
         checks: message.checks,
@@ -91,7 +91,7 @@ async function receipt(
         waitFor === 'all' ||
         (waitFor === 'running' && task.place !== 'folded' && hub.registry.byKey(task.agentKey)?.status !== 'stopped'),
     );
-    return { ...posted, answers: hub.waiters.wait(sender, awaited, signal) };
+    return { ...posted, answers: hub.waiters.wait(sender, awaited, signal, waitFor === 'running') };
   });
   const ended = new Map((await answers).map((task) => [task.id, task]));
   return { id, tasks: tasks.map((task) => taskFor(sender, ended.get(task.id) ?? task)) };

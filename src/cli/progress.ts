@@ -44,6 +44,9 @@ export async function withProgress<T>(answer: Promise<T>, tasks: { message: stri
 
 function waitOf({ to, id, state, question, warnings }: Task, agent: Agent | undefined): string {
   if (to === HUMAN) return `${to}: waiting for \`synapse reply ${id} <text>\``;
+  if (state === 'input-required' && agent?.waitingFor?.includes(id)) {
+    return `${to}: asks (\`synapse reply ${id} <text>\`): ${excerpt(question ?? '', 200)}`;
+  }
   if (state === 'input-required') {
     return `${to}: needs a person (\`synapse approve ${to}\`, \`deny\` or \`attach\`): ${excerpt(question ?? '', 200)}`;
   }

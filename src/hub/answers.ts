@@ -1,15 +1,18 @@
 import { HUMAN } from '../core/agent.js';
 import { PRIORITIES } from '../core/priority.js';
 import { isFinished, type Task } from '../core/task.js';
-import { PERSON_KEY, type TaskRecord, toTask } from '../store/records.js';
+import { AWAITED, PERSON_KEY, type TaskRecord, toTask } from '../store/records.js';
 import type { Hub } from './hub.js';
 import type { Cause, Member } from './member.js';
 import type { Outgoing } from './router.js';
 import { agentSender, owner, type Sender, system } from './sender.js';
 
+const RETURN_MS = 5000;
+
 /** Tells a sending agent how its message ended: the answer if it asked for one, and any failure. */
 export class Answers {
   readonly #hub: Hub;
+  readonly #startedAt = Date.now();
 
   constructor(hub: Hub) {
     this.#hub = hub;
@@ -20,7 +23,14 @@ export class Answers {
     const { registry, waiters, store, ledger, router } = this.#hub;
     const asker = registry.byKey(task.senderKey);
     if (!asker || task.kind !== 'message' || waiters.isWaiting(asker, task.messageSeq)) return;
-    const together = task.respond === 1 && task.type === null;
+    // Its sender was waiting when the last hub died, and is most likely on its way back.
+    const graceLeft =
+      task.respond === AWAITED && task.queuedAt < this.#startedAt ? this.#startedAt + RETURN_MS - Date.now() : 0;
+    if (graceLeft > 0) {
+      setTimeout(() => this.#hub.later(() => this.settle(store.tasks.byId(task.id) ?? task)), graceLeft).unref();
+      return;
+    }
+    const together = task.respond > 0 && task.type === null;
     if (together && store.tasks.owing(task.messageSeq).some((key) => this.#canAnswer(key))) return;
 
     const due = (together ? store.tasks.ofMessage(task.messageSeq) : [task]).filter(
@@ -46,8 +56,9 @@ export class Answers {
     });
   }
 
-  /** Answers that others gave need not wait for an agent that has stopped. */
+  /** Neither callers nor the answers that others gave need wait for an agent that has stopped. */
   stopWaitingFor(member: Member): void {
+    this.#hub.waiters.stopped(member);
     for (const task of this.#hub.store.tasks.at('mailbox', member.key)) if (task.respond) this.settle(task);
   }
 

@@ -67,14 +67,23 @@ export function publish(hub: Hub, sender: Sender, envelope: CheckedEnvelope, wai
     case 'STATUS_UPDATE':
     case 'RESULT_REPORT':
     case 'ERROR_REPORT': {
+      const reportId = `${sender.authority} ${id}`;
+      const reported = hub.store.tasks.endedBy(reportId);
+      if (reported) return { id, tasks: [reported] };
       const task =
         correlationId === undefined ? undefined : assigned(hub, sender, correlationId, type === 'RESULT_REPORT');
       if (!task)
         return hub.router.send(sender, { ...message, target: envelope.to ?? (type === 'STATUS_UPDATE' ? 'all' : []) });
       if (type === 'STATUS_UPDATE') hub.ledger.progress(task, payload);
-      else if (type === 'RESULT_REPORT') hub.ledger.finish(task, 'completed', { reply: content, result: payload });
+      else if (type === 'RESULT_REPORT')
+        hub.ledger.finish(task, 'completed', { reply: content, result: payload, reportId });
       else
-        hub.ledger.finish(task, 'failed', { reply: content, result: payload, error: reportedError(payload, content) });
+        hub.ledger.finish(task, 'failed', {
+          reply: content,
+          result: payload,
+          reportId,
+          error: reportedError(payload, content),
+        });
       return { id, tasks: [task] };
     }
     case 'HEARTBEAT':

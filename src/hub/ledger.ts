@@ -18,6 +18,8 @@ export interface Ending {
   dead?: boolean;
   /** The sender learns of this end some other way. */
   known?: boolean;
+  /** Names the report that ends it. */
+  reportId?: string;
 }
 
 /** Every change to a task goes through here, so that its events, counts and listeners stay in step. */
@@ -95,9 +97,16 @@ export class Ledger {
   }
 
   /** Does nothing to a task that has already ended. */
-  finish(task: TaskRecord, state: TaskState, { error, reply, result, warnings = [], dead, known }: Ending = {}): void {
+  finish(
+    task: TaskRecord,
+    state: TaskState,
+    { error, reply, result, warnings = [], dead, known, reportId }: Ending = {},
+  ): void {
     if (!canMove(task.state, state)) return;
     if (task.place === 'checking') this.#hub.checks.callOff(task);
+    // Its question can no longer be answered, so its turn would never end.
+    const member = this.#hub.registry.byKey(task.agentKey);
+    if (member?.asking.has(task.id)) this.#hub.mailboxes.interrupt(member, task.id);
     this.change(task, {
       state,
       place: dead ? 'dead' : null,
@@ -109,6 +118,7 @@ export class Ledger {
       error: toJson(error),
       result: toJson(result),
       reply: reply ?? null,
+      ...(reportId && { reportId }),
     });
     // A dead letter or a rejected task may be revived, which clears its error.
     this.#hub.feed.record('task.finished', task, dead || state === 'rejected' ? { error } : undefined);
@@ -137,6 +147,8 @@ export class Ledger {
     const member = this.#hub.registry.byKey(task.agentKey);
     if (!member) return;
     member.queued += Number(task.place === 'mailbox') - Number(from === 'mailbox');
+    if (task.question !== null && member.traits.takesInput) member.asking.add(task.id);
+    else member.asking.delete(task.id);
     member.checking += Number(task.place === 'checking') - Number(from === 'checking');
     this.#hub.touch(member);
   }

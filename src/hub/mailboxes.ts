@@ -107,9 +107,11 @@ export class Mailboxes {
   reconcile(member: Member, open: string[]): void {
     const { tasks } = this.#hub.store;
     member.open.clear();
+    member.asking.clear();
     for (const task of open.flatMap((id) => tasks.byId(id) ?? [])) {
       member.open.set(task.id, causeOf(task));
-      if (task.state === 'canceled') this.#interrupt(member, task.id);
+      if (task.question !== null && member.traits.takesInput) member.asking.add(task.id);
+      if (task.state === 'canceled') this.interrupt(member, task.id);
     }
     for (const task of tasks.at('agent', member.key)) if (!member.open.has(task.id)) this.takeBack(member, task);
     member.urgent = member.steering = member.queued > 0;
@@ -119,10 +121,11 @@ export class Mailboxes {
     const own = task.authority === sender.authority;
     if (!isOwner(sender) && !own)
       throw new SynapseError('FORBIDDEN', 'An agent can cancel only the tasks that it sent.');
-    if (isFinished(task.state))
-      throw new SynapseError('CONFLICT', `Task ${task.id} has already ended as ${task.state}.`);
     const member = this.#hub.registry.byKey(task.agentKey);
-    if (member?.open.has(task.id)) this.#interrupt(member, task.id);
+    // The turn of a task that timed out may still be running.
+    if (member?.open.has(task.id) && task.state !== 'canceled') this.interrupt(member, task.id);
+    else if (isFinished(task.state))
+      throw new SynapseError('CONFLICT', `Task ${task.id} has already ended as ${task.state}.`);
     this.#hub.ledger.finish(task, 'canceled', {
       error: taskError('CANCELED', `Canceled by ${sender.name}.`),
       known: own,
@@ -192,16 +195,16 @@ export class Mailboxes {
     const { ledger, store } = this.#hub;
     const victim = [...member.open.keys()].find((id) => id !== member.note);
     if (victim === undefined) {
-      if (next.authority === HUMAN) this.#interrupt(member, null);
+      if (next.authority === HUMAN) this.interrupt(member, null);
       return;
     }
-    this.#interrupt(member, victim);
+    this.interrupt(member, victim);
     const task = store.tasks.byId(victim);
     const error = taskError('CANCELED', `Interrupted by a critical message from ${next.sender}.`);
     if (task) ledger.finish(task, 'canceled', { error });
   }
 
-  #interrupt({ link }: Member, taskId: string | null): void {
+  interrupt({ link }: Member, taskId: string | null): void {
     this.#hub.store.afterCommit(() => link?.tell('interrupt', { taskId }));
   }
 
@@ -214,8 +217,8 @@ export class Mailboxes {
   }
 }
 
-function causeOf({ threadId, hop, origin, kind }: TaskRecord): Cause {
-  return { threadId, hop, origin, kind };
+function causeOf({ id, threadId, hop, origin, kind }: TaskRecord): Cause {
+  return { id, threadId, hop, origin, kind };
 }
 
 function withInstructions(member: Member, { content, checks }: TaskRecord): string {

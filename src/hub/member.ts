@@ -6,7 +6,7 @@ import type { AgentRecord } from '../store/agents.js';
 import type { TaskRecord } from '../store/records.js';
 
 /** What a message takes over from the task during which it is sent. */
-export type Cause = Pick<TaskRecord, 'threadId' | 'hop' | 'origin' | 'kind'>;
+export type Cause = Pick<TaskRecord, 'threadId' | 'hop' | 'origin' | 'kind'> & { id?: string };
 
 export const UNREACHED: RunState = { status: 'starting', hold: 'its connection to the hub', pid: null, relaunch: null };
 
@@ -17,6 +17,8 @@ export class Member implements Addressee {
   state: RunState = UNREACHED;
   /** The tasks whose turns have not ended. A task that timed out keeps its place here until its turn does. */
   readonly open = new Map<string, Cause>();
+  /** The tasks about which it has asked their senders something. */
+  readonly asking = new Set<string>();
   queued = 0;
   /** How many of its answers are being checked. */
   checking = 0;
@@ -60,6 +62,7 @@ export class Member implements Addressee {
 
   get status(): AgentStatus {
     if (!this.record.running || this.silent) return 'stopped';
+    if (this.asking.size > 0 && this.asking.size >= this.open.size) return 'waiting';
     return this.state.status === 'idle' && this.open.size > 0 ? 'busy' : this.state.status;
   }
 
@@ -78,6 +81,8 @@ export class Member implements Addressee {
 
   get waitingFor(): string | null {
     if (this.status === 'stopped') return this.queued > 0 ? 'the agent to be started again' : null;
+    const [asked] = this.asking;
+    if (asked) return `an answer to its question: synapse reply ${asked} <text>`;
     return this.state.hold ?? this.record.pause?.reason ?? (this.checking > 0 ? 'the checks of its last answer' : null);
   }
 

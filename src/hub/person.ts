@@ -85,7 +85,7 @@ export class Person {
     if (held && !timer) {
       const remind = (): void => {
         if (!this.#holds.get(member) || store.tasks.correlated(correlationId).length > 0) return;
-        const text = `Work for ${member.name} is held by ${member.waitingFor ?? 'a dialog'}. See \`synapse attach ${member.name}\`.`;
+        const text = `Work for ${member.name} waits for ${member.waitingFor ?? 'a dialog'}.${member.traits.socket ? ` See \`synapse attach ${member.name}\`.` : ''}`;
         this.tell(text, { correlationId });
       };
       this.#holds.set(

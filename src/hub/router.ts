@@ -8,7 +8,7 @@ import { resolveTargets, splitTargets } from '../core/targets.js';
 import { type MessageFormat, type MessageType, type TaskError, taskError } from '../core/task.js';
 import type { TaskChecks } from '../core/verification.js';
 import { toJson } from '../store/database.js';
-import { type MessageRow, PERSON_KEY, type TaskRecord } from '../store/records.js';
+import { AWAITED, type MessageRow, PERSON_KEY, type TaskRecord } from '../store/records.js';
 import { validateChecks } from '../verify/task-check.js';
 import { refusal } from './admission.js';
 import type { Hub } from './hub.js';
@@ -29,6 +29,8 @@ export interface Outgoing {
   expiresAt?: number;
   timeout?: number;
   respond?: boolean;
+  /** The sender will wait for the answers. */
+  wait?: boolean;
   steer?: boolean;
   checks?: TaskChecks;
   /** For a message that no task caused: the thread that it joins. */
@@ -45,8 +47,6 @@ export interface Addressed extends Outgoing {
   statuses?: readonly AgentStatus[];
   /** The target must stand for exactly one recipient. */
   single?: boolean;
-  /** The sender will wait for the answers. */
-  wait?: boolean;
 }
 
 export type Recipient = Member | typeof HUMAN;
@@ -88,7 +88,7 @@ export class Router {
       );
     }
     if (message.wait) waiters.refuseCycle(sender, recipients);
-    const respond = message.respond || message.wait || recipients.includes(HUMAN);
+    const respond = message.respond || recipients.includes(HUMAN);
     if (message.threadId && isOwner(sender)) this.#hub.threads.renew(message.threadId);
     return this.post(sender, recipients, { ...message, respond }, words.join());
   }
@@ -134,7 +134,7 @@ export class Router {
     const { tasks } = this.#hub.store;
     const earlier = id === undefined ? undefined : tasks.messageByKey(id, sender.authority);
     if (id === undefined || !earlier) return undefined;
-    if (earlier.content !== content || nameKey(earlier.target) !== nameKey(target)) {
+    if (!Buffer.from(earlier.content).equals(Buffer.from(content)) || nameKey(earlier.target) !== nameKey(target)) {
       throw new SynapseError('CONFLICT', `The id "${id}" belongs to a different message. Use a new id.`);
     }
     return { id, tasks: tasks.ofMessage(earlier.seq) };
@@ -183,9 +183,9 @@ function toRow({ authority, name, member, cause }: Sender, message: Outgoing, ta
     correlationId: message.correlationId ?? null,
     format: message.format ?? 'text',
     submit: Number(message.submit ?? true),
-    respond: Number(message.respond ?? false),
+    respond: message.wait ? AWAITED : Number(message.respond ?? false),
     quiet: Number(cause?.kind === 'notice' || message.type === 'STATUS_UPDATE'),
-    timeout: message.timeout ?? null,
+    timeout: message.timeout || null,
     checks: toJson(message.checks),
     context: toJson(message.context),
     payload: toJson(message.payload),

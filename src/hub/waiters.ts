@@ -11,7 +11,9 @@ interface Wait {
   sender: Sender;
   /** By id, each as it last stood. */
   tasks: Map<string, TaskRecord>;
-  left: number;
+  /** The ids that it still waits for. */
+  left: Set<string>;
+  whileRunning: boolean;
   done(): void;
 }
 
@@ -26,31 +28,24 @@ export class Waiters {
   }
 
   /**
-   * Resolves to the tasks once all have ended. An answer that an agent gets here does not also go to its mailbox;
-   * when it gives up waiting, the answer does.
+   * Resolves to the tasks once each has ended or, with `whileRunning`, its agent has stopped. An answer that an agent
+   * gets here does not also go to its mailbox; when it gives up waiting, the answer does.
    */
-  async wait(sender: Sender, tasks: TaskRecord[], signal: AbortSignal): Promise<TaskRecord[]> {
-    const open = tasks.filter(({ state }) => !isFinished(state));
-    if (open.length === 0) return tasks;
-    const wait: Wait = {
-      sender,
-      tasks: new Map(tasks.map((task) => [task.id, task])),
-      left: open.length,
-      done: () => {},
-    };
-    for (const { id } of open) this.#byTask.set(id, (this.#byTask.get(id) ?? new Set()).add(wait));
+  async wait(sender: Sender, tasks: TaskRecord[], signal: AbortSignal, whileRunning = false): Promise<TaskRecord[]> {
+    if (tasks.length === 0) return tasks;
+    const left = new Set(tasks.filter(({ state }) => !isFinished(state)).map(({ id }) => id));
+    const wait: Wait = { sender, tasks: new Map(tasks.map((task) => [task.id, task])), left, whileRunning, done() {} };
+    for (const id of left) this.#byTask.set(id, (this.#byTask.get(id) ?? new Set()).add(wait));
     if (sender.member) this.#ofAgents.add(wait);
 
-    await new Promise<void>((resolve) => {
-      wait.done = resolve;
-      if (signal.aborted) resolve();
-      signal.addEventListener('abort', wait.done);
-    });
-    signal.removeEventListener('abort', wait.done);
-    for (const { id } of open) {
-      this.#byTask.get(id)?.delete(wait);
-      if (this.#byTask.get(id)?.size === 0) this.#byTask.delete(id);
+    if (left.size > 0 && !signal.aborted) {
+      await new Promise<void>((resolve) => {
+        wait.done = resolve;
+        signal.addEventListener('abort', wait.done);
+      });
+      signal.removeEventListener('abort', wait.done);
     }
+    for (const id of left) this.#release(wait, id);
     if (this.#ofAgents.delete(wait)) this.#hub.later(() => this.#account(wait, signal.aborted));
     return [...wait.tasks.values()];
   }
@@ -59,7 +54,16 @@ export class Waiters {
     this.#hub.store.afterCommit(() => {
       for (const wait of this.#byTask.get(task.id) ?? []) {
         wait.tasks.set(task.id, task);
-        if (--wait.left === 0) wait.done();
+        this.#release(wait, task.id);
+      }
+    });
+  }
+
+  stopped({ key }: Member): void {
+    this.#hub.store.afterCommit(() => {
+      for (const [id, waits] of this.#byTask) {
+        for (const wait of waits)
+          if (wait.whileRunning && wait.tasks.get(id)?.agentKey === key) this.#release(wait, id);
       }
     });
   }
@@ -83,25 +87,33 @@ export class Waiters {
           `This wait would never end: ${chain.join(' waits for ')}. Put it in your answer, or send it without waiting.`,
         );
       }
-      for (const next of this.#awaitedBy(member)) {
-        if (!chains.has(next)) chains.set(next, [...chain, next.name]);
-      }
+      for (const next of this.#awaitedBy(member)) if (!chains.has(next)) chains.set(next, [...chain, next.name]);
     }
   }
 
+  #release(wait: Wait, id: string): void {
+    this.#byTask.get(id)?.delete(wait);
+    if (this.#byTask.get(id)?.size === 0) this.#byTask.delete(id);
+    wait.left.delete(id);
+    if (wait.left.size === 0) wait.done();
+  }
+
   #awaitedBy(member: Member): Member[] {
+    // A wait that has outlived its turn keeps the agent from nothing.
+    const blocks = ({ cause }: Sender): boolean => cause?.id === undefined || member.open.has(cause.id);
     return [...this.#ofAgents]
-      .filter(({ sender }) => sender.member === member && !isOwner(sender))
-      .flatMap(({ tasks }) => [...tasks.values()])
-      .flatMap((task) => (isFinished(task.state) ? [] : (this.#hub.registry.byKey(task.agentKey) ?? [])));
+      .filter(({ sender }) => sender.member === member && !isOwner(sender) && blocks(sender))
+      .flatMap(({ tasks, left }) =>
+        [...left].flatMap((id) => this.#hub.registry.byKey(tasks.get(id)?.agentKey ?? null) ?? []),
+      );
   }
 
   #account({ sender, tasks }: Wait, gaveUp: boolean): void {
     const { store, ledger, answers } = this.#hub;
-    const own = [...tasks.keys()]
-      .flatMap((id) => store.tasks.byId(id) ?? [])
-      .filter(({ senderKey }) => senderKey === sender.member?.key);
-    if (!gaveUp) for (const task of own) ledger.change(task, { answered: 1 });
+    const own = [...tasks.values()].filter(
+      ({ id, senderKey }) => senderKey === sender.member?.key && store.tasks.byId(id),
+    );
+    for (const { id, state } of own) if (!gaveUp && isFinished(state)) ledger.change(ledger.get(id), { answered: 1 });
     for (const { id } of own) answers.settle(ledger.get(id));
   }
 }

@@ -31,6 +31,8 @@ export interface MessageRow {
 export type Place = 'mailbox' | 'folded' | 'agent' | 'checking' | 'person' | 'dead';
 
 export const PERSON_KEY = 0;
+/** The `respond` of a message whose sender waits for the answer. */
+export const AWAITED = 2;
 
 /** A task together with its message. */
 export interface TaskRecord extends MessageRow {
@@ -61,6 +63,7 @@ export interface TaskRecord extends MessageRow {
   verification: string | null;
   feedback: string | null;
   unchecked: string | null;
+  reportId: string | null;
   result: string | null;
   reply: string | null;
 }

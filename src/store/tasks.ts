@@ -78,6 +78,10 @@ export class TaskTable {
     return this.#open.get(id) ?? this.#one('t.id = ?', id);
   }
 
+  endedBy(reportId: string): TaskRecord | undefined {
+    return this.#one('reportId = ?', reportId);
+  }
+
   messageByKey(id: string, authority: string): (Pick<MessageRow, 'target' | 'content'> & { seq: number }) | undefined {
     return this.#db
       .sql<{ seq: number; target: string; content: string }>(
@@ -160,6 +164,6 @@ function newRecord(m: MessageRow, t: NewTask, seq: number, messageSeq: number, q
     place: t.place, steer: t.steer, queuedAt, expiresAt: t.expiresAt, dueAt: t.expiresAt,
     attempts: 0, confirmed: 0, failedChecks: 0, noteBytes: 0, answered: 0,
     carrier: null, deliveredAt: null, finishedAt: null, question: null, progress: null, warnings: null, error: null,
-    verification: null, feedback: null, unchecked: null, result: null, reply: null,
+    verification: null, feedback: null, unchecked: null, reportId: null, result: null, reply: null,
   };
 }

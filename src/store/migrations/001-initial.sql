@@ -29,7 +29,7 @@ CREATE TABLE messages (
   correlationId TEXT,
   format TEXT NOT NULL,
   submit INTEGER NOT NULL,
-  respond INTEGER NOT NULL,              -- the answer goes back to the sender
+  respond INTEGER NOT NULL,              -- 1: the answer goes back to the sender. 2: the sender waits for it
   quiet INTEGER NOT NULL,                -- a notice caused it, so its failure causes no notice
   timeout INTEGER,
   checks TEXT,                           -- JSON
@@ -71,12 +71,14 @@ CREATE TABLE tasks (
   verification TEXT,                     -- JSON
   feedback TEXT,                         -- what failed checks send back in place of the message
   unchecked TEXT,                        -- JSON: the end of a turn whose checks are running
+  reportId TEXT,                         -- the authority and id of the report that ended it
   result TEXT,                           -- JSON
   reply TEXT
 ) STRICT;
 CREATE INDEX tasks_by_place ON tasks (place, agentKey, rank) WHERE place IS NOT NULL;
 CREATE INDEX tasks_by_message ON tasks (messageSeq);
 CREATE INDEX tasks_by_agent ON tasks (agentKey);
+CREATE INDEX tasks_by_report ON tasks (reportId) WHERE reportId IS NOT NULL;
 CREATE INDEX tasks_by_due ON tasks (dueAt) WHERE dueAt IS NOT NULL;
 -- Every end but `completed` has an error. Nearly all tasks complete, so those are found by walking back from the newest.
 CREATE INDEX tasks_by_bad_end ON tasks (state) WHERE error IS NOT NULL;
