@@ -31,6 +31,7 @@ await build({
     commands: 'src/cli/main.ts',
     hub: 'src/daemon/main.ts',
     host: 'src/host/main.ts',
+    bridge: 'src/bridges/main.ts',
     index: 'src/index.ts',
   },
   outdir: 'dist',

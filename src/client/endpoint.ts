@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type ClientRequest, type IncomingMessage, type RequestOptions, request } from 'node:http';
-import type { Socket } from 'node:net';
+import { createConnection, type Socket } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { ownCredential } from '../core/credential.js';
 import { type ErrorBody, fromErrorBody, hasCode, messageOf, SSLConfigError, SynapseError } from '../core/errors.js';
@@ -58,7 +58,7 @@ async function send(endpoint: Endpoint, options: RequestOptions): Promise<[Incom
   };
   let overdue: NodeJS.Timeout | undefined;
   try {
-    const outgoing = local ? request({ ...all, socketPath: endpoint.home.hubSocket }) : await requestTo(endpoint, all);
+    const outgoing = local ? requestOnSocket(endpoint.home, all) : await requestTo(endpoint, all);
     if (!local) overdue = setTimeout(() => outgoing.destroy(new Error(`silent for ${CONNECT_MS} ms`)), CONNECT_MS);
     outgoing.end();
     return (await Promise.race([once(outgoing, 'response'), once(outgoing, 'upgrade')])) as [IncomingMessage, Socket?];
@@ -78,6 +78,18 @@ async function send(endpoint: Endpoint, options: RequestOptions): Promise<[Incom
   } finally {
     clearTimeout(overdue);
   }
+}
+
+// Node's own agent and Host header cost a quick command a tenth of its time.
+function requestOnSocket(home: Home, options: RequestOptions): ClientRequest {
+  const headers = { ...options.headers, host: 'localhost' };
+  return request({
+    ...options,
+    agent: undefined,
+    headers,
+    setHost: false,
+    createConnection: () => createConnection(home.hubSocket),
+  });
 }
 
 async function requestTo({ url, ca, cert, key }: Remote, options: RequestOptions): Promise<ClientRequest> {

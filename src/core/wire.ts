@@ -165,7 +165,11 @@ export interface HubMethods extends AttestMethods, WorkflowMethods {
   leave(params: { forget: boolean }): null;
 }
 
-export type Handover = { task: Task } & Pick<Delivery, 'kind' | 'submit' | 'steer' | 'context' | 'updates'>;
+/** `origin` tells apart those who start threads: anyone may join a thread by its id. */
+export type Handover = { task: Task; origin: string } & Pick<
+  Delivery,
+  'kind' | 'submit' | 'steer' | 'context' | 'updates'
+>;
 
 /** What the hub asks of an agent. */
 export interface AgentMethods {

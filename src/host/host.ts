@@ -158,7 +158,7 @@ export class Host {
     return status;
   }
 
-  #deliver({ task, ...rest }: Handover): void {
+  #deliver({ task, origin: _, ...rest }: Handover): void {
     const { id: taskId, threadId, from, type, content, format } = task;
     if (!this.#program || this.#ending || this.#suspended) this.#link.report({ kind: 'returned', taskId });
     else this.#program.driver.deliver({ taskId, threadId, from, type, content, format, ...rest });

@@ -179,6 +179,7 @@ export class Mailboxes {
     const handover = {
       task: { ...toTask(task), content: task.feedback ?? withInstructions(member, task) },
       steer,
+      origin: task.origin,
       kind: task.kind,
       submit: task.submit === 1,
       context: fromJson<{ cwd: string; quote: string }>(task.context),

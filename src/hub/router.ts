@@ -132,9 +132,9 @@ export class Router {
 
   #sentBefore(sender: Sender, { id, content }: Outgoing, target: string): Posted | undefined {
     const { tasks } = this.#hub.store;
-    const earlier = id === undefined ? undefined : tasks.messageByKey(id, sender.authority);
+    const earlier = id === undefined ? undefined : tasks.messageByKey(id, sender.authority, content);
     if (id === undefined || !earlier) return undefined;
-    if (!Buffer.from(earlier.content).equals(Buffer.from(content)) || nameKey(earlier.target) !== nameKey(target)) {
+    if (!earlier.same || nameKey(earlier.target) !== nameKey(target)) {
       throw new SynapseError('CONFLICT', `The id "${id}" belongs to a different message. Use a new id.`);
     }
     return { id, tasks: tasks.ofMessage(earlier.seq) };

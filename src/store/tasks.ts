@@ -82,12 +82,17 @@ export class TaskTable {
     return this.#one('reportId = ?', reportId);
   }
 
-  messageByKey(id: string, authority: string): (Pick<MessageRow, 'target' | 'content'> & { seq: number }) | undefined {
+  /** SQLite compares the text, since one that is not well-formed does not come back as it went in. */
+  messageByKey(
+    id: string,
+    authority: string,
+    content: string,
+  ): { seq: number; target: string; same: number } | undefined {
     return this.#db
-      .sql<{ seq: number; target: string; content: string }>(
-        'SELECT seq, target, content FROM messages WHERE id = ? AND authority = ?',
+      .sql<{ seq: number; target: string; same: number }>(
+        'SELECT seq, target, content = ? AS same FROM messages WHERE id = ? AND authority = ?',
       )
-      .get(id, authority);
+      .get(content, id, authority);
   }
 
   ofMessage(messageSeq: number): TaskRecord[] {

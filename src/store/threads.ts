@@ -31,7 +31,9 @@ export class ThreadTable {
 
   /** Starts the thread's budget afresh. */
   renew(id: string): void {
-    this.#db.sql('INSERT OR REPLACE INTO threads VALUES (?, (SELECT max(seq) FROM messages), NULL)').run(id);
+    this.#db
+      .sql('INSERT OR REPLACE INTO threads VALUES (?, (SELECT coalesce(max(seq), 0) FROM messages), NULL)')
+      .run(id);
     this.#db.sql('UPDATE messages SET hop = 0 WHERE threadId = ? AND hop > 0').run(id);
     this.#tasks.forget();
   }
