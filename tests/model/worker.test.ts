@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { connect } from '../../dist/index.js';
 import { modelWorld, never, refusal } from './support.js';
 
 it('answers for its group, with nothing but the key and the base URL', async () => {
@@ -66,6 +67,17 @@ it('remembers the latest exchanges of each thread, and no failure', async () => 
   await say('refused', threadId);
   await say('d', threadId);
   expect(lastSent()).toEqual(['b', 'echo: b', 'c', 'echo: c', 'd']);
+});
+
+it("tells a token holder nothing of the person's thread", async () => {
+  const { world, start, lastSent } = await modelWorld();
+  await start();
+  const { threadId } = await world.ask('gpt5', 'private');
+  const { token } = await world.json(['token', 'create', 'partner', '--agent', 'gpt5']);
+  const partner = await connect({ url: (await world.json(['hub', 'status'])).url, token });
+  world.onClose(() => partner.close());
+  for (const content of ['a', 'b']) await partner.route({ target: 'gpt5', content, threadId }, { wait: true });
+  expect(lastSent()).toEqual(['a', 'echo: a', 'b']);
 });
 
 it('forgets the start of a thread that has outgrown the model', async () => {

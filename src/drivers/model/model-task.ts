@@ -18,15 +18,18 @@ interface Worker {
 export class ModelTask {
   readonly #handover: Handover;
   readonly #worker: Worker;
+  /** Anyone may join a thread by its id, so each origin has a memory of its own there. */
+  readonly #thread: string;
   readonly #over = new AbortController();
 
   constructor(handover: Handover, worker: Worker) {
     this.#handover = handover;
     this.#worker = worker;
+    this.#thread = JSON.stringify([handover.origin, handover.task.threadId]);
   }
 
   async run(): Promise<void> {
-    const { id: taskId, threadId } = this.#handover.task;
+    const taskId = this.#handover.task.id;
     const asked = userPrompt(this.#handover);
     this.#worker.report({ kind: 'started', taskId });
     const answer = await this.#ask(asked).catch((error) => {
@@ -39,7 +42,7 @@ export class ModelTask {
     }
     if (answer.cut) this.#warn('REPLY_CUT', 'The model ran out of tokens before the end of its answer.');
     // Some servers refuse a history that holds an empty message.
-    if (answer.text.trim()) this.#worker.memory.keep(threadId, { asked, answered: answer.text });
+    if (answer.text.trim()) this.#worker.memory.keep(this.#thread, { asked, answered: answer.text });
     this.#end({ outcome: 'answered', reply: answer.text });
   }
 
@@ -51,9 +54,8 @@ export class ModelTask {
   /** Leaves out the older half of the memory for as long as the model finds the request too long. */
   async #ask(asked: string): Promise<Answer> {
     const { agent, profile, chat, memory } = this.#worker;
-    const { threadId } = this.#handover.task;
     const system = systemPrompt(agent.name, profile, this.#handover);
-    const earlier = memory.of(threadId);
+    const earlier = memory.of(this.#thread);
     for (let left = 0; ; left += Math.ceil((earlier.length - left) / 2)) {
       const messages: ChatMessage[] = [
         { role: 'system', content: system },
@@ -67,7 +69,7 @@ export class ModelTask {
       if ('error' in answer) {
         if (answer.error.code === 'CONTEXT_OVERFLOW' && left < earlier.length) continue;
       } else if (left > 0) {
-        memory.forget(threadId, earlier.slice(0, left));
+        memory.forget(this.#thread, earlier.slice(0, left));
         this.#warn('MEMORY_CUT', `The thread's oldest ${left} of ${earlier.length} exchanges no longer fit the model.`);
       }
       return answer;
