@@ -51,7 +51,7 @@ export function parseFields(bytes: Uint8Array): Fields {
 }
 
 export function typeOf({ type }: Fields): string {
-  return typeof type === 'string' ? type.trim().toUpperCase() : '';
+  return typeof type === 'string' ? type.normalize('NFKC').trim().toUpperCase() : '';
 }
 
 /** Whom even a refusal is addressed to. */

@@ -13,6 +13,8 @@ import { type Reading, readWhole } from './whole-file.js';
 
 const LOCK = '.synapse-bridge.lock';
 const RETRY_MS = 5000;
+// Nothing tells when a writer is done with a whole file. Python's shutil.copy fails if it is gone before the chmod.
+const GRACE_MS = 10;
 // JSON may spell a byte with six, and a file has other fields too.
 const FILE_BYTES_PER_MESSAGE_BYTE = 8;
 
@@ -102,7 +104,12 @@ export class Inbox {
         this.#arriving.set(name, resolve);
       });
     this.#arriving.set(name, () => {});
-    const reading = await this.#read(join(this.folder.inbox, name), changed);
+    const path = join(this.folder.inbox, name);
+    let reading = await this.#read(path, changed);
+    for (let seen: Reading | undefined; reading && reading !== seen; reading = await this.#read(path, changed, seen)) {
+      seen = reading;
+      await delay(GRACE_MS);
+    }
     clearTimeout(timer);
     const claim = reading && (await this.#patiently(name, () => this.folder.claim(name)));
     this.#arriving.delete(name);

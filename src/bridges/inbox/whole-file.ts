@@ -14,15 +14,16 @@ export interface Reading {
 
 /**
  * Reads a file once it is whole JSON, or has been quiet for five seconds without becoming so. Undefined when the file
- * has gone. `changed` resolves when the file may have changed, or after that many milliseconds.
+ * has gone. `changed` resolves when the file may have changed, or after that many milliseconds. A file that is
+ * still as an `earlier` reading found it gives that reading at once.
  */
 export async function readWhole(
   path: string,
   limit: number,
   changed: (ms: number) => Promise<unknown>,
-  givenUp?: Reading,
+  earlier?: Reading,
 ): Promise<Reading | undefined> {
-  let last = givenUp;
+  let last = earlier;
   let deadline = 0;
   for (;;) {
     const now = look(path, limit, last);
