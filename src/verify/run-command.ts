@@ -14,6 +14,8 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Only the end of the output matters, so there may be any amount. */
   tailOnly?: boolean;
+  /** Gives the command true pipes for its output, as a shell would. */
+  piped?: boolean;
 }
 
 /** It either came to its own end, or `failure` says why not. `stderr` is only the end of what was printed there. */
@@ -23,16 +25,25 @@ export const LARGEST_OUTPUT = 8 * 1024 * 1024;
 export const CHECK_TIME_LIMIT_MS = 30_000;
 export const WORK_TIME_LIMIT_MS = 600_000;
 const TAIL_BYTES = 2000;
-// A daemon that has left the process group may hold the pipes open for ever.
+// What the command left in the background may hold its output open for ever.
 const DRAIN_MS = 2000;
+// Node's "pipes" are sockets. A script cannot open /dev/stderr on one, and in Codex's sandbox a Node program that
+// writes to one loses its output. The exit code comes on descriptor 3.
+const PIPED = '{ { (exec "$@") 3>&- 4>&-; echo $? >&3; } 2>&1 >&4 | /bin/cat >&2; } 4>&1 | /bin/cat';
 
-/** Runs an argument list with no shell and no input, and leaves nothing of its process group. Never rejects. */
-export async function runCommand([program = '', ...args]: string[], options: RunOptions): Promise<Run> {
-  const { cwd, path, signal } = options;
+/** Runs an argument list with no input, and leaves nothing of its process group. Never rejects. */
+export async function runCommand(words: string[], options: RunOptions): Promise<Run> {
+  const { cwd, path, signal, piped } = options;
+  const [program = '', ...args] = piped ? ['/bin/sh', '-c', PIPED, 'synapse', ...words] : words;
   try {
     signal?.throwIfAborted();
     const env = path ? { ...process.env, PATH: path } : process.env;
-    const child = spawn(program, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+    const child = spawn(program, args, {
+      cwd,
+      env,
+      detached: true,
+      stdio: ['ignore', 'pipe', 'pipe', piped ? 'pipe' : 'ignore'],
+    });
     await once(child, 'spawn');
     return await supervise(child, options);
   } catch (error) {
@@ -67,19 +78,30 @@ async function supervise(child: ChildProcess, { timeLimit, signal, tailOnly }: R
   );
   guard.on('error', (error) => end(`could not be supervised: ${error.message}`));
   signal?.addEventListener('abort', callOff);
-  child.once('exit', () => {
-    sendSignal(group, 'SIGKILL');
-    guard.kill('SIGKILL');
+  let exitCode: number | undefined;
+  const letGo = (): void => {
+    if (child.exitCode === null && child.signalCode === null) sendSignal(group, 'SIGKILL');
+    for (const pipe of child.stdio) pipe?.destroy();
+  };
+  const drain = (code: number | null): void => {
+    exitCode ??= code ?? undefined;
     clearTimeout(timer);
     // The immediate lets a busy event loop read what is still in the pipes.
-    timer = setTimeout(() => setImmediate(() => [out, err].map((pipe) => pipe.destroy())), DRAIN_MS);
+    timer = setTimeout(() => setImmediate(letGo), DRAIN_MS);
+  };
+  child.stdio[3]?.on('data', (code) => drain(Number(code)));
+  child.once('exit', (code) => {
+    sendSignal(group, 'SIGKILL');
+    guard.kill('SIGKILL');
+    drain(child.stdio[3] ? null : code);
   });
 
-  const [exitCode, killedBy] = await once(child, 'close');
+  const [, killedBy] = await once(child, 'close');
   clearTimeout(timer);
   signal?.removeEventListener('abort', callOff);
-  if (killedBy) failure ??= `was ended by ${killedBy}`;
-  return { stdout: stdout(), stderr: stderr(), ...(failure ? { failure } : { exitCode }) };
+  const output = { stdout: stdout(), stderr: stderr() };
+  if (failure === undefined && exitCode !== undefined) return { ...output, exitCode };
+  return { ...output, failure: failure ?? `was ended by ${killedBy ?? 'a signal'}` };
 }
 
 function wholeOf(pipe: Readable, tooMuch: () => void): () => string {

@@ -56,7 +56,7 @@ export async function checkAnswer(checks: TaskChecks, reply: string, around: Sur
 
   const { require = [], timeLimit = WORK_TIME_LIMIT_MS } = checks;
   for (const command of require) {
-    const run = await runCommand(['/bin/sh', '-c', command], { ...around, timeLimit, tailOnly: true });
+    const run = await runCommand(['/bin/sh', '-c', command], { ...around, timeLimit, tailOnly: true, piped: true });
     const ok = 'exitCode' in run && run.exitCode === 0;
     const outcome = `\`${command}\` ${'failure' in run ? run.failure : `exited with ${run.exitCode}`}.`;
     const printed = ok ? '' : stripVTControlCharacters(`${run.stdout.trimEnd()}\n${run.stderr}`).trim();

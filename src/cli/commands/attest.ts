@@ -25,7 +25,7 @@ export function define(command: Command): void {
 }
 
 async function attest(words: string[], flags: JsonFlag & { claim?: string; timeLimit?: number }): Promise<void> {
-  const run = await runCommand(words, { timeLimit: flags.timeLimit ?? WORK_TIME_LIMIT_MS });
+  const run = await runCommand(words, { timeLimit: flags.timeLimit ?? WORK_TIME_LIMIT_MS, piped: true });
   if ('failure' in run) throw new SynapseError('EXECUTION_FAILED', `\`${commandLine(words)}\` ${run.failure}.`);
   const report = describeRun(words, run, flags.claim);
   const receipt = await Promise.race([

@@ -1,14 +1,16 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { hasCode, SynapseError } from '../../core/errors.js';
 import type { ReportChecks, Verification } from '../../core/verification.js';
 import { verifyReport } from '../../verify/index.js';
 import { LARGEST_REPORT } from '../../verify/report.js';
+import { answerStopHook } from '../../verify/stop-hook.js';
 import { withReportFlags } from '../check-flags.js';
 import { messageText } from '../message-text.js';
-import { type JsonFlag, show, table, withJson } from '../output.js';
+import { type JsonFlag, print, show, table, withJson } from '../output.js';
 
 interface VerifyFlags extends JsonFlag, ReportChecks {
   fallback?: boolean;
+  hook?: boolean;
 }
 
 export function define(command: Command): void {
@@ -16,13 +18,20 @@ export function define(command: Command): void {
     .description("check an agent's report; exits 0 when it is verified")
     .argument('[file]', 'the text that holds the report, or - for standard input', '-')
     .option('--fallback', "when it does not verify, give the check's own output and exit 0")
-    .action(verify);
+    .addOption(
+      new Option('--hook', "be Claude Code's SubagentStop hook: send a failed report back").conflicts('fallback'),
+    )
+    .action((file: string, flags: VerifyFlags) => (flags.hook ? hook(file, flags) : verify(file, flags)));
 }
 
 async function verify(file: string, flags: VerifyFlags): Promise<void> {
   const verification = await verifyReport(await read(file), flags);
   show(flags, verification, describe);
   if (verification.verdict !== 'verified' && verification.source !== 'fallback') process.exitCode = 1;
+}
+
+async function hook(file: string, flags: VerifyFlags): Promise<void> {
+  print(JSON.stringify(await answerStopHook(await read(file), flags)));
 }
 
 async function read(file: string): Promise<string> {

@@ -1,0 +1,22 @@
+import { SynapseError } from '../core/errors.js';
+import { Home } from '../core/home.js';
+import type { ReportChecks } from '../core/verification.js';
+import { ifJson } from './exact-json.js';
+import { checkAnswer, validateChecks } from './task-check.js';
+import { admitsFailure } from './verifier.js';
+
+/** Answers Claude Code's SubagentStop event. Claude Code itself bounds how often a subagent is sent back. */
+export async function answerStopHook(
+  event: string,
+  given: ReportChecks,
+): Promise<{ decision?: 'block'; reason?: string }> {
+  const checks = { ...given, verify: true };
+  validateChecks(checks);
+  const { hook_event_name: name, last_assistant_message: answer } = ifJson(() => JSON.parse(event)) ?? {};
+  if (name !== 'SubagentStop' && name !== 'Stop')
+    throw new SynapseError('INVALID_INPUT', "--hook reads the JSON of Claude Code's SubagentStop or Stop event.");
+  const { verification, feedback } = await checkAnswer(checks, String(answer ?? ''), { home: new Home() });
+  // A report of failure misleads nobody, and without this way out the subagent could only invent a success.
+  if (feedback === null || admitsFailure(verification.status)) return {};
+  return { decision: 'block', reason: feedback };
+}
