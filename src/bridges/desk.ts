@@ -1,6 +1,7 @@
 import type { Connection } from '../client/connection.js';
 import { hubMayBeBack } from '../client/dial.js';
 import { HUB_UNREACHABLE } from '../client/endpoint.js';
+import { followEvents } from '../client/events.js';
 import { type Agent, nameKey } from '../core/agent.js';
 import type { Artifact } from '../core/artifact.js';
 import { hasCode } from '../core/errors.js';
@@ -30,6 +31,7 @@ export class Desk {
   readonly connection: Connection;
   readonly limits: HubHello;
   readonly log: Log;
+  readonly #awaitedGroups = new Map<string, Promise<void>>();
   #hubIsBack: Promise<void> | undefined;
 
   constructor(connection: Connection, limits: HubHello, log: Log) {
@@ -96,10 +98,34 @@ export class Desk {
         : await (await services()).issuePrompt(request, { env: process.env, limit });
     checkMessageSize(content, limit);
     const sender = onBehalf ? undefined : (request.sender ?? undefined);
-    const message = { id, target: oneOf(request.target, agents), content, sender };
+    const target = oneOf(request.target, agents);
+    const group = target.length === 1 && nameKey(target.join()).startsWith(ANY) && target.join().slice(ANY.length);
+    if (group && isAway(group, agents)) await this.#awaitMember(group);
+    const message = { id, target, content, sender };
     const { tasks } = await this.call('route', { message, single: true, wait: true, onBehalf });
     return tasks[0] as Task;
   }
+
+  // Sent now, a question would wait for one stopped member, though another may be the first to come.
+  #awaitMember(group: string): Promise<void> {
+    const awaited =
+      this.#awaitedGroups.get(group) ?? this.#watchGroup(group).finally(() => this.#awaitedGroups.delete(group));
+    this.#awaitedGroups.set(group, awaited);
+    return awaited;
+  }
+
+  async #watchGroup(group: string): Promise<void> {
+    const start = (await this.call('events', {})).last;
+    if (!isAway(group, await this.agents())) return;
+    this.log(`Questions wait. No member of ${group} is running.`);
+    for await (const { type } of followEvents(this.connection, start))
+      if (type.startsWith('agent.') && !isAway(group, await this.agents())) return;
+  }
+}
+
+function isAway(group: string, agents: Agent[]): boolean {
+  const members = agents.filter((agent) => isMember(agent, group));
+  return members.length > 0 && members.every(({ status }) => status === 'stopped');
 }
 
 export function isMember({ unit, groups }: Agent, set: string): boolean {

@@ -44,6 +44,16 @@ test('a question to a group is answered by one member, in the documented form', 
   expect([room.shelf('.'), room.shelf('working')]).toEqual([['processed', 'working'], []]);
 });
 
+test('with no member running, a question to a group goes to the first that comes', async () => {
+  const { world, echo, room } = await setUp();
+  await echo.close();
+  const bridge = await room.open();
+  room.drop('q.json', question('smart', 'hi'));
+  await bridge.printed('stderr', /No member of smart is running/);
+  await agentOf(world, 'newcomer', () => 'here', { groups: ['smart'] });
+  expect(await room.answerTo('q.json')).toMatchObject({ sender: 'newcomer', answer: 'here' });
+});
+
 test('files as people save them are answered like clean ones', async () => {
   const { room } = await setUp();
   await room.open();
