@@ -81,4 +81,24 @@ function gemini({ home, workdir, modelUrl }) {
   return { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: modelUrl };
 }
 
-export const HOMES = { claude, codex, gemini };
+function opencode({ home, modelUrl }) {
+  const models = { lab: { name: 'Lab', limit: { context: 200_000, output: 32_000 } } };
+  write(home, '.config/opencode/opencode.json', {
+    model: 'anthropic/lab',
+    small_model: 'anthropic/lab',
+    enabled_providers: ['anthropic'],
+    provider: { anthropic: { options: { baseURL: `${modelUrl}/v1`, apiKey: KEY }, models } },
+    // A new install runs every command unasked.
+    permission: { bash: { '*': 'allow', 'rm *': 'ask' } },
+    autoupdate: false,
+    share: 'disabled',
+  });
+  return {
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+    // With any plugin, start-up waits for an npm install into the config folder. This makes it give up at once.
+    npm_config_offline: 'true',
+  };
+}
+
+export const HOMES = { claude, codex, gemini, opencode };
