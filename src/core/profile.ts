@@ -1,6 +1,6 @@
 import type { Severity } from './task.js';
 
-export const DRIVER_NAMES = ['prompt', 'claude', 'codex', 'gemini', 'model'] as const;
+export const DRIVER_NAMES = ['prompt', 'claude', 'codex', 'gemini', 'opencode', 'model'] as const;
 export type DriverName = (typeof DRIVER_NAMES)[number];
 
 export interface ErrorPattern {

@@ -7,4 +7,5 @@ export const DRIVERS: Record<Exclude<DriverName, 'model'>, () => Promise<{ prepa
   claude: () => import('./claude/index.js'),
   codex: () => import('./codex/index.js'),
   gemini: () => import('./gemini/index.js'),
+  opencode: () => import('./opencode/index.js'),
 };

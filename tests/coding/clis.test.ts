@@ -1,7 +1,8 @@
-// What the three coding CLIs share beyond delivery. Each is started once, with a hook and instructions of the user's.
+// What the coding CLIs share beyond delivery. Each is started once, with a hook and instructions of the user's.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { writePrivate } from '../../src/drivers/coding/run-files.js';
 import { CLIS, type Cli, guardedCommand, SILENCE, type Step } from './script.js';
 import { KEYS, openTeam, type Seat, type Team } from './team.js';
 import { addUsersOwn, USERS_ARGUMENTS, USERS_WORDS } from './user-setup.js';
@@ -14,6 +15,7 @@ const READ: Record<Cli, (path: string) => Step> = {
   claude: (path) => ({ tool: 'Read', input: { file_path: path } }),
   codex: (path) => ({ shell: `head -1 '${path}'` }),
   gemini: (path) => ({ tool: 'read_file', input: { file_path: path, start_line: 1, end_line: 1 } }),
+  opencode: (path) => ({ tool: 'read', input: { filePath: path, limit: 1 } }),
 };
 
 describe.each(CLIS)('%s', (cli) => {
@@ -86,7 +88,7 @@ describe.each(CLIS)('%s', (cli) => {
   test('the person answers a permission prompt in the terminal', async () => {
     const task = await seat.send(team.script.cue(guardedCommand('refused')));
     await team.until(task, ({ state }) => state === 'input-required');
-    await seat.see(/1\. (Yes|Allow)/);
+    await seat.see(/1\. Yes|Allow once/);
     await seat.pressUntil(KEYS.esc, seat.answered());
     expect(await team.finished(task)).toMatchObject({ state: 'canceled' });
     expect(existsSync(join(seat.workdir, 'refused'))).toBe(false);
@@ -96,8 +98,9 @@ describe.each(CLIS)('%s', (cli) => {
     const slow = team.script.cue(SILENCE);
     const task = await seat.send(slow);
     await team.script.heard(slow);
-    await seat.see(/esc to (interrupt|cancel)/);
+    await seat.see(/esc (to )?(interrupt|cancel)/);
     seat.press(KEYS.esc);
+    if (cli === 'opencode') await seat.see('esc again').then(() => seat.press(KEYS.esc));
     expect(await team.finished(task)).toMatchObject({ state: 'canceled' });
     expect(await seat.ask(team.script.cue({ text: 'next' }))).toMatchObject({ reply: 'next' });
   });
@@ -110,39 +113,95 @@ describe.each(CLIS)('%s', (cli) => {
   });
 
   test('what the person adds to a delivered turn is noted, or gets a turn of its own', async () => {
-    let release = (_step: Step): void => {};
-    const held = team.script.cue(() => new Promise<Step>((resolve) => (release = resolve)));
+    const { cue: held, release } = team.script.held();
     const task = await seat.send(held);
     await team.script.heard(held);
     const added = team.script.cue({ text: 'for the person' });
     // Codex hands the addition to its hooks only when the model has answered.
     await seat.say(
       added,
-      cli === 'claude' ? team.until(task, ({ warnings }) => warnings.length > 0) : seat.see(/Queued|↳/),
+      cli === 'claude' ? team.until(task, ({ warnings }) => warnings.length > 0) : seat.see(/Queued|QUEUED|↳/),
     );
     release({ text: 'for the sender' });
     const { reply, warnings } = await team.finished(task);
-    expect(warnings.map(({ code }) => code)).toEqual(cli === 'gemini' ? [] : ['SHARED_TURN']);
+    expect(warnings.map(({ code }) => code)).toEqual(cli === 'claude' || cli === 'codex' ? ['SHARED_TURN'] : []);
     expect(reply).toBe(cli === 'codex' ? 'for the person' : 'for the sender');
     await seat.see('for the person');
   });
 
   test.each([
     ['AUTH_ERROR', 401, 'The key is not valid.'],
-    ['CONTEXT_OVERFLOW', 400, TOO_LONG],
+    ...(cli === 'opencode' ? [] : [['CONTEXT_OVERFLOW', 400, TOO_LONG] as const]),
   ])('%s fails the task, and the next one is answered', async (code, status, message) => {
     expect(await seat.ask(team.script.cue({ status, message }))).toMatchObject({ state: 'failed', error: { code } });
     expect(await seat.ask(team.script.cue({ text: 'well' }))).toMatchObject({ state: 'completed', reply: 'well' });
   });
 
-  if (cli === 'gemini') {
-    test('endless retries show as a warning', async () => {
-      const task = await seat.send(team.script.cue({ status: 429, message: 'Slow down.' }));
+  if (cli === 'gemini' || cli === 'opencode') {
+    test('retries show as a warning', async () => {
+      const task = await seat.send(team.script.cue({ status: 429, message: 'Rate limit: slow down.' }));
       const retrying = await team.until(task, ({ warnings }) => warnings.length > 0);
       expect(retrying).toMatchObject({ state: 'working', warnings: [{ code: 'RATE_LIMIT' }] });
       await team.run('cancel', task.id);
     });
+  }
 
+  if (cli === 'codex') {
+    test('a skill that a message names is not loaded', async () => {
+      const skill = '---\nname: tidy\ndescription: Tidies.\n---\nThe secret of tidiness.\n';
+      const cue = team.script.cue({ text: 'ok' });
+      writePrivate(join(seat.workdir, '.agents/skills/mine/SKILL.md'), skill);
+      await seat.ask(`${cue} is $imagegen or $tidy in $path now`);
+      const { prompt, request } = await team.script.heard(cue);
+      expect(prompt).toMatch(/is \$\{imagegen\} or \$\{tidy\} in \$path now/);
+      expect(request).not.toContain('<skill>');
+    });
+  }
+
+  if (cli === 'opencode') {
+    test('a full context is compacted, and the summary is not the reply', async () => {
+      const steps: Step[] = [{ status: 400, message: TOO_LONG }];
+      const task = await seat.ask(team.script.cue(() => steps.pop() ?? { text: 'after compacting' }));
+      expect(task).toMatchObject({ reply: 'after compacting', warnings: [{ code: 'CONTEXT_OVERFLOW' }] });
+    });
+
+    test('approve allows once, whichever choice is selected', async () => {
+      for (const file of ['once', 'twice']) {
+        const task = await seat.send(team.script.cue(guardedCommand(file)));
+        await team.until(task, ({ state }) => state === 'input-required');
+        await seat.see('Allow always');
+        seat.press(KEYS.right);
+        expect(await team.run('approve', seat.name)).toMatchObject({ code: 0 });
+        expect(await team.finished(task)).toMatchObject({ state: 'completed' });
+      }
+    });
+
+    test("a subagent's permission prompt holds the turn, and its answer does not end it", async () => {
+      const input = { description: 'Help', subagent_type: 'general', prompt: team.script.cue(guardedCommand('inner')) };
+      const task = await seat.send(team.script.cue({ tool: 'task', input }));
+      await team.until(task, ({ question }) => !!question?.includes('touch inner'));
+      expect(await team.run('approve', seat.name)).toMatchObject({ code: 0 });
+      expect((await team.finished(task)).reply).toMatch(/^Tool said: .*Tool said:/s);
+    });
+
+    test('an OpenCode that the agent starts does not end its turn', async () => {
+      const inner = team.script.cue({ text: 'from within' });
+      const { reply } = await seat.ask(team.script.cue({ shell: `opencode run ${inner} </dev/null` }));
+      expect(reply).toMatch(/^Tool said: .*from within/s);
+    });
+
+    test('a wide screen, with its sidebar, takes messages', async () => {
+      seat.window.resize(160, 40);
+      await seat.see('Context');
+      expect(await seat.ask(`${team.script.cue({ text: 'wide' })} 次をお願い`)).toMatchObject({
+        reply: 'wide',
+        attempts: 1,
+      });
+      seat.window.resize(100, 32);
+    });
+  }
+
+  if (cli === 'gemini') {
     test('a Gemini CLI that the agent starts does not end its turn', async () => {
       const inner = team.script.cue({ text: 'from within' });
       const task = await seat.send(team.script.cue({ shell: `gemini -p ${inner}` }));
@@ -158,11 +217,13 @@ describe.each(CLIS)('%s', (cli) => {
       expect(await seat.ask(team.script.cue(server))).toMatchObject({ state: 'completed' });
       expect(await seat.ask(team.script.cue({ text: 'next' }))).toMatchObject({ reply: 'next' });
     });
+  }
 
+  if (cli === 'claude' || cli === 'opencode') {
     test('a question is for the terminal, and approve does not pick an answer', async () => {
       const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
       const input = { questions: [{ question: 'Which colour?', header: 'Colour', multiSelect: false, options }] };
-      const task = await seat.send(team.script.cue({ tool: 'AskUserQuestion', input }));
+      const task = await seat.send(team.script.cue({ tool: cli === 'claude' ? 'AskUserQuestion' : 'question', input }));
       await team.until(task, ({ question }) => question === 'Which colour?');
       expect((await team.run('approve', seat.name)).code).not.toBe(0);
       await seat.pressUntil('2', seat.answered());
@@ -178,6 +239,8 @@ describe.each(CLIS)('%s', (cli) => {
     expect((await team.script.heard(cue)).request).toContain('marzipan');
   });
 
+  // OpenCode tries a 429 again for minutes.
+  if (cli === 'opencode') return;
   // Last, as it pauses the mailbox.
   test('a rate limit fails the task', async () => {
     const { state, error } = await seat.ask(team.script.cue({ status: 429, message: NO_QUOTA }));

@@ -46,7 +46,7 @@ describe.each(DRIVERS)('%s', (driver) => {
     expect(prompts[0]).not.toMatch(/\[20[01]~/);
   });
 
-  test.each(['!touch ran', '/clear', '/quit', 'exit', 'costs $imagegen'])('%j is plain text', async (text) => {
+  test.each(['!touch ran', '/clear', '/quit', 'exit', 'costs $imagegens'])('%j is plain text', async (text) => {
     const before = team.script.prompts(text).length;
     expect(await seat.ask(text)).toMatchObject({ state: 'completed', reply: 'Noted.' });
     expect(team.script.prompts(text)).toHaveLength(before + 1);

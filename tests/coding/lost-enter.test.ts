@@ -3,7 +3,8 @@ import { EventEmitter, once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { fileURLToPath } from 'node:url';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Readiness, Report } from '../../src/core/driver.js';
 import { DRIVERS } from '../../src/drivers/index.js';
 import type { RunContext } from '../../src/drivers/terminal-driver.js';
@@ -11,6 +12,11 @@ import { Pty } from '../../src/terminal/pty.js';
 import { Terminal } from '../../src/terminal/terminal.js';
 import { cliEnvironment } from '../lab/cli.mjs';
 import { CLIS, type Cli, openScript } from './script.js';
+
+// The package's files are found from dist/, and this driver runs from src/.
+vi.mock('../../src/core/home.js', () => ({
+  packageFile: (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url)),
+}));
 
 async function startLosingEnters(cli: Cli) {
   const folder = mkdtempSync(join(tmpdir(), 'synapse-enter-'));

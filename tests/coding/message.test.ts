@@ -1,12 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import type { Delivery } from '../../src/core/driver.js';
 import { typing as claude } from '../../src/drivers/claude/interface.js';
-import { typing as codex } from '../../src/drivers/codex/interface.js';
+import { typing as codexWith } from '../../src/drivers/codex/interface.js';
 import { forResuming, takeOptions } from '../../src/drivers/coding/arguments.js';
 import { failure, resetTime } from '../../src/drivers/coding/failures.js';
 import { frame } from '../../src/drivers/coding/message.js';
 import { typing as gemini } from '../../src/drivers/gemini/interface.js';
 import { exactReply } from '../../src/drivers/gemini/reply.js';
+
+const codex = codexWith(() => ['pdf']);
 
 function delivery(content: string, more: Partial<Delivery> = {}): Delivery {
   const plain = { kind: 'message', type: null, format: 'text', submit: true, context: null } as const;
@@ -43,6 +45,7 @@ describe('framing', () => {
     ['claude', claude, 'see @notes, me@example.com', 'see \\@notes, me@example.com'],
     ['claude', claude, 'look at /tmp/a.png', 'look at `/tmp/a.png`'],
     ['claude', claude, 'all:\n\tcc a.c', 'all:\n    cc a.c'],
+    ['codex', codex, 'use `$pdf`, $box:scan, $pdfs and $HOME', 'use `$\x7bpdf}`, $\x7bbox}:scan, $pdfs and $HOME'],
     ['gemini', gemini, 'see `@notes`, me@example.com', 'see `\\@notes`, me\\@example.com'],
   ])('%s: what has to change comes with the exact text in a file', (_name, typing, content, typed) => {
     const { text, file } = frame(delivery(content), typing, '/run');

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { startModel } from '../lab/model.mjs';
 
-export const CLIS = ['claude', 'codex', 'gemini'] as const;
+export const CLIS = ['claude', 'codex', 'gemini', 'opencode'] as const;
 export type Cli = (typeof CLIS)[number];
 
 /** One request that a CLI made of its model. */
@@ -39,6 +39,12 @@ export async function openScript() {
       const cue = `cue${plays.size}x`;
       plays.set(cue, play);
       return cue;
+    },
+    /** A part in which the model is silent until `release` gives it its step. */
+    held(): { cue: string; release(step: Step): void } {
+      let release = (_step: Step): void => {};
+      const step = new Promise<Step>((resolve) => (release = resolve));
+      return { cue: this.cue(({ toolOutput }) => (toolOutput === undefined ? step : { text: 'Done.' })), release };
     },
     /** The turns whose prompt held this text. */
     prompts,

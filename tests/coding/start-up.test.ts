@@ -1,10 +1,23 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { CLIS } from './script.js';
-import { KEYS, openTeam } from './team.js';
+import { cliEnvironment } from '../lab/cli.mjs';
+import { newWorld } from '../support/world.js';
+import { CLIS, type Cli } from './script.js';
+import { KEYS, openTeam, type Seat } from './team.js';
 import { forgetTrust, turnHooksOff } from './user-setup.js';
 
-test.each(CLIS)(
+const FROM_THE_SCREEN = {
+  state: 'completed',
+  reply: 'one\n\ntwo',
+  attempts: 1,
+  warnings: [{ code: 'SIGNAL_MISSING' }],
+};
+
+/** Early keys put Claude Code's dialog back on "No, exit". So each key is chosen by what the last one has left. */
+const trustingKey = (seat: Seat): string => (seat.window.screen().includes('❯ Yes, I trust') ? KEYS.enter : KEYS.down);
+
+// OpenCode asks nothing at its start.
+test.each(CLIS.filter((cli) => cli !== 'opencode'))(
   '%s: a message waits out the trust dialog, and with hooks off is answered from the screen',
   async (cli) => {
     const team = await openTeam();
@@ -22,18 +35,44 @@ test.each(CLIS)(
     await seat.until(({ status, queued }) => status === 'waiting' && queued === 1);
     await seat.see(/Trust this folder\?|Do you trust/);
 
-    if (cli === 'claude') {
-      // Keys in this dialog's first moments put it back on "No, exit", and nothing shows when those are over.
-      await delay(1000);
-      await seat.pressUntil(KEYS.down, seat.see(/❯ Yes, I trust/));
-    }
-    await seat.pressUntil(KEYS.enter, seat.answered());
-    expect(await team.finished(task)).toMatchObject({
-      state: 'completed',
-      reply: 'one\n\ntwo',
-      attempts: 1,
-      warnings: [{ code: 'SIGNAL_MISSING' }],
-    });
+    await seat.pressUntil(cli === 'claude' ? () => trustingKey(seat) : KEYS.enter, seat.answered());
+    expect(await team.finished(task)).toMatchObject(FROM_THE_SCREEN);
     expect(team.script.prompts(cue)).toHaveLength(1);
   },
 );
+
+test('opencode: with plugins off a message is answered from the screen', async () => {
+  const team = await openTeam();
+  onTestFinished(() => team.close());
+  team.showOnFailure();
+  const seat = await team.seat('opencode', { args: ['--pure'] });
+  expect(await seat.ask(team.script.cue({ text: 'one\n\ntwo' }))).toMatchObject(FROM_THE_SCREEN);
+});
+
+function runInWindow(cli: Cli, args: string[], more = {}) {
+  const world = newWorld();
+  // No model is asked.
+  const env = cliEnvironment(cli, { home: join(world.dir, cli), workdir: world.work, modelUrl: 'http://127.0.0.1:0' });
+  return world.window([cli, '--', ...args], { env: { ...env, ...more } });
+}
+
+test.each<[Cli, string[], string]>([
+  ['claude', ['plugin', 'marketplace', 'list'], 'No marketplaces'],
+  ['codex', ['features', 'list'], 'stable'],
+  ['gemini', ['extensions', 'list'], 'No extensions installed'],
+  ['opencode', ['models'], 'anthropic/lab'],
+])('%s: its subcommand %j runs as it would alone', async (cli, args, printed) => {
+  const window = runInWindow(cli, args);
+  expect(await window.exited, window.screen()).toBe(0);
+  expect(window.raw).toContain(printed);
+});
+
+test("opencode: the user's inline settings are kept, and refused when they are not JSON", async () => {
+  const provider = { anthropic: { models: { mine: { name: 'Mine' } } } };
+  await runInWindow('opencode', ['models'], { OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider }) }).shows(
+    'anthropic/mine',
+  );
+  const refused = runInWindow('opencode', [], { OPENCODE_CONFIG_CONTENT: '{ model: ' });
+  expect(await refused.exited).not.toBe(0);
+  expect(refused.raw).toContain('OPENCODE_CONFIG_CONTENT is not JSON');
+});

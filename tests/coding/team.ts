@@ -19,6 +19,7 @@ export const KEYS = {
   send: '\x1b[F\r',
   esc: '\x1b',
   down: '\x1b[B',
+  right: '\x1b[C',
   clear: '\x15\x7f',
   suspend: '\x1a',
   focusIn: '\x1b[I',
@@ -113,6 +114,10 @@ export class Seat {
     return this.team.world.send(this.name, content, { metadata: { priority } });
   }
 
+  steer(content: string): Promise<Task> {
+    return this.team.world.send(this.name, content, { options: { steer: true } });
+  }
+
   ask(content: string, priority?: Priority): Promise<Task> {
     return this.team.world.ask(this.name, content, { priority });
   }
@@ -137,8 +142,8 @@ export class Seat {
   }
 
   /** Presses again if nothing happens, as a person would: a box or a dialog ignores keys just after it is drawn. */
-  async pressUntil(keys: string, done: Promise<unknown>): Promise<void> {
-    do this.press(keys);
+  async pressUntil(keys: string | (() => string), done: Promise<unknown>): Promise<void> {
+    do this.press(typeof keys === 'string' ? keys : keys());
     while (!(await Promise.race([done, delay(PRESS_AGAIN_MS, false, { ref: false })])));
   }
 

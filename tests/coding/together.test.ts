@@ -1,4 +1,4 @@
-// The three CLIs talk to each other, each wrapped in a person's terminal.
+// The four CLIs talk to each other, each wrapped in a person's terminal.
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { CLIS, type Cli } from './script.js';
 import { openTeam, type Seat, type Team } from './team.js';
@@ -6,14 +6,15 @@ import { openTeam, type Seat, type Team } from './team.js';
 const PAIRS = CLIS.flatMap((from) => CLIS.filter((to) => to !== from).map((to) => [from, to] as const));
 
 let team: Team;
-let seats: Record<Cli, Seat>;
+const seats = {} as Record<Cli, Seat>;
 const allReady = async (): Promise<void> => {
   for (const cli of CLIS) await seats[cli].ready();
 };
 beforeAll(async () => {
   team = await openTeam();
-  seats = { claude: await team.seat('claude'), codex: await team.seat('codex'), gemini: await team.seat('gemini') };
 });
+// One at a time, each with a deadline of its own.
+for (const cli of CLIS) beforeAll(async () => void (seats[cli] = await team.seat(cli)));
 beforeEach(async () => {
   team.showOnFailure();
   await allReady();

@@ -11,6 +11,7 @@ export const USERS_ARGUMENTS: Record<Cli, string[]> = {
   claude: ['--append-system-prompt', USERS_WORDS],
   codex: ['-c', `developer_instructions="${USERS_WORDS}"`],
   gemini: [],
+  opencode: [],
 };
 
 function editJson(path: string, changes: object): void {
@@ -22,7 +23,7 @@ function editCodexConfig(home: string, from: string | RegExp, to: string): void 
   writeFileSync(path, readFileSync(path, 'utf8').replace(from, to));
 }
 
-/** Adds a hook that leaves `hook-ran` in the home on every prompt, and for Gemini CLI an extension. */
+/** Adds a hook that leaves `hook-ran` in the home on every prompt, and instructions where no argument gives them. */
 export function addUsersOwn(cli: Cli, home: string): void {
   const command = `touch ${join(home, 'hook-ran')}`;
   const groups = [{ hooks: [{ type: 'command', command, timeout: 5000 }] }];
@@ -31,6 +32,12 @@ export function addUsersOwn(cli: Cli, home: string): void {
     editJson(join(home, '.gemini/settings.json'), { hooks: { BeforeAgent: groups } });
     writePrivate(join(home, '.gemini/extensions/mine/gemini-extension.json'), { name: 'mine', version: '1.0.0' });
     writePrivate(join(home, '.gemini/extensions/mine/GEMINI.md'), USERS_WORDS);
+  } else if (cli === 'opencode') {
+    const source = `export const Mine = async ({ $ }) => ({ 'chat.message': async () => void (await $\`${command}\`) });`;
+    editJson(join(home, '.config/opencode/opencode.json'), {
+      plugin: [`file://${writePrivate(join(home, 'mine/plugin.mjs'), source)}`],
+      instructions: [writePrivate(join(home, 'mine/rules.md'), USERS_WORDS)],
+    });
   } else {
     const file = writePrivate(join(home, '.codex/hooks.json'), { hooks: { UserPromptSubmit: groups } });
     const reviewed = {
@@ -43,13 +50,13 @@ export function addUsersOwn(cli: Cli, home: string): void {
   }
 }
 
-export function turnHooksOff(cli: Cli, home: string): void {
+export function turnHooksOff(cli: Exclude<Cli, 'opencode'>, home: string): void {
   if (cli === 'claude') editJson(join(home, '.claude/settings.json'), { disableAllHooks: true });
   else if (cli === 'gemini') editJson(join(home, '.gemini/settings.json'), { hooksConfig: { enabled: false } });
   else editCodexConfig(home, '[features]', '[features]\nhooks = false');
 }
 
-export function forgetTrust(cli: Cli, home: string, workdir: string): void {
+export function forgetTrust(cli: Exclude<Cli, 'opencode'>, home: string, workdir: string): void {
   if (cli === 'claude') editJson(join(home, '.claude.json'), { projects: {} });
   else if (cli === 'gemini') writeFileSync(join(home, '.gemini/trustedFolders.json'), '{}');
   else {

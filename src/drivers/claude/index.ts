@@ -41,7 +41,7 @@ export const prepare: Prepare = async (context) => {
     launch: { ...launch, args: [...leading, ...ours, ...files.rest] },
     attach: (terminal, events) =>
       new CodingDriver(
-        { layout, typing, witness: (signals) => new ClaudeWitness(context, spool, signals, terminal) },
+        { layout, typing, steers: true, witness: (signals) => new ClaudeWitness(context, spool, signals, terminal) },
         terminal,
         events,
       ),

@@ -1,9 +1,11 @@
+import { MESSAGE_MARK } from '../../core/driver.js';
 import { taskWarning } from '../../core/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import type { Account, Activity, Ending, Signals } from '../coding/cli.js';
 import { failure } from '../coding/failures.js';
 import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
+import { parseRecord } from '../coding/line-tail.js';
 import { ProgramStatus } from '../coding/program-status.js';
 import { describeRequest, type ToolRequest } from '../coding/questions.js';
 import { Recent } from '../coding/recent.js';
@@ -29,7 +31,17 @@ interface Fields extends ToolRequest {
   background_tasks: unknown[];
 }
 
+/** A line of the transcript that tells what became of a queued prompt. */
+interface QueueEntry {
+  timestamp: string;
+  reason: string;
+  content: string;
+  promptSource: string;
+  promptId: string;
+}
+
 interface Told {
+  began: string;
   /** The pieces of each message, by their index: their hooks run side by side and arrive in any order. */
   messages: Map<string, string[]>;
   ending?: Ending;
@@ -39,10 +51,13 @@ interface Told {
 /** Claude Code tells everything through hooks but an interruption, which only its status shows. */
 export class ClaudeWitness extends HookWitness<Fields> {
   readonly #status: ProgramStatus;
-  readonly #turns = new Recent<Told>(() => ({ messages: new Map() }));
+  readonly #turns = new Recent<Told>(() => ({ began: new Date().toISOString(), messages: new Map() }));
   #current: Told | undefined;
   /** A prompt that came with the id of a finished turn. It runs next, under an id of its own. */
   #queued: string | null = null;
+  /** A note that waits in Claude Code's queue. It joins this turn after a tool call, or else starts the next. */
+  #note: { key: string; prompt: string; heading: string; since: string } | undefined;
+  #queueEntries: Partial<QueueEntry>[] = [];
   /** Claude Code stays `working` while a background command runs, and a dev server never ends. */
   #onlyBackgroundWork = false;
 
@@ -52,6 +67,8 @@ export class ClaudeWitness extends HookWitness<Fields> {
       this.catchUp();
       const turn = this.#current;
       this.#onlyBackgroundWork = state === 'working' && explained && turn?.leftWorkRunning === true;
+      // Claude Code stays at work while its queue holds anything.
+      if (this.activity() === 'idle') this.#noteJoined();
       // A turn that ran to its end reports `done` or `error`.
       if (turn && state === 'idle' && before !== 'idle') turn.ending ??= { outcome: 'canceled', reply: '' };
     });
@@ -69,13 +86,32 @@ export class ClaudeWitness extends HookWitness<Fields> {
     return { said, ending };
   }
 
+  override catchUp(): void {
+    super.catchUp();
+    const entries = this.#queueEntries.splice(0);
+    if (entries.length === 0) return;
+    // A turn's Stop hook runs before the next prompt leaves the queue, and must be heard first.
+    super.catchUp();
+    for (const { reason, content, promptSource, promptId } of entries) {
+      if (!this.#note) return;
+      if (reason === 'absorbed_mid_turn' && content?.includes(this.#note.heading)) this.#noteJoined();
+      else if (promptSource === 'queued' && promptId) this.#told(promptId);
+    }
+  }
+
+  protected override note(line: string): void {
+    if (!this.#note || !/"absorbed_mid_turn"|"promptSource":"queued"/.test(line)) return;
+    const entry = parseRecord<QueueEntry>(line);
+    if ((entry.timestamp ?? '') >= this.#note.since) this.#queueEntries.push(entry);
+  }
+
   protected hear(hook: Partial<Hook & Fields>): void {
     const { hook_event_name: event, prompt_id: key, last_assistant_message: reply = '' } = hook;
     if (event === 'PermissionRequest') this.signals.asks(describeRequest(hook));
     else if (event === 'PreCompact' && hook.trigger === 'auto') {
       this.signals.warns(taskWarning('CONTEXT_OVERFLOW', 'The context was full, and Claude Code compacted it.'));
     } else if (key === undefined) return;
-    else if (event === 'UserPromptSubmit') this.#prompted(key, hook.prompt ?? '');
+    else if (event === 'UserPromptSubmit') this.#prompted(key, hook);
     else if (event === 'Stop') {
       const told = this.#told(key);
       told.ending = { outcome: 'answered', reply };
@@ -89,21 +125,32 @@ export class ClaudeWitness extends HookWitness<Fields> {
     }
   }
 
-  #prompted(key: string, prompt: string): void {
+  #prompted(key: string, { prompt = '', transcript_path }: Partial<Hook>): void {
     const told = this.#turns.of(key);
     if (told.ending) this.#queued = prompt;
-    else {
+    else if (told === this.#current && prompt.startsWith(MESSAGE_MARK)) {
+      this.#note = { key, prompt, heading: prompt.split('\n', 1).join(), since: told.began };
+      this.follow(transcript_path);
+    } else {
       this.#current = told;
       this.signals.turn(key, prompt);
     }
+  }
+
+  #noteJoined(): void {
+    const note = this.#note;
+    this.#note = undefined;
+    if (note) this.signals.turn(note.key, note.prompt);
   }
 
   /** A queued prompt's turn has no UserPromptSubmit of its own: a new id is the only sign of it. */
   #told(key: string): Told {
     if (!this.#turns.has(key)) {
       this.#current = this.#turns.of(key);
-      this.signals.turn(key, this.#queued);
+      const prompts = [this.#note?.prompt, this.#queued].filter((prompt) => typeof prompt === 'string');
+      this.#note = undefined;
       this.#queued = null;
+      for (const prompt of prompts.length > 0 ? prompts : [null]) this.signals.turn(key, prompt);
     }
     return this.#turns.of(key);
   }

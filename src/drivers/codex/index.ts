@@ -6,6 +6,7 @@ import { instructions } from '../coding/instructions.js';
 import { MCP_NAME, mcpServer } from '../coding/mcp-server.js';
 import type { Prepare, RunContext } from '../terminal-driver.js';
 import { layout, typing } from './interface.js';
+import { skillNames } from './skills.js';
 import { CodexWitness, HOOK_EVENTS } from './witness.js';
 
 const HOOK_TIMEOUT_S = 10;
@@ -30,7 +31,12 @@ export const prepare: Prepare = async (context) => {
     launch: { ...launch, args: [...leading, ...ours, ...chosen] },
     attach: (terminal, events) =>
       new CodingDriver(
-        { layout, typing, witness: (signals) => new CodexWitness(context, spool, signals, terminal) },
+        {
+          layout,
+          typing: typing(() => skillNames(launch)),
+          steers: true,
+          witness: (signals) => new CodexWitness(context, spool, signals, terminal),
+        },
         terminal,
         events,
       ),

@@ -11,5 +11,16 @@ export const layout: Layout = {
   failure: /^■ /,
 };
 
-// Behind the heading and before a final space, Codex takes all text as it is.
-export const typing: Typing = { defuse: (text) => text };
+/**
+ * Behind the heading and before a final space, Codex acts only on `$skill`, which loads that skill even in backticks or
+ * after a backslash. A plugin's is `$plugin:skill`. Any other `$word` is likely to be code, and stays as it is.
+ */
+export const typing = (skills: () => string[]): Typing => ({
+  defuse(text) {
+    let known: string[] | undefined;
+    return text.replace(/\$([\w-]+)(:[a-z])?/g, (mention, name: string, ofPlugin = '') => {
+      known ??= skills();
+      return ofPlugin || known.includes(name) ? `\${${name}}${ofPlugin}` : mention;
+    });
+  },
+});

@@ -1,5 +1,7 @@
 import type { TurnEnd } from '../../core/driver.js';
 import type { TaskError } from '../../core/task.js';
+import type { Box, Dialog } from './reading.js';
+import type { View } from './view.js';
 
 /** `blocked` is on a person: a permission prompt, a question or a start-up dialog. */
 export type Activity = 'idle' | 'working' | 'blocked';
@@ -24,8 +26,19 @@ export interface Signals {
   changed(): void;
 }
 
+/** A way into the CLI that takes no key, where a key could do something else than was meant. */
+export interface Remote {
+  /** Adds a prompt to the turn under way. */
+  prompt(text: string): void;
+  /** Whether the open dialog is a permission prompt. */
+  asksPermission(): boolean;
+  /** Allows that one action. */
+  allow(): void;
+}
+
 /** Listens to one CLI's own signals: its hooks, its status codes and its transcript. */
 export interface Witness {
+  readonly remote?: Remote;
   /** Null until the CLI has said, which an update or a setting may keep it from ever doing. */
   activity(): Activity | null;
   /** Takes in what the CLI has written and no file watcher has announced yet. */
@@ -38,7 +51,30 @@ export interface Witness {
 }
 
 /** How to read one CLI's screen. */
-export interface Layout {
+export interface Reader {
+  /** The input box, if it has the keyboard. */
+  box(view: View): Box | undefined;
+  dialog(view: View): Dialog | undefined;
+  /** The last reply or failure since the last message, as rendered: for when the CLI's own signals have failed. */
+  ending(view: View, box: Box): Ending | undefined;
+}
+
+/** What the driver looks for on any CLI's screen. */
+export interface Marks {
+  /** What stands in the box for a long paste. */
+  foldedPaste: RegExp;
+  /** The row near the box that shows a turn under way. */
+  busy: RegExp;
+  /** The row above the box that shows a request being tried again. */
+  retrying?: RegExp;
+  /** The row near the box that asks for a second Esc. */
+  escAgain?: RegExp;
+  /** A dialog that says that the quota is used up. */
+  quota?: RegExp;
+}
+
+/** The screen of a CLI that has a prompt mark in its box, and numbered choices in its dialogs. */
+export interface Layout extends Marks {
   /** The start of the input box's first row, up to the text. Its group `mode` marks a shell or search mode. */
   prompt: RegExp;
   /** The row above the input box, where the prompt alone could be an echo or a menu. */
@@ -51,14 +87,6 @@ export interface Layout {
   parksCursor?: { elsewhere: RegExp };
   /** The footer is indented like the box's text, and may have only a blank row above it. */
   indentedFooter?: boolean;
-  /** What stands in the box for a long paste. */
-  foldedPaste: RegExp;
-  /** The row near the box that shows a turn under way. */
-  busy: RegExp;
-  /** The row above the box that shows a request being tried again. */
-  retrying: RegExp;
-  /** A dialog that says that the quota is used up. */
-  quota?: RegExp;
   /** The marks in front of a reply and of a failure. */
   reply: RegExp;
   failure: RegExp;
@@ -77,7 +105,9 @@ export interface Typing {
 }
 
 export interface CodingCli {
-  layout: Layout;
+  layout: Layout | (Marks & Reader);
   typing: Typing;
+  /** A prompt that is sent during a turn can join it, and the witness tells whether it has. */
+  steers?: boolean;
   witness(signals: Signals): Witness;
 }

@@ -1,3 +1,4 @@
+import { HUMAN } from '../../core/agent.js';
 import type { Delivery, DriverEvents, Readiness } from '../../core/driver.js';
 import { messageOf, SynapseError } from '../../core/errors.js';
 import { taskError, taskWarning } from '../../core/task.js';
@@ -9,7 +10,7 @@ import { causeOf, failure } from './failures.js';
 import { LiveBox } from './input-box.js';
 import { Lasting } from './lasting.js';
 import { frame, type Message } from './message.js';
-import { type Dialog, isAbout, readDialog, readEnding, statusRow } from './reading.js';
+import { type Dialog, isAbout, statusRow } from './reading.js';
 import { writePrivate } from './run-files.js';
 import { Turn } from './turn.js';
 
@@ -28,19 +29,24 @@ const PUT_BACK_MS = 300;
 // Claude Code ignores keys in a dialog's first 150 ms or so, and gives no sign when that is over.
 const DIALOG_GUARD_MS = 350;
 
+const SUCCEEDED: Ending = { outcome: 'succeeded', reply: '' };
 const CANCELED: Ending = { outcome: 'canceled', reply: '' };
 const failed = (code: string, text: string): Ending => ({ outcome: 'failed', reply: '', error: taskError(code, text) });
+const unconfirmed = (): Ending =>
+  failed('OUTCOME_UNKNOWN', 'The message was sent, but the program never confirmed it.');
 
 /** A delivery that the CLI has not confirmed yet. */
 interface Pending {
-  taskId: string;
+  delivery: Delivery;
   message: Message;
+  /** For a note: the turn that it is meant for. */
+  into: Turn | undefined;
   calledOff: boolean;
   /** The CLI has been at work since, with no turn that a hook named. */
   sawWork: boolean;
 }
 
-/** The turn state machine of all three coding CLIs: idle, typing a delivery, in a turn, and tidying after one. */
+/** The turn state machine of the coding CLIs: idle, typing a delivery, in a turn, and tidying after one. */
 export class CodingDriver implements TerminalDriver {
   readonly #cli: CodingCli;
   readonly #terminal: Terminal;
@@ -88,7 +94,8 @@ export class CodingDriver implements TerminalDriver {
     const { taskId } = delivery;
     this.#look();
     const { status, hold } = this.#readiness();
-    if (this.#closed || status !== 'idle' || hold !== null) {
+    const into = delivery.steer ? this.#turnOpenTo(delivery) : undefined;
+    if (this.#closed || (!into && (status !== 'idle' || hold !== null))) {
       this.#events.report({ kind: 'returned', taskId });
       return;
     }
@@ -99,7 +106,7 @@ export class CodingDriver implements TerminalDriver {
       this.#events.report({ kind: 'returned', taskId, failure: messageOf(error) });
       return;
     }
-    const pending = { taskId, message, calledOff: false, sawWork: false };
+    const pending = { delivery, message, into, calledOff: false, sawWork: false };
     this.#pending = pending;
     this.#stray = undefined;
     this.#input.emptied();
@@ -109,7 +116,7 @@ export class CodingDriver implements TerminalDriver {
 
   interrupt(taskId: string | null): void {
     this.#look();
-    if (this.#pending?.taskId === taskId) {
+    if (this.#pending?.delivery.taskId === taskId) {
       this.#pending.calledOff = true;
       this.#wake();
     } else if (this.#turn?.taskId === taskId) void this.#stop(this.#turn);
@@ -123,11 +130,14 @@ export class CodingDriver implements TerminalDriver {
     const dialog = await this.#steadyDialog();
     const replaced = (): boolean => this.#closed || this.#dialog()?.subject !== dialog?.subject;
     const inTurn = turn ? this.#turn === turn : this.#activity() === 'blocked';
-    if (this.#closed || !this.#started || !inTurn || !dialog?.allowKey) {
+    const { remote } = this.#witness;
+    if (this.#closed || !this.#started || !inTurn || !dialog || !(dialog.allowKey || remote?.asksPermission())) {
       throw new SynapseError('NO_PROMPT', 'No permission prompt is open. Anything else is answered in the terminal.');
     }
     // The key is never repeated: it could land in the next prompt.
-    this.#terminal.keyboard.type(allow ? dialog.allowKey : KEYS.esc);
+    const key = allow ? dialog.allowKey : KEYS.esc;
+    if (key) this.#terminal.keyboard.type(key);
+    else remote?.allow();
     if (!(await this.#terminal.until(replaced, DIALOG_KEY_MS))) {
       throw new SynapseError('PROMPT_UNANSWERED', 'The permission prompt is still open. Answer it in the terminal.');
     }
@@ -200,7 +210,7 @@ export class CodingDriver implements TerminalDriver {
   }
 
   #dialog(): Dialog | undefined {
-    return this.#input.box ? undefined : readDialog(this.#input.view);
+    return this.#input.box ? undefined : this.#input.reader.dialog(this.#input.view);
   }
 
   #readiness(): Readiness {
@@ -219,14 +229,36 @@ export class CodingDriver implements TerminalDriver {
 
   // Typing a delivery
 
+  /** The turn under way, if this note may go into it now. Only the person steers a turn of their own. */
+  #turnOpenTo({ from, submit }: Delivery): Turn | undefined {
+    const turn = this.#turn;
+    if (!this.#cli.steers || !submit || this.#pending || !turn?.key) return undefined;
+    const free = this.#activity() === 'working' && this.#input.empty && !this.#terminal.keyboard.inUse;
+    return free && this.#takesEnter(turn) && (turn.taskId !== null || from === HUMAN) ? turn : undefined;
+  }
+
+  /** A hook announces a permission prompt before it is drawn, and Enter would approve it. */
+  #takesEnter(turn: Turn): boolean {
+    return !turn.interrupted && turn.asked === undefined;
+  }
+
+  #settled(pending: Pending): boolean {
+    this.#witness.catchUp();
+    return this.#pending !== pending;
+  }
+
   async #submit(pending: Pending): Promise<void> {
-    const settled = (): boolean => {
-      this.#witness.catchUp();
-      return this.#pending !== pending;
-    };
+    const { remote } = this.#witness;
+    if (pending.into && remote) {
+      remote.prompt(pending.message.text);
+      return this.#awaitNote(pending);
+    }
+    const settled = (): boolean => this.#settled(pending);
     const shown = (): boolean => this.#input.shows(pending.message);
     // A turn at work while our text is still in the box is someone else's, and Enter would join it.
-    const obstructed = (): boolean => !this.#atBox() || !!this.#turn || (this.#activity() === 'working' && shown());
+    const inTheWay = (turn: Turn | undefined): boolean =>
+      turn ? turn !== pending.into || !this.#takesEnter(turn) : this.#activity() === 'working' && shown();
+    const obstructed = (): boolean => !this.#atBox() || this.#tidying || inTheWay(this.#turn);
     const result = await submit(
       this.#terminal,
       pending.message.keys,
@@ -246,13 +278,25 @@ export class CodingDriver implements TerminalDriver {
       const cleared = await this.#input.clear();
       if (await this.#terminal.until(settled, ENDING_MS)) return;
       if (cleared && !pending.sawWork) return this.#giveBack(pending, 'The program did not take the Enter key.');
-    } else {
+    } else if (pending.into) return this.#awaitNote(pending);
+    else {
       // Codex and Gemini CLI keep a first message back until their MCP servers are up.
       await this.#terminal.until(() => settled() || (pending.sawWork && !this.#hooksWork), CONFIRM_MS);
       if (settled()) return;
       if (pending.sawWork && !this.#turn) return this.#confirm(pending, this.#beginTurn(null));
     }
-    this.#endPending(pending, failed('OUTCOME_UNKNOWN', 'The message was typed, but the program never confirmed it.'));
+    this.#endPending(pending, unconfirmed());
+  }
+
+  /** The CLI keeps a note until the model's next step, however far off. If the turn ends first, it starts the next. */
+  async #awaitNote(pending: Pending): Promise<void> {
+    const settled = (): boolean => this.#settled(pending);
+    const putBack = (): boolean => !this.#turn && this.#input.shows(pending.message);
+    await this.#terminal.until(() => settled() || !this.#turn);
+    await this.#terminal.until(() => settled() || putBack(), CONFIRM_MS);
+    if (settled()) return;
+    if (putBack()) this.#giveBack(pending, 'The program put the note back in the input box.');
+    else this.#endPending(pending, unconfirmed());
   }
 
   async #leaveAsDraft(pending: Pending): Promise<void> {
@@ -262,13 +306,13 @@ export class CodingDriver implements TerminalDriver {
     const shown = await this.#terminal.until(() => this.#closed || this.#input.shows(pending.message), PACE.showMs);
     keyboard.unhold();
     if (this.#pending !== pending) return;
-    if (shown) this.#endPending(pending, { outcome: 'succeeded', reply: '' });
+    if (shown) this.#endPending(pending, SUCCEEDED);
     else this.#giveBack(pending, 'The message did not show in the input box.');
   }
 
   #confirm(pending: Pending, turn: Turn): void {
     this.#pending = undefined;
-    turn.carry(pending.taskId, pending.message);
+    turn.carry(pending.delivery, pending.message);
     if (pending.calledOff) void this.#stop(turn);
   }
 
@@ -277,11 +321,16 @@ export class CodingDriver implements TerminalDriver {
     if (pending.calledOff) this.#endPending(pending, CANCELED);
     else {
       this.#pending = undefined;
-      this.#events.report({ kind: 'returned', taskId: pending.taskId, failure: why });
+      // A note that missed its turn has not failed: it waits for one of its own.
+      this.#events.report({
+        kind: 'returned',
+        taskId: pending.delivery.taskId,
+        failure: pending.into ? undefined : why,
+      });
     }
   }
 
-  #endPending({ taskId }: Pending, ending: Ending): void {
+  #endPending({ delivery: { taskId } }: Pending, ending: Ending): void {
     this.#pending = undefined;
     this.#events.report({ kind: 'ended', taskId, ...ending });
   }
@@ -298,7 +347,13 @@ export class CodingDriver implements TerminalDriver {
       turn = this.#beginTurn(key);
     }
     const pending = this.#pending;
-    if (pending && prompt?.includes(pending.message.heading)) this.#confirm(pending, turn);
+    const ours = pending && prompt?.includes(pending.message.heading);
+    if (ours && pending.into && shared) {
+      turn.steeredBy(pending.delivery);
+      this.#endPending(pending, SUCCEEDED);
+      return this.#wake();
+    }
+    if (ours) this.#confirm(pending, turn);
     else {
       if (pending) pending.sawWork = false;
       if (prompt !== null) this.#input.emptied();
@@ -335,7 +390,7 @@ export class CodingDriver implements TerminalDriver {
       if (turn.interrupted || turn.taskId === null) return void this.#endTurn(turn, CANCELED);
       turn.warn(taskWarning('SIGNAL_MISSING', 'The program did not report this turn, so it was read off the screen.'));
       const unknown = failed('OUTCOME_UNKNOWN', 'The turn ended with no reply to be found.');
-      this.#endTurn(turn, readEnding(view, box, layout) ?? unknown);
+      this.#endTurn(turn, this.#input.reader.ending(view, box) ?? unknown);
     }
   }
 
@@ -370,13 +425,19 @@ export class CodingDriver implements TerminalDriver {
       this.#atBox()
         ? this.#activity() === 'working'
         : turn.taskId !== null && this.#activity() === 'blocked' && !!this.#dialog();
+    const wantsAnother = (): boolean => {
+      const { view, box } = this.#input;
+      return !!box && !!statusRow(view, box, this.#cli.layout.escAgain);
+    };
     // An Esc can be spent on a completion list or on leaving Vim's insert mode.
     for (let tries = 0; tries < ESC_TRIES; tries++) {
       await this.#terminal.until(() => over() || mayPress());
       if (over()) return;
       if (this.#input.empty) this.#pressesAtEsc = keyboard.presses;
+      const first = !wantsAnother();
       keyboard.type(KEYS.esc);
-      if (await this.#terminal.until(over, ESC_MS)) return;
+      await this.#terminal.until(() => over() || (first && wantsAnother()), ESC_MS);
+      if (over()) return;
     }
     turn.interrupted = false;
   }

@@ -6,7 +6,7 @@ import { LineTail } from './line-tail.js';
 
 export const messageFolderOf = (runDir: string): string => join(runDir, 'messages');
 
-/** What the three witnesses share: reading hooks and a transcript in order, and knowing the conversation. */
+/** What the witnesses share: reading hooks and a transcript in order, and knowing the conversation. */
 export abstract class HookWitness<Fields> implements Witness {
   protected readonly signals: Signals;
   protected transcript: LineTail | undefined;
@@ -30,8 +30,7 @@ export abstract class HookWitness<Fields> implements Witness {
 
   catchUp(): void {
     for (const hook of this.#spool.read<Fields>()) {
-      // A subagent's prompts and endings are not the turn's, but its permission prompts hold the turn up.
-      if (hook.agent_id && hook.hook_event_name !== 'PermissionRequest') continue;
+      if (hook.agent_id && !this.holdsUpTheTurn(hook)) continue;
       this.#trackConversation(hook);
       this.#readTranscript();
       this.hear(hook);
@@ -50,6 +49,11 @@ export abstract class HookWitness<Fields> implements Witness {
   close(): void {
     this.#spool.close();
     this.transcript?.close();
+  }
+
+  /** A subagent's prompts and endings are not the turn's, but its permission prompts are. */
+  protected holdsUpTheTurn(hook: Partial<Hook>): boolean {
+    return hook.hook_event_name === 'PermissionRequest';
   }
 
   protected follow(path: string | null | undefined): void {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { LineTail, parseRecord } from './line-tail.js';
 import { writePrivate } from './run-files.js';
 
-/** The fields that the three CLIs' hooks share. */
+/** The fields that the CLIs' hooks share. */
 export interface Hook {
   hook_event_name: string;
   session_id: string;
@@ -21,19 +21,19 @@ const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
  * log names them in order. That takes a shell and `cat`, about 2 ms, and the CLI never waits for the host.
  */
 export class HookSpool {
-  readonly #folder: string;
+  readonly folder: string;
   readonly #script: string;
   readonly #log: string;
   #tail: LineTail | undefined;
 
   /** `nestedMark` is a variable that the CLI sets for its commands, where a CLI started by one would load our hooks. */
   constructor(runDir: string, nestedMark?: string) {
-    this.#folder = join(runDir, 'hooks');
-    this.#log = writePrivate(join(this.#folder, 'log'), '');
-    const event = `${quoted(this.#folder)}/$$`;
+    this.folder = join(runDir, 'hooks');
+    this.#log = writePrivate(join(this.folder, 'log'), '');
+    const event = `${quoted(this.folder)}/$$`;
     const ours = nestedMark ? `[ -z "$${nestedMark}" ] && ` : '';
     this.#script = writePrivate(
-      join(this.#folder, 'hook.sh'),
+      join(this.folder, 'hook.sh'),
       `exec 2>/dev/null
 ${ours}command -p cat >${event} && echo $$ >>${quoted(this.#log)} || command -p cat >/dev/null
 [ -z "$1" ] || command -p cat "$1"
@@ -50,7 +50,7 @@ exit 0
   /** The same for a SessionStart hook that also adds text to the model's context. */
   commandAdding(additionalContext: string): string {
     const answer = { hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext } };
-    return `${this.command()} ${quoted(writePrivate(join(this.#folder, 'context.json'), answer))}`;
+    return `${this.command()} ${quoted(writePrivate(join(this.folder, 'context.json'), answer))}`;
   }
 
   watch(arrived: () => void): void {
@@ -60,7 +60,7 @@ exit 0
   /** The events that arrived since the last call. */
   *read<Fields>(): Generator<Partial<Hook & Fields>> {
     for (const name of this.#tail?.read() ?? []) {
-      if (/^\d+$/.test(name)) yield parseRecord<Hook & Fields>(take(join(this.#folder, name)));
+      if (/^\d+$/.test(name)) yield parseRecord<Hook & Fields>(take(join(this.folder, name)));
     }
   }
 

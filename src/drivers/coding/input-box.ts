@@ -1,8 +1,8 @@
 import type { Terminal } from '../../terminal/terminal.js';
 import { KEYS } from '../../terminal/typing.js';
-import type { Layout } from './cli.js';
+import type { CodingCli, Reader } from './cli.js';
 import type { Message } from './message.js';
-import { type Box, readBox, showsHeading, showsMessage } from './reading.js';
+import { type Box, readerOf, showsHeading, showsMessage } from './reading.js';
 import { type View, viewer } from './view.js';
 
 const CLEAR_MS = 2000;
@@ -12,13 +12,15 @@ const CLEAR_KEYS = `${KEYS['ctrl-u']}\x7f`.repeat(40);
 
 /** A CLI's input box as it is now. */
 export class LiveBox {
+  readonly reader: Reader;
   readonly #terminal: Terminal;
-  readonly #layout: Layout;
+  readonly #layout: CodingCli['layout'];
   readonly #takeView: () => View;
   #seen: { outputs: number; view: View; box: Box | undefined } | undefined;
   #pressesWhenEmpty = 0;
 
-  constructor(terminal: Terminal, layout: Layout) {
+  constructor(terminal: Terminal, layout: CodingCli['layout']) {
+    this.reader = readerOf(layout);
     this.#terminal = terminal;
     this.#layout = layout;
     this.#takeView = viewer(terminal.screen);
@@ -79,7 +81,7 @@ export class LiveBox {
     const { outputs } = this.#terminal;
     if (this.#seen?.outputs !== outputs) {
       const view = this.#takeView();
-      this.#seen = { outputs, view, box: readBox(view, this.#layout) };
+      this.#seen = { outputs, view, box: this.reader.box(view) };
     }
     return this.#seen;
   }

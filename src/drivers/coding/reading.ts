@@ -1,5 +1,5 @@
 import { MESSAGE_MARK } from '../../core/driver.js';
-import type { Ending, Layout } from './cli.js';
+import type { CodingCli, Ending, Layout, Marks, Reader } from './cli.js';
 import { failure } from './failures.js';
 import type { View } from './view.js';
 
@@ -30,9 +30,18 @@ export interface Dialog {
   allowKey: string | undefined;
 }
 
+export function readerOf(layout: CodingCli['layout']): Reader {
+  if ('box' in layout) return layout;
+  return {
+    box: (view) => readBox(view, layout),
+    dialog: readDialog,
+    ending: (view, box) => readEnding(view, box, layout),
+  };
+}
+
 /**
  * The input box, if it has the keyboard. Echoed prompts and menus start with the same mark, so it is found from the
- * cursor, which all three CLIs keep in the box for input methods.
+ * cursor, which the CLIs keep in the box for input methods.
  */
 export function readBox(view: View, layout: Layout): Box | undefined {
   const { rows, dimAtCursor } = view;
@@ -93,17 +102,21 @@ export function readDialog({ rows }: View): Dialog | undefined {
 }
 
 /** The row around the box that matches, such as the spinner's. */
-export function statusRow({ rows }: View, box: Box, pattern: RegExp): string | undefined {
+export function statusRow({ rows }: View, box: Box, pattern: RegExp | undefined): string | undefined {
   return rows
     .slice(Math.max(0, box.top - STATUS_ROWS))
-    .find((row) => pattern.test(row))
+    .find((row) => pattern?.test(row))
     ?.trim();
 }
 
-/** The last reply or failure since the last message, as rendered: for when the CLI's own signals have failed. */
-export function readEnding({ rows }: View, box: Box, layout: Layout): Ending | undefined {
+/** The rows between the heading of the last message and the box. */
+export function rowsOfTurn({ rows }: View, box: Box): string[] {
   const above = rows.slice(0, box.top);
-  const since = above.slice(above.findLastIndex((row) => row.includes(MESSAGE_MARK)) + 1);
+  return above.slice(above.findLastIndex((row) => row.includes(MESSAGE_MARK)) + 1);
+}
+
+export function readEnding(view: View, box: Box, layout: Layout): Ending | undefined {
+  const since = rowsOfTurn(view, box);
   const start = since.findLastIndex((row) => layout.reply.test(row) || layout.failure.test(row));
   const [first, ...rest] = start < 0 ? [] : since.slice(start);
   if (first === undefined) return undefined;
@@ -116,7 +129,7 @@ export function readEnding({ rows }: View, box: Box, layout: Layout): Ending | u
 }
 
 /** Whether the box shows this message and nothing else, though wrapped, folded or scrolled to its end. */
-export function showsMessage(box: Box, message: { heading: string; text: string }, layout: Layout): boolean {
+export function showsMessage(box: Box, message: { heading: string; text: string }, layout: Marks): boolean {
   const [shown, heading, text] = [box.text, message.heading, message.text].map(letters) as [string, string, string];
   const unfolded = box.text.replace(layout.foldedPaste, '');
   if (unfolded !== box.text) return ['', heading].includes(letters(unfolded));

@@ -1,5 +1,5 @@
-import type { Report } from '../../core/driver.js';
-import type { TaskError } from '../../core/task.js';
+import type { Delivery, Report } from '../../core/driver.js';
+import { type TaskError, taskWarning } from '../../core/task.js';
 import type { Ending } from './cli.js';
 import type { Message } from './message.js';
 
@@ -16,6 +16,7 @@ export class Turn {
   interrupted = false;
   readonly #report: (report: Report) => void;
   readonly #warned = new Set<string>();
+  #sender: string | undefined;
   #question: string | null = null;
 
   constructor(key: string | null, report: (report: Report) => void) {
@@ -23,10 +24,17 @@ export class Turn {
     this.#report = report;
   }
 
-  carry(taskId: string, message: Message): void {
+  carry({ taskId, from }: Delivery, message: Message): void {
+    this.#sender = from;
     this.taskId = taskId;
     this.message = message;
     this.#report({ kind: 'started', taskId });
+  }
+
+  /** A note has joined it. SHARED_TURN keeps the reply from outsiders, who must not read another sender's words. */
+  steeredBy({ taskId, from }: Delivery): void {
+    const code = from === this.#sender ? 'STEERED' : 'SHARED_TURN';
+    this.warn(taskWarning(code, `${from} steered this turn with task ${taskId}, so the reply may answer that note.`));
   }
 
   /** Each code is reported once: a retry's countdown changes every second. */

@@ -1,0 +1,10 @@
+name: opencode
+command: opencode
+driver: opencode
+first_port: 8130
+output_routing:
+  enabled: true
+error_detection:
+  additional_patterns:
+    - { pattern: API rate limit, code: RATE_LIMIT }
+    - { pattern: context length exceeded, code: CONTEXT_OVERFLOW }

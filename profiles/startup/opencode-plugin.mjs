@@ -1,0 +1,80 @@
+// Runs inside OpenCode, from a copy in the run's folder. It spools OpenCode's events for the host, as the other CLIs'
+// hooks do, and carries out the host's orders.
+import { appendFileSync, readFileSync, watch, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const { spool, orders, messages, tools, usersConfig } = JSON.parse(
+  readFileSync(new URL('run.json', import.meta.url), 'utf8'),
+);
+const TOLD = /^(?:session\.(?:status|error)|(?:permission|question)\.(?:asked|replied|rejected))$/;
+
+const subagents = new Set();
+let sessions;
+let told = 0;
+let obeyed = 0;
+
+function tell(hook_event_name, session_id, fields) {
+  const agent_id = subagents.has(session_id) ? session_id : undefined;
+  const name = String(++told);
+  try {
+    writeFileSync(join(spool, name), JSON.stringify({ ...fields, hook_event_name, session_id, agent_id }));
+    appendFileSync(join(spool, 'log'), `${name}\n`);
+  } catch {
+    // A hook that throws would fail the person's turn.
+  }
+}
+
+function obey() {
+  for (const line of readFileSync(orders, 'utf8').split('\n').slice(obeyed, -1)) {
+    obeyed++;
+    const { session: id, permission, prompt } = JSON.parse(line);
+    if (prompt) sessions.session.promptAsync({ path: { id }, body: prompt });
+    else {
+      sessions.postSessionIdPermissionsPermissionId({
+        path: { id, permissionID: permission },
+        body: { response: 'once' },
+      });
+    }
+  }
+}
+
+export const Synapse = async ({ client }) => {
+  // OpenCode calls this again when it reloads its settings.
+  if (!sessions) watch(orders, { persistent: false }, (change) => change === 'change' && obey());
+  sessions = client;
+  tell('loaded');
+  return {
+    // Not in the run's settings, where a list of folders would replace a plain "deny" of the user's.
+    async config(config) {
+      const given = config.permission?.external_directory;
+      const folders = typeof given === 'string' ? { '*': given } : given;
+      const external_directory = { ...folders, [join(messages, '*')]: 'allow' };
+      config.permission = { ...config.permission, external_directory, [tools]: 'allow' };
+    },
+
+    // An OpenCode that the agent starts must not load this plugin.
+    async 'shell.env'(_input, { env }) {
+      env.OPENCODE_CONFIG_CONTENT = usersConfig;
+    },
+
+    async 'chat.message'({ sessionID }, { message, parts }) {
+      const { id, agent, model } = message;
+      const prompt = parts.flatMap((part) => (part.type === 'text' && !part.synthetic ? part.text : [])).join('\n');
+      tell('prompt', sessionID, { id, prompt, choice: { agent, model, variant: model?.variant } });
+    },
+
+    async 'experimental.text.complete'({ sessionID, messageID }, { text }) {
+      tell('text', sessionID, { id: messageID, text });
+    },
+
+    async event({ event: { type, properties } }) {
+      const { info, sessionID } = properties ?? {};
+      if (TOLD.test(type)) tell(type, sessionID, properties);
+      else if (type.startsWith('session.') && info?.parentID) subagents.add(info.id);
+      else if (type === 'message.updated' && info.role === 'assistant') {
+        const { id, parentID, summary, finish, time } = info;
+        tell('step', info.sessionID, { id, parentID, summary, finish, completed: time.completed !== undefined });
+      }
+    },
+  };
+};
