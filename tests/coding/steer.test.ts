@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import type { Task } from '../../dist/index.js';
+import { SYNAPSE } from '../support/world.js';
 import { CLIS, guardedCommand } from './script.js';
 import { KEYS, openTeam, type Seat, type Team } from './team.js';
 
@@ -17,7 +18,7 @@ describe.each([...CLIS, 'prompt'] as const)('%s', (driver) => {
   let seat: Seat;
   beforeAll(async () => {
     team = await openTeam();
-    seat = await team.seat(driver);
+    [seat] = await Promise.all([team.seat(driver), team.world.start('shell', ['--name', 'peer'])]);
   });
   beforeEach(async () => {
     team.showOnFailure();
@@ -26,12 +27,17 @@ describe.each([...CLIS, 'prompt'] as const)('%s', (driver) => {
   afterAll(() => team.close());
 
   /** A turn in which the model has not answered yet, and the text of a note for it. */
-  async function openTurn(send: (cue: string) => Promise<Task> = (cue) => seat.send(cue)) {
+  async function openTurn() {
     const { cue, release } = team.script.held();
-    const task = await send(cue);
+    const task = await seat.send(cue);
     await team.script.heard(cue);
     await team.until(task, ({ state }) => state === 'working');
     return { task, release, words: team.script.cue({ text: 'for the note' }) };
+  }
+
+  async function steerAsPeer(words: string): Promise<Task> {
+    const { reply } = await team.world.ask('peer', `node '${SYNAPSE}' send ${seat.name} ${words} --steer --json`);
+    return JSON.parse(reply)[0];
   }
 
   async function arrivedOnce(words: string): Promise<void> {
@@ -75,12 +81,9 @@ describe.each([...CLIS, 'prompt'] as const)('%s', (driver) => {
     await arrivedOnce(last);
   });
 
-  test("a note in another sender's turn makes it a shared turn", async () => {
-    const peer = await (await team.world.hub()).serve({ name: 'peer' }, () => '');
-    const { task, release, words } = await openTurn(
-      async (content) => (await peer.route({ target: seat.name, content })).tasks[0],
-    );
-    const note = await seat.steer(words);
+  test("another sender's note makes it a shared turn", async () => {
+    const { task, release, words } = await openTurn();
+    const note = await steerAsPeer(words);
     await seat.see(kept);
     release(TOOL_CALL);
     expect(await team.finished(note)).toMatchObject(JOINED);
@@ -88,17 +91,15 @@ describe.each([...CLIS, 'prompt'] as const)('%s', (driver) => {
   });
 
   test("only the person's note enters the person's own turn", async () => {
-    const other = await (await team.world.hub()).serve({ name: 'other' }, () => '');
     const { cue, release } = team.script.held();
     await seat.say(cue);
     await seat.until(({ status }) => status === 'busy');
-    const content = team.script.cue({ text: 'for the note' });
-    const { tasks } = await other.route({ target: seat.name, content, options: { steer: true } });
+    const peers = await steerAsPeer(team.script.cue({ text: 'for the note' }));
     const note = await seat.steer(team.script.cue({ text: 'for the person' }));
     await seat.see(kept);
     release(TOOL_CALL);
     expect(await team.finished(note)).toMatchObject(JOINED);
-    expect(await team.finished(tasks[0])).toMatchObject(OWN_TURN);
+    expect(await team.finished(peers)).toMatchObject(OWN_TURN);
   });
 
   test.each([

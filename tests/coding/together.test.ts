@@ -14,7 +14,11 @@ beforeAll(async () => {
   team = await openTeam();
 });
 // One at a time, each with a deadline of its own.
-for (const cli of CLIS) beforeAll(async () => void (seats[cli] = await team.seat(cli)));
+for (const cli of CLIS) {
+  beforeAll(async () => {
+    seats[cli] = await team.seat(cli);
+  });
+}
 beforeEach(async () => {
   team.showOnFailure();
   await allReady();

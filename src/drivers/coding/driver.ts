@@ -351,14 +351,12 @@ export class CodingDriver implements TerminalDriver {
     if (ours && pending.into && shared) {
       turn.steeredBy(pending.delivery);
       this.#endPending(pending, SUCCEEDED);
-      return this.#wake();
+    } else {
+      if (ours) this.#confirm(pending, turn);
+      else if (pending) pending.sawWork = false;
+      if (!ours && prompt !== null) this.#input.emptied();
+      if (shared) turn.warn(taskWarning('SHARED_TURN', 'The person added to this turn, so the reply may answer them.'));
     }
-    if (ours) this.#confirm(pending, turn);
-    else {
-      if (pending) pending.sawWork = false;
-      if (prompt !== null) this.#input.emptied();
-    }
-    if (shared) turn.warn(taskWarning('SHARED_TURN', 'The person added to this turn, so the reply may answer them.'));
     this.#wake();
   }
 
