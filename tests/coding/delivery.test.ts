@@ -102,7 +102,7 @@ describe.each(DRIVERS)('%s', (driver) => {
     expect((await team.run('send', seat.name, cue, '--no-enter', '--wait')).code).toBe(0);
     await seat.until(({ waitingFor }) => /draft/.test(waitingFor ?? ''));
     await seat.see(cue);
-    seat.press(KEYS.clear.repeat(5));
+    seat.press(driver === 'opencode' ? KEYS.clearAll : KEYS.clear.repeat(5));
     await seat.ready();
     expect(team.script.prompts(cue)).toEqual([]);
   });

@@ -21,6 +21,7 @@ export const KEYS = {
   down: '\x1b[B',
   right: '\x1b[C',
   clear: '\x15\x7f',
+  clearAll: '\x03',
   suspend: '\x1a',
   focusIn: '\x1b[I',
   focusOut: '\x1b[O',

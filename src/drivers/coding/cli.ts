@@ -69,6 +69,8 @@ export interface Marks {
   retrying?: RegExp;
   /** The row near the box that asks for a second Esc. */
   escAgain?: RegExp;
+  /** Keys that delete a row of the box and its line break, where Ctrl+U and Backspace do not. */
+  clearRow?: string;
   /** A dialog that says that the quota is used up. */
   quota?: RegExp;
 }

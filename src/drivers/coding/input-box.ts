@@ -8,7 +8,8 @@ import { type View, viewer } from './view.js';
 const CLEAR_MS = 2000;
 const CLEAR_ROUNDS = 50;
 // Ctrl+U takes a row and Backspace its line break. Ctrl+C would take all, but a second one soon after quits the CLI.
-const CLEAR_KEYS = `${KEYS['ctrl-u']}\x7f`.repeat(40);
+const CLEAR_ROW = `${KEYS['ctrl-u']}\x7f`;
+const ROWS_PER_ROUND = 40;
 
 /** A CLI's input box as it is now. */
 export class LiveBox {
@@ -66,7 +67,7 @@ export class LiveBox {
     this.emptied();
     for (let round = 0; round < CLEAR_ROUNDS && this.box && !this.empty; round++) {
       const before = this.box.text;
-      terminal.keyboard.type(CLEAR_KEYS);
+      terminal.keyboard.type((this.#layout.clearRow ?? CLEAR_ROW).repeat(ROWS_PER_ROUND));
       if (!(await terminal.until(() => this.box !== undefined && this.box.text !== before, CLEAR_MS))) break;
     }
     terminal.keyboard.unhold();

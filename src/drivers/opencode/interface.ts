@@ -34,7 +34,8 @@ function box({ rows, cursor }: View): Box | undefined {
     top,
     text: atStart && HINT.test(text) ? '' : text,
     otherMode: agent === 'Shell',
-    cursorAtStart: atStart && text !== '',
+    // The hint is known by its words, so the cursor need not tell it from a draft.
+    cursorAtStart: false,
   };
 }
 
@@ -69,6 +70,8 @@ export const layout: Marks & Reader = {
   dialog,
   ending,
   foldedPaste: /\[Pasted\s+~\d+\s+lines\]/,
+  // Ctrl+U on the last row can send the cursor to the first, so Ctrl+K and Delete take what lies behind it.
+  clearRow: '\x15\x7f\x0b\x1b[3~',
   busy: /esc (?:again to )?interrupt/,
   escAgain: /esc again to interrupt/,
 };
