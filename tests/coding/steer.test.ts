@@ -120,19 +120,23 @@ describe.each([...CLIS, 'prompt'] as const)('%s', (driver) => {
     await arrivedOnce(words);
   });
 
-  test.each(['canceled', 'failed'])('a note outlives a turn that is %s', async (state) => {
-    const { task, release, words } = await openTurn();
-    const note = await seat.steer(words);
-    await seat.see(kept);
-    if (state === 'canceled') await team.run('cancel', task.id);
-    else release({ status: 401, message: 'The key is not valid.' });
-    expect(await team.finished(task)).toMatchObject({ state });
-    // OpenCode leaves it in the conversation, for the next turn.
-    expect(await team.finished(note)).toMatchObject(driver === 'opencode' ? JOINED : OWN_TURN);
-    const next = team.script.cue({ text: 'next' });
-    expect(await seat.ask(next)).toMatchObject({ reply: 'next', warnings: [] });
-    expect((await team.script.heard(next)).request.split(words)).toHaveLength(2);
-  });
+  // Codex goes on with the note after a failed request, so its turn does not fail.
+  test.each(driver === 'codex' ? ['canceled'] : ['canceled', 'failed'])(
+    'a note outlives a turn that is %s',
+    async (state) => {
+      const { task, release, words } = await openTurn();
+      const note = await seat.steer(words);
+      await seat.see(kept);
+      if (state === 'canceled') await team.run('cancel', task.id);
+      else release({ status: 401, message: 'The key is not valid.' });
+      expect(await team.finished(task)).toMatchObject({ state });
+      // OpenCode leaves it in the conversation, for the next turn.
+      expect(await team.finished(note)).toMatchObject(driver === 'opencode' ? JOINED : OWN_TURN);
+      const next = team.script.cue({ text: 'next' });
+      expect(await seat.ask(next)).toMatchObject({ reply: 'next', warnings: [] });
+      expect((await team.script.heard(next)).request.split(words)).toHaveLength(2);
+    },
+  );
 
   test('a note is not typed over a draft', async () => {
     const { task, release, words } = await openTurn();

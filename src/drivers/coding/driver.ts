@@ -164,13 +164,20 @@ export class CodingDriver implements TerminalDriver {
 
   /** The open dialog once it takes keys, unless another has taken its place. Claude Code rewords the choices late. */
   async #steadyDialog(): Promise<Dialog | undefined> {
-    const subject = this.#dialog()?.subject;
+    const { keyboard } = this.#terminal;
+    const [subject, asked, presses] = [this.#dialog()?.subject, this.#turn?.asked, keyboard.presses];
+    // On a busy machine the first look can meet half a dialog. With no key and no hook since, it is still that one.
+    const announced = (dialog: Dialog): boolean =>
+      !!asked && asked === this.#turn?.asked && presses === keyboard.presses && isAbout(dialog, asked);
+    const same = (dialog: Dialog | undefined): dialog is Dialog =>
+      !!dialog && (dialog.subject === subject || announced(dialog));
     for (const deadline = Date.now() + DIALOG_KEY_MS; ; ) {
       const dialog = this.#dialog();
-      if (!dialog || dialog.subject !== subject) return undefined;
+      if (!same(dialog)) return undefined;
       if (Date.now() > deadline) return dialog;
       if (!(await this.#terminal.until(() => this.#dialog()?.text !== dialog.text, DIALOG_GUARD_MS))) return dialog;
-      await this.#terminal.until(() => this.#dialog()?.subject === subject, REDRAW_MS);
+      await this.#terminal.until(() => same(this.#dialog()), REDRAW_MS);
+      await this.#terminal.until(() => same(this.#dialog()) || this.#activity() !== 'blocked', DIALOG_KEY_MS);
     }
   }
 

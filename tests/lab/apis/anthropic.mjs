@@ -31,7 +31,8 @@ export async function handle(req, res, body, decide) {
   if (step.status) return sendError(res, step.status, step.message);
   const content = step.text ? [{ type: 'text', text: step.text }] : [];
   if (step.shell !== undefined || step.tool) {
-    const name = toolNames(body).find((n) => (step.tool ? n.endsWith(step.tool) : /^bash$/i.test(n)));
+    const fitting = toolNames(body).filter((n) => (step.tool ? n.endsWith(step.tool) : /^bash$/i.test(n)));
+    const name = fitting.includes(step.tool) ? step.tool : fitting[0];
     // Said as a reply: after an HTTP 400 Claude Code would retry with features switched off.
     if (!name) return sendMessage(res, body, [{ type: 'text', text: `No such tool: ${step.tool ?? 'bash'}` }]);
     const input = step.tool ? (step.input ?? {}) : { command: step.shell, description: 'Scripted command' };
