@@ -13,3 +13,8 @@ export async function runTool(program: string, args: string[]): Promise<string> 
     throw new SynapseError('EXECUTION_FAILED', `${program} failed: ${said}`, { cause });
   }
 }
+
+/** For a command whose failure is an answer. A missing program still throws. */
+export function unlessItFails(command: Promise<string>): Promise<string | null> {
+  return command.catch((error) => (hasCode(error, 'EXECUTION_FAILED') ? null : Promise.reject(error)));
+}

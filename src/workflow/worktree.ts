@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { nameKey } from '../core/agent.js';
-import { hasCode, messageOf, SynapseError } from '../core/errors.js';
+import { messageOf, SynapseError } from '../core/errors.js';
 import { projectOf } from '../core/project.js';
-import { runTool } from './tool.js';
+import { runTool, unlessItFails } from './tool.js';
 
 export interface WorktreePlan {
   root: string;
@@ -49,9 +49,6 @@ function git(cwd: string, ...args: string[]): Promise<string> {
   return runTool('git', ['-C', cwd, ...args]);
 }
 
-function succeeds(command: Promise<string>): Promise<boolean> {
-  return command.then(
-    () => true,
-    (error) => (hasCode(error, 'EXECUTION_FAILED') ? false : Promise.reject(error)),
-  );
+async function succeeds(command: Promise<string>): Promise<boolean> {
+  return (await unlessItFails(command)) !== null;
 }

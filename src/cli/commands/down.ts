@@ -1,3 +1,26 @@
 import type { Command } from 'commander';
+import { connectHere } from '../connection.js';
+import { type JsonFlag, note, show, withJson } from '../output.js';
+import { isInItsProject, loadTeam, runningNamesakes, TEAM_FILE } from '../team.js';
 
-export function define(_command: Command): void {}
+export function define(command: Command): void {
+  withJson(command)
+    .description("stop a team's agents; their messages and worktrees stay")
+    .argument(...TEAM_FILE)
+    .action(async (file: string, flags: JsonFlag) => {
+      const { members } = await loadTeam(file);
+      const hub = connectHere();
+      const { agents } = await hub.call('overview', {});
+      const ours = members.flatMap((member) =>
+        runningNamesakes(member, agents).filter((agent) => {
+          if (isInItsProject(member, agent)) return true;
+          note(`${agent.name} runs in another project (${agent.cwd}), and is left running.`);
+          return false;
+        }),
+      );
+      const stopped = await Promise.all(ours.map(({ id }) => hub.call('stop', { agent: id })));
+      show(flags, stopped, () =>
+        stopped.length > 0 ? `Stopped ${stopped.map(({ name }) => name).join(', ')}.` : 'No agent of the team is running.',
+      );
+    });
+}

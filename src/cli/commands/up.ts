@@ -1,3 +1,107 @@
 import type { Command } from 'commander';
+import type { Connection } from '../../client/connection.js';
+import { type Agent, nameKey } from '../../core/agent.js';
+import { hasCode, messageOf, SynapseError, toErrorBody } from '../../core/errors.js';
+import { Home } from '../../core/home.js';
+import { SYNAPSE_COMMAND } from '../../host/environment.js';
+import { canRun, type HostSpec } from '../../host/spec.js';
+import type { TeamMember } from '../../workflow/team-file.js';
+import { layOut } from '../../workflow/tmux-layout.js';
+import { planWorktree, worktreeFor } from '../../workflow/worktree.js';
+import { hostSpec } from '../agent-flags.js';
+import { describeStart, startInBackground } from '../background.js';
+import { connectHere } from '../connection.js';
+import { type JsonFlag, note, show, withJson } from '../output.js';
+import { isInItsProject, loadTeam, runningNamesakes, TEAM_FILE } from '../team.js';
 
-export function define(_command: Command): void {}
+interface Seat {
+  member: TeamMember;
+  spec: HostSpec;
+  running?: Agent;
+}
+
+export function define(command: Command): void {
+  withJson(command)
+    .description('start those agents of a team that are not running')
+    .argument(...TEAM_FILE)
+    .option('--tmux', 'show them in a tmux session, a window for each unit')
+    .action(up);
+}
+
+async function up(file: string, flags: JsonFlag & { tmux?: boolean }): Promise<void> {
+  const team = await loadTeam(file);
+  const seats: Seat[] = [];
+  for (const member of team.members) seats.push({ member, spec: await checkedSpec(member) });
+  if (flags.tmux && !canRun('tmux', process.env.PATH, process.cwd()))
+    throw new SynapseError('MISSING_PROGRAM', '"tmux" was not found. Install it, or leave --tmux out.');
+
+  const hub = connectHere();
+  const { agents: known } = await hub.call('overview', {});
+  for (const seat of seats) seat.running = await runningAs(seat, known, hub);
+  // One at a time, as members may share one.
+  for (const { member, running } of seats)
+    if (member.worktree !== null && !running) await blamingWorktree(member, worktreeFor(member.cwd, member.worktree));
+
+  const agents = (await Promise.all(seats.map((seat) => seat.running ?? start(seat, hub)))).flat();
+  show(flags, agents, () => agents.map(describeStart).join('\n'));
+  if (flags.tmux && agents.length > 0) {
+    const viewer = (name: string): string[] => ['env', `SYNAPSE_HOME=${new Home().dir}`, ...SYNAPSE_COMMAND, 'attach', name];
+    const session = await layOut(team.name, agents, viewer);
+    note(`See them with: tmux ${process.env.TMUX ? 'switch-client' : 'attach'} -t ${session}`);
+  }
+}
+
+async function checkedSpec(member: TeamMember): Promise<HostSpec> {
+  const { name, unit, groups, accept, cwd, port, instructions, worktree } = member;
+  const spec = await hostSpec(member.profile, member.args, { name, unit, group: groups, accept, cwd, port }).catch(
+    (error) => Promise.reject(member.invalid(hasCode(error, 'INVALID_INPUT') ? 'cwd' : 'profile', messageOf(error))),
+  );
+  const { profile } = spec;
+  if (instructions !== undefined && profile.driver === 'prompt')
+    throw member.invalid('instructions', `only a coding CLI takes instructions, and ${profile.name} is none`);
+  return {
+    ...spec,
+    cwd: worktree === null ? cwd : (await blamingWorktree(member, planWorktree(cwd, worktree))).folder,
+    profile: { ...profile, instructions: [profile.instructions, instructions].filter(Boolean).join('\n\n') || null },
+  };
+}
+
+/** The agent that already fills the seat. Throws when another has its name or port. */
+async function runningAs({ member, spec }: Seat, agents: Agent[], hub: Connection): Promise<Agent | undefined> {
+  const isOurs = (agent: Agent): boolean => nameKey(agent.name) === nameKey(member.name) && isInItsProject(member, agent);
+  const namesakes = runningNamesakes(member, agents);
+  const ours = namesakes.find((agent) => isOurs(agent) && agent.profile === spec.profile.name);
+  if (ours) {
+    const settings = ({ unit, groups, cwd }: Agent | HostSpec): string => JSON.stringify([unit, groups, cwd]);
+    if (settings(ours) !== settings(spec))
+      note(`${ours.name} runs with another unit, groups or folder. \`synapse stop ${ours.name}\` and \`up\` apply the file.`);
+    return ours;
+  }
+  for (const agent of namesakes) {
+    if (isOurs(agent) || (await hub.call('launchOf', { agent: agent.id })).named)
+      throw member.invalid('name', `is taken by ${agent.id}, running in ${agent.cwd}. Choose another name, or stop it.`);
+  }
+  const holder = agents.find((agent) => !isOurs(agent) && Number(new URL(agent.url).port) === member.port);
+  if (holder) throw member.invalid('port', `belongs to the agent ${holder.name}`);
+  return undefined;
+}
+
+/** A failure is told, and leaves the others running: `up` again starts only what is missing. */
+async function start({ member, spec }: Seat, hub: Connection): Promise<Agent | []> {
+  try {
+    return await startInBackground(spec);
+  } catch (error) {
+    // Another `up` may have been faster.
+    const { agents } = await hub.call('overview', {});
+    const raced = runningNamesakes(member, agents).find((agent) => isInItsProject(member, agent));
+    if (raced && hasCode(error, 'NAME_TAKEN')) return raced;
+    const { code, message } = toErrorBody(error);
+    note(`${member.name} did not start: ${code}: ${message}`);
+    process.exitCode = 1;
+    return [];
+  }
+}
+
+function blamingWorktree<T>(member: TeamMember, work: Promise<T>): Promise<T> {
+  return work.catch((error) => Promise.reject(member.invalid('worktree', messageOf(error))));
+}

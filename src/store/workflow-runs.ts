@@ -1,0 +1,127 @@
+import { isAlive } from '../core/processes.js';
+import type { TaskState } from '../core/task.js';
+import type { NewRun, RunEnd, RunStep, RunSummary, StepKey, StepOutcome } from '../core/workflow-wire.js';
+import { type Database, fromJson } from './database.js';
+
+export interface RunRecord extends Pick<RunSummary, 'id' | 'name' | 'file' | 'project' | 'error'> {
+  seq: number;
+  state: 'running' | RunEnd;
+  pid: number;
+  revivals: number;
+  startedAt: number;
+  finishedAt: number | null;
+  plan: string;
+  inputs: string;
+  workflow: string;
+}
+
+interface StepRow extends StepKey {
+  taskId: string | null;
+  recipient: string | null;
+  taskState: TaskState | null;
+  startedAt: number;
+  finishedAt: number | null;
+  outcome: string | null;
+}
+
+const SELECT_STEPS = `SELECT s.*, t.state AS taskState FROM run_steps s LEFT JOIN tasks t ON t.id = s.taskId
+  WHERE runId = @id`;
+const THAT_STEP = 'step = @step AND type = @type AND round = @round';
+
+export class WorkflowRunTable {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  add({ id, name, file, pid, plan, inputs, workflow }: NewRun, project: string | null): void {
+    const json = [plan, inputs, workflow ?? null].map((value) => JSON.stringify(value));
+    this.#db
+      .sql(
+        `INSERT INTO runs (id, name, file, project, state, pid, startedAt, plan, inputs, workflow)
+         VALUES (?, ?, ?, ?, 'running', ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+      )
+      .run(id, name, file, project, pid, Date.now(), ...json);
+  }
+
+  byId(id: string): RunRecord | undefined {
+    return this.#db.sql<RunRecord>('SELECT * FROM runs WHERE id = ?').get(id);
+  }
+
+  /** Newest first. */
+  before(seq: number, limit: number): RunRecord[] {
+    return this.#db.sql<RunRecord>('SELECT * FROM runs WHERE seq < ? ORDER BY seq DESC LIMIT ?').all(seq, limit);
+  }
+
+  resume(id: string, pid: number): void {
+    this.#db
+      .sql(
+        `UPDATE runs SET revivals = revivals + (state = 'failed'), state = 'running', pid = ?, finishedAt = NULL,
+         error = NULL WHERE id = ? AND state IN ('running', 'failed')`,
+      )
+      .run(pid, id);
+  }
+
+  end(id: string, state: RunEnd, error: string | null): void {
+    this.#db
+      .sql("UPDATE runs SET state = ?, error = ?, finishedAt = ? WHERE id = ? AND state = 'running'")
+      .run(state, error, Date.now(), id);
+  }
+
+  forgetBefore(time: number): void {
+    this.#db.sql('DELETE FROM runs WHERE finishedAt < ?').run(time);
+  }
+
+  steps(id: string): RunStep[] {
+    return this.#db.sql<StepRow>(`${SELECT_STEPS} ORDER BY s.seq`).all({ id }).map(toStep);
+  }
+
+  step(id: string, { step, type, round }: StepKey): RunStep | undefined {
+    const row = this.#db.sql<StepRow>(`${SELECT_STEPS} AND ${THAT_STEP}`).get({ id, step, type, round });
+    return row && toStep(row);
+  }
+
+  addStep(id: string, { step, type, round }: StepKey, task?: { id: string; recipient: string }): void {
+    this.#db
+      .sql('INSERT INTO run_steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, NULL) ON CONFLICT DO NOTHING')
+      .run(id, step, round, type, task?.id ?? null, task?.recipient ?? null, Date.now());
+  }
+
+  endStep(id: string, { step, type, round }: StepKey, outcome: StepOutcome): void {
+    this.#db
+      .sql(
+        `UPDATE run_steps SET outcome = @outcome, finishedAt = @now
+         WHERE runId = @id AND ${THAT_STEP} AND outcome IS NULL`,
+      )
+      .run({ id, step, type, round, outcome: JSON.stringify(outcome), now: Date.now() });
+  }
+}
+
+export function toRunSummary(run: RunRecord): RunSummary {
+  const { id, name, file, project, state, error } = run;
+  return {
+    id,
+    name,
+    file,
+    project,
+    state: state === 'running' && !isAlive(run.pid) ? 'interrupted' : state,
+    error,
+    inputs: JSON.parse(run.inputs),
+    plan: JSON.parse(run.plan),
+    ...times(run),
+  };
+}
+
+function toStep(row: StepRow): RunStep {
+  const { step, type, round, taskId, recipient: to, taskState } = row;
+  const soFar = { state: taskState ?? 'failed', reply: '', result: {}, error: null };
+  return { step, type, round, taskId, to, ...(fromJson<StepOutcome>(row.outcome) ?? soFar), ...times(row) };
+}
+
+function times(row: { startedAt: number; finishedAt: number | null }): Pick<RunStep, 'startedAt' | 'finishedAt'> {
+  return {
+    startedAt: new Date(row.startedAt).toISOString(),
+    finishedAt: row.finishedAt === null ? null : new Date(row.finishedAt).toISOString(),
+  };
+}

@@ -1,0 +1,73 @@
+import { basename, dirname, resolve } from 'node:path';
+import { z } from 'zod';
+import { name } from '../api/run-schemas.js';
+import { nameKey } from '../core/agent.js';
+import type { SynapseError } from '../core/errors.js';
+import { resolvePath } from '../settings/profile-file.js';
+import { boolean, filledText, HIGHEST_PORT, integer } from '../settings/scalars.js';
+import { openYamlFile } from '../settings/yaml-file.js';
+import { oneOrMore } from './lists.js';
+
+export interface TeamMember extends Omit<z.infer<typeof member>, 'cwd' | 'worktree'> {
+  cwd: string;
+  /** The name of its worktree. Members that give the same one share it. */
+  worktree: string | null;
+  /** The error for a fault in one of its keys, with the line. */
+  invalid(key: keyof z.infer<typeof member>, problem: string): SynapseError;
+}
+
+export interface Team {
+  name: string;
+  members: TeamMember[];
+}
+
+const member = z.strictObject({
+  name,
+  profile: filledText,
+  args: z.array(z.string()).default([]),
+  unit: name.optional(),
+  groups: oneOrMore(name).default([]),
+  accept: oneOrMore(filledText).optional(),
+  instructions: filledText.optional(),
+  cwd: filledText.optional(),
+  worktree: name.optional(),
+  port: integer(1, HIGHEST_PORT).optional(),
+});
+
+const teamFile = z.strictObject({
+  name: filledText.optional(),
+  agents: z.array(member).min(1, 'needs at least one agent'),
+});
+
+/** Reads a team, and checks all that the file alone can show. Its paths start from its own folder. */
+export function readTeam(file: string): Team {
+  const { value, invalid } = openYamlFile(file, teamFile);
+  const folder = dirname(resolve(file));
+  const path = (text: string): string => resolvePath(folder, text, process.env);
+  const members = value.agents.map(
+    (agent, index): TeamMember => ({
+      ...agent,
+      profile: /\/|\.ya?ml$/i.test(agent.profile) ? path(agent.profile) : agent.profile,
+      cwd: agent.cwd === undefined ? process.cwd() : path(agent.cwd),
+      worktree: worktreeName(agent.worktree, agent.name),
+      invalid: (key, problem) => invalid(['agents', index, key], problem),
+    }),
+  );
+  for (const [index, one] of members.entries()) checkAgainstOthers(one, members.slice(0, index), members);
+  return { name: value.name ?? basename(folder), members };
+}
+
+function worktreeName(written: string | undefined, agent: string): string | null {
+  const wanted = boolean.safeParse(written ?? 'false').data;
+  return wanted === undefined ? (written ?? null) : wanted ? agent : null;
+}
+
+function checkAgainstOthers(one: TeamMember, earlier: TeamMember[], all: TeamMember[]): void {
+  const isItsName = (word = ''): boolean => nameKey(word) === nameKey(one.name);
+  if (earlier.some((other) => isItsName(other.name))) throw one.invalid('name', `"${one.name}" is used twice`);
+  if (one.port !== undefined && earlier.some(({ port }) => port === one.port))
+    throw one.invalid('port', `${one.port} is used twice`);
+  const inSet = all.find((other) => other !== one && [other.unit, ...other.groups].some(isItsName));
+  if (inSet)
+    throw one.invalid('name', `"${one.name}" is also a unit or group of ${inSet.name}, so a message to it is ambiguous`);
+}
