@@ -1,0 +1,84 @@
+import type { Connection } from '../client/connection.js';
+import { HUMAN } from '../core/agent.js';
+import { hasCode, SynapseError, toErrorBody } from '../core/errors.js';
+import type { Task } from '../core/task.js';
+import type { RunStep, RunToPlay, StepKey, StepMessage, StepOutcome } from '../core/workflow-wire.js';
+import { readResult } from './result.js';
+import { checkRecipients, stepMessage } from './step-message.js';
+import type { LookUp } from './template.js';
+import type { Step } from './workflow-schema.js';
+
+/** Hears only of what happens now, and not of what is played back. */
+export interface Watcher {
+  waiting(step: RunStep, question: string | null, answer: Promise<Task>): Promise<Task>;
+  ended(step: RunStep): void;
+}
+
+/** Sending again could not mend these, so they are the step's outcome. Any other error interrupts the run. */
+const FAULTS_OF_THE_STEP = ['INVALID_INPUT', 'TOO_LARGE'];
+
+/** Carries out a run's steps and questions, each once: what the store has an outcome for is only played back. */
+export class Journal {
+  readonly #hub: Connection;
+  readonly #run: RunToPlay;
+  readonly #watcher: Watcher;
+  readonly #rounds = new Map<string, number>();
+
+  constructor(hub: Connection, run: RunToPlay, watcher: Watcher) {
+    this.#hub = hub;
+    this.#run = run;
+    this.#watcher = watcher;
+  }
+
+  assign(step: Step, lookUp: LookUp, note?: string): Promise<RunStep> {
+    return this.#once(step, 'TASK_ASSIGNMENT', null, async () => {
+      const message = stepMessage(step, lookUp, note);
+      checkRecipients(step, await this.#hub.call('recipients', { id: this.#run.id, target: message.to }, true));
+      return message;
+    });
+  }
+
+  escalate({ id }: Step, text: string): Promise<RunStep> {
+    return this.#once({ id }, 'ESCALATION', text, async () => ({ to: HUMAN, text }));
+  }
+
+  async #once(
+    step: Omit<Step, 'to'>,
+    type: StepKey['type'],
+    question: string | null,
+    compose: () => Promise<StepMessage>,
+  ): Promise<RunStep> {
+    const round = (this.#rounds.get(`${type} ${step.id}`) ?? 0) + 1;
+    this.#rounds.set(`${type} ${step.id}`, round);
+    const key = { id: this.#run.id, step: step.id, type, round };
+    const stored = this.#run.steps.find((one) => one.step === step.id && one.type === type && one.round === round);
+    if (stored?.finishedAt) return stored;
+
+    let outcome: StepOutcome;
+    try {
+      const sent = stored ?? (await this.#hub.call('sendStep', { ...key, ...(await compose()) }, true));
+      const answer = this.#hub.call('task', { id: sent.taskId ?? '', wait: true }, true);
+      outcome = outcomeOf(step, await this.#watcher.waiting(sent, question, answer));
+    } catch (error) {
+      if (!hasCode(error, ...FAULTS_OF_THE_STEP)) throw error;
+      outcome = { state: 'failed', reply: '', result: {}, error: toErrorBody(error) };
+    }
+    const ended = await this.#hub.call('endStep', { ...key, outcome }, true);
+    this.#watcher.ended(ended);
+    return ended;
+  }
+}
+
+function outcomeOf({ result = {}, checks }: Omit<Step, 'to'>, task: Task): StepOutcome {
+  const reply = task.reply ?? '';
+  if (task.state !== 'completed') {
+    const error = task.error && { code: task.error.code, message: task.error.data.original_output || task.error.message };
+    return { state: task.state === 'canceled' ? 'canceled' : 'failed', reply, result: {}, error };
+  }
+  try {
+    return { state: 'completed', reply, result: readResult(result, task, checks?.claim), error: null };
+  } catch (error) {
+    if (!(error instanceof SynapseError)) throw error;
+    return { state: 'failed', reply, result: {}, error: toErrorBody(error) };
+  }
+}

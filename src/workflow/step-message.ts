@@ -1,0 +1,46 @@
+import { SynapseError } from '../core/errors.js';
+import { findProfile } from '../settings/profile-folders.js';
+import { Home } from '../core/home.js';
+import type { TaskChecks } from '../core/verification.js';
+import type { StepMessage, StepRecipient } from '../core/workflow-wire.js';
+import { commandLine } from '../verify/command-line.js';
+import { askFor } from './result.js';
+import { fill, fillCommand, type LookUp, nameOf } from './template.js';
+import type { Step } from './workflow-schema.js';
+
+/** What a step sends. `note` says why it is sent again. */
+export function stepMessage(step: Step, lookUp: LookUp, note?: string): StepMessage {
+  const { command, prompt = '', result, timeout } = step;
+  const text =
+    command === undefined
+      ? [fill(prompt, lookUp).trim(), note, result && askFor(result)].filter(Boolean).join('\n\n')
+      : fillCommand(command, lookUp);
+  return { to: fill(step.to, lookUp), text, timeout, checks: checksOf(step, lookUp) };
+}
+
+/** A value in a check needs no quotes, so it means the same whatever quotes the file has put around it. */
+export function checksOf({ checks }: Step, lookUp: LookUp): TaskChecks | undefined {
+  if (!checks) return undefined;
+  const plain = (template: string): string =>
+    fill(template, (reference) => {
+      const word = String(lookUp(reference));
+      if (commandLine([word]) === word) return word;
+      const allowed = 'letters, digits and _@%+=:,./-';
+      throw new SynapseError('INVALID_INPUT', `${nameOf(reference)} goes into a check, so it takes only ${allowed}`);
+    });
+  const { check, allow, require, time_limit: timeLimit, ...rest } = checks;
+  return { ...rest, timeLimit, check: check && plain(check), allow: allow?.map(plain), require: require?.map(plain) };
+}
+
+/** Text reaches a program that runs what it is sent only as a `command`, whose quoting only a shell reads right. */
+export function checkRecipients({ command }: Step, recipients: StepRecipient[]): void {
+  const runner = recipients.find(({ executes }) => executes);
+  if (command === undefined && runner)
+    throw new SynapseError('INVALID_TARGET', `${runner.name} runs what it is sent, so it takes no prompt. A shell takes a command.`);
+  if (command !== undefined && (recipients.length === 0 || !recipients.every(isShell)))
+    throw new SynapseError('INVALID_TARGET', 'A command needs an agent of the shell profile. Others take a prompt.');
+}
+
+function isShell({ profileRef }: StepRecipient): boolean {
+  return profileRef !== null && (findProfile(profileRef, new Home()).one_line?.includes('{shell}') ?? false);
+}
