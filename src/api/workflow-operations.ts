@@ -64,7 +64,12 @@ const resumeRun = byOwner(byId.extend({ pid }), (_call, table, { id, pid }) => {
 });
 
 const sendStep = byOwner(
-  byId.extend({ ...stepKey.shape, to: label, text: z.string(), ...envelope.pick({ checks: true, timeout: true }).shape }),
+  byId.extend({
+    ...stepKey.shape,
+    to: label,
+    text: z.string(),
+    ...envelope.pick({ checks: true, timeout: true }).shape,
+  }),
   (call, table, { id, to, text, checks, timeout, ...key }) => {
     const run = found(table, id);
     const earlier = table.step(id, key);

@@ -36,7 +36,13 @@ export function runTable(runs: RunSummary[]): string {
 }
 
 export function runDetails({ id, name, state, error, steps, plan }: WorkflowRun): string {
-  const rows = steps.map((step) => [title(step), step.to ?? '', step.state, step.taskId ?? '', excerpt(outcome(step), CELL_CHARS)]);
+  const rows = steps.map((step) => [
+    title(step),
+    step.to ?? '',
+    step.state,
+    step.taskId ?? '',
+    excerpt(outcome(step), CELL_CHARS),
+  ]);
   const ahead = plan.flat().filter((one) => !steps.some(({ step }) => step === one));
   return [
     table([['STEP', 'TO', 'STATE', 'TASK', 'RESULT'], ...rows, ...ahead.map((step) => [step, '', 'not reached'])]),

@@ -8,7 +8,10 @@ export const TEAM_FILE = ['[file]', 'the team file', 'team.yaml'] as const;
 
 export async function loadTeam(file: string): Promise<Team> {
   if (!existsSync(file))
-    throw new SynapseError('INVALID_FILE', `There is no ${file}. Name a team file; docs/teams.md shows how to write one.`);
+    throw new SynapseError(
+      'INVALID_FILE',
+      `There is no ${file}. Name a team file; docs/teams.md shows how to write one.`,
+    );
   return (await import('../workflow/team-file.js')).readTeam(file);
 }
 

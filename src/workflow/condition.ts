@@ -31,12 +31,15 @@ export const condition: z.ZodType<Condition, string> = z.string().transform((tex
   const constant = constants.find((one) => one !== undefined);
   if (field !== undefined && constant !== undefined)
     return { source, field, operator: operator as Condition['operator'], constant };
-  context.addIssue(`expected one comparison such as "score >= 80", with ${Object.keys(OPERATORS).join(' ')}, not "${text}"`);
+  context.addIssue(
+    `expected one comparison such as "score >= 80", with ${Object.keys(OPERATORS).join(' ')}, not "${text}"`,
+  );
   return z.NEVER;
 });
 
 /** Numbers are compared as numbers, and all else as text without case. */
 export function holds({ operator, constant }: Condition, value: Value): boolean {
-  const order = typeof value === 'number' ? value - Number(constant) : Number(nameKey(String(value)) !== nameKey(constant));
+  const order =
+    typeof value === 'number' ? value - Number(constant) : Number(nameKey(String(value)) !== nameKey(constant));
   return OPERATORS[operator](order);
 }

@@ -141,7 +141,8 @@ export class Coordinator {
 
   #value({ source, field }: Reference): Value | undefined {
     const step = this.#latest.get(source);
-    const values = source === INPUTS ? this.#run.inputs : { ...step?.result, reply: step?.reply, error: step?.error?.message ?? '' };
+    const values =
+      source === INPUTS ? this.#run.inputs : { ...step?.result, reply: step?.reply, error: step?.error?.message ?? '' };
     return new Map<string, Value | undefined>(Object.entries(values)).get(field);
   }
 }

@@ -72,7 +72,10 @@ export class Journal {
 function outcomeOf({ result = {}, checks }: Omit<Step, 'to'>, task: Task): StepOutcome {
   const reply = task.reply ?? '';
   if (task.state !== 'completed') {
-    const error = task.error && { code: task.error.code, message: task.error.data.original_output || task.error.message };
+    const error = task.error && {
+      code: task.error.code,
+      message: task.error.data.original_output || task.error.message,
+    };
     return { state: task.state === 'canceled' ? 'canceled' : 'failed', reply, result: {}, error };
   }
   try {

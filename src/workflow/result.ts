@@ -8,9 +8,7 @@ import { DECIMAL } from './condition.js';
 import type { Value } from './template.js';
 
 export type FieldType =
-  | { kind: 'text' | 'boolean' }
-  | { kind: 'number'; range?: [number, number] }
-  | { kind: 'choice'; choices: string[] };
+  { kind: 'text' | 'boolean' } | { kind: 'number'; range?: [number, number] } | { kind: 'choice'; choices: string[] };
 export type Shape = Record<string, FieldType>;
 
 export const BAD_RESULT = 'INVALID_RESULT';

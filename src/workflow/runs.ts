@@ -30,7 +30,11 @@ export async function startRun(hub: Connection, path: string, given: ReadonlyMap
       const recipients = await hub.call('recipients', { target: fill(step.to, input) });
       const [first] = recipients;
       if (first && recipients.every(({ stopped }) => stopped))
-        throw file.invalid(step, 'to', `${first.name} is not running. \`synapse up\` or \`synapse restart\` starts it.`);
+        throw file.invalid(
+          step,
+          'to',
+          `${first.name} is not running. \`synapse up\` or \`synapse restart\` starts it.`,
+        );
       checkRecipients(step, recipients);
     } catch (error) {
       throw hasCode(error, 'INVALID_TARGET', 'INVALID_INPUT') ? file.invalid(step, 'to', error) : error;

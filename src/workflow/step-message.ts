@@ -1,8 +1,8 @@
 import { SynapseError } from '../core/errors.js';
-import { findProfile } from '../settings/profile-folders.js';
 import { Home } from '../core/home.js';
 import type { TaskChecks } from '../core/verification.js';
 import type { StepMessage, StepRecipient } from '../core/workflow-wire.js';
+import { findProfile } from '../settings/profile-folders.js';
 import { commandLine } from '../verify/command-line.js';
 import { askFor } from './result.js';
 import { fill, fillCommand, type LookUp, nameOf } from './template.js';
@@ -36,7 +36,10 @@ export function checksOf({ checks }: Step, lookUp: LookUp): TaskChecks | undefin
 export function checkRecipients({ command }: Step, recipients: StepRecipient[]): void {
   const runner = recipients.find(({ executes }) => executes);
   if (command === undefined && runner)
-    throw new SynapseError('INVALID_TARGET', `${runner.name} runs what it is sent, so it takes no prompt. A shell takes a command.`);
+    throw new SynapseError(
+      'INVALID_TARGET',
+      `${runner.name} runs what it is sent, so it takes no prompt. A shell takes a command.`,
+    );
   if (command !== undefined && (recipients.length === 0 || !recipients.every(isShell)))
     throw new SynapseError('INVALID_TARGET', 'A command needs an agent of the shell profile. Others take a prompt.');
 }

@@ -69,5 +69,8 @@ function checkAgainstOthers(one: TeamMember, earlier: TeamMember[], all: TeamMem
     throw one.invalid('port', `${one.port} is used twice`);
   const inSet = all.find((other) => other !== one && [other.unit, ...other.groups].some(isItsName));
   if (inSet)
-    throw one.invalid('name', `"${one.name}" is also a unit or group of ${inSet.name}, so a message to it is ambiguous`);
+    throw one.invalid(
+      'name',
+      `"${one.name}" is also a unit or group of ${inSet.name}, so a message to it is ambiguous`,
+    );
 }

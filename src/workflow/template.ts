@@ -15,7 +15,7 @@ export const INPUTS = 'inputs';
 export const NAME = String.raw`[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]*`;
 
 // `{{.title}}` and `${{ x }}` belong to other tools, and pass as they are. So does anything after a backslash.
-const PLACEHOLDER = new RegExp(String.raw`\\\{\{|(?<!\$)\{\{\s*([\p{L}\p{N}_][^{}]*)\}\}`, 'gu');
+const PLACEHOLDER = /\\\{\{|(?<!\$)\{\{\s*([\p{L}\p{N}_][^{}]*)\}\}/gu;
 const REFERENCE = new RegExp(`^(${NAME})\\.(${NAME})$`, 'u');
 // Stands for a placeholder while a command is split into words. No template holds one.
 const MARK = '\0';

@@ -71,7 +71,8 @@ export class WorkflowFile {
     for (const [index, step] of steps.entries()) {
       const taken = [...this.#paths.keys()].some(({ id }) => id === step.id);
       this.#paths.set(step, parallel ? [...path, 'parallel', index] : path);
-      if (taken || step.id === INPUTS) throw this.invalid(step, 'id', `"${step.id}" is ${taken ? 'used twice' : 'reserved'}`);
+      if (taken || step.id === INPUTS)
+        throw this.invalid(step, 'id', `"${step.id}" is ${taken ? 'used twice' : 'reserved'}`);
     }
     return { steps, gates, on_failure };
   }
@@ -120,7 +121,8 @@ export class WorkflowFile {
     const type = this.#typeOf({ source, field }, stage + 1);
     if (type.kind !== 'number' && /[<>]/.test(operator))
       throw new Error(`${operator} needs a number, and ${field} is ${describeType(type)}`);
-    if (asType(type, constant) === undefined) throw new Error(`${field} is ${describeType(type)}, so never "${constant}"`);
+    if (asType(type, constant) === undefined)
+      throw new Error(`${field} is ${describeType(type)}, so never "${constant}"`);
   }
 
   /** It may use the results of the stages before `stage`; with null, only inputs. */
@@ -140,14 +142,21 @@ export class WorkflowFile {
         ? Object.fromEntries(Object.keys(this.#inputs).map((name) => [name, TEXT]))
         : { ...this.#stepBefore(source, stage).result, ...OF_EVERY_STEP };
     if (Object.hasOwn(shape, field)) return shape[field] as FieldType;
-    const missing = source === INPUTS ? `no input is declared as "${field}: {}"` : `${source} has no "${field}" in its result`;
+    const missing =
+      source === INPUTS ? `no input is declared as "${field}: {}"` : `${source} has no "${field}" in its result`;
     throw new Error(`${missing}; ${choices(field, Object.keys(shape))}`);
   }
 
   #stepBefore(id: string, stage: number): Step {
     const steps = [...this.#paths.keys()];
     const step = steps.find((one) => one.id === id);
-    if (!step) throw new Error(`there is no step "${id}"; ${choices(id, steps.map((one) => one.id))}`);
+    if (!step)
+      throw new Error(
+        `there is no step "${id}"; ${choices(
+          id,
+          steps.map((one) => one.id),
+        )}`,
+      );
     if (stageOf(this.workflow, id) >= stage) throw new Error(`the step ${id} has not run by then`);
     return step;
   }

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { duration, filledText, integer, oneOf } from '../settings/scalars.js';
-import { boolean } from '../settings/scalars.js';
+import { boolean, duration, filledText, integer, oneOf } from '../settings/scalars.js';
 import { condition } from './condition.js';
 import { oneOrMore } from './lists.js';
 import { fieldType } from './result.js';

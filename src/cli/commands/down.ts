@@ -20,7 +20,9 @@ export function define(command: Command): void {
       );
       const stopped = await Promise.all(ours.map(({ id }) => hub.call('stop', { agent: id })));
       show(flags, stopped, () =>
-        stopped.length > 0 ? `Stopped ${stopped.map(({ name }) => name).join(', ')}.` : 'No agent of the team is running.',
+        stopped.length > 0
+          ? `Stopped ${stopped.map(({ name }) => name).join(', ')}.`
+          : 'No agent of the team is running.',
       );
     });
 }

@@ -39,14 +39,21 @@ async function run(file: string | undefined, flags: Flags): Promise<void> {
   if ([file, resume, flags.show, cancel, list].filter((one) => one !== undefined).length !== 1)
     throw new SynapseError('INVALID_INPUT', 'Give a workflow file, or one of --resume, --show, --cancel and --list.');
   if (input && file === undefined)
-    throw new SynapseError('INVALID_INPUT', '--input goes with a workflow file. A run keeps the inputs that it began with.');
+    throw new SynapseError(
+      'INVALID_INPUT',
+      '--input goes with a workflow file. A run keeps the inputs that it began with.',
+    );
 
   const hub = connectHere();
   if (file !== undefined) await play(hub, await startRun(hub, file, input ?? new Map()), flags);
   else if (resume !== undefined) await play(hub, await hub.call('resumeRun', { id: resume, pid: process.pid }), flags);
   else if (flags.show !== undefined) show(flags, await hub.call('run', { id: flags.show }), runDetails);
   else if (cancel !== undefined)
-    show(flags, await hub.call('endRun', { id: cancel, state: 'canceled', error: 'The person canceled it.' }), runDetails);
+    show(
+      flags,
+      await hub.call('endRun', { id: cancel, state: 'canceled', error: 'The person canceled it.' }),
+      runDetails,
+    );
   else show(flags, (await hub.call('runs', {})).runs, (runs) => (runs.length > 0 ? runTable(runs) : 'No runs.'));
 }
 

@@ -45,7 +45,13 @@ async function up(file: string, flags: JsonFlag & { tmux?: boolean }): Promise<v
   const agents = (await Promise.all(seats.map((seat) => seat.running ?? start(seat, hub)))).flat();
   show(flags, agents, () => agents.map(describeStart).join('\n'));
   if (flags.tmux && agents.length > 0) {
-    const viewer = (name: string): string[] => ['env', `SYNAPSE_HOME=${new Home().dir}`, ...SYNAPSE_COMMAND, 'attach', name];
+    const viewer = (name: string): string[] => [
+      'env',
+      `SYNAPSE_HOME=${new Home().dir}`,
+      ...SYNAPSE_COMMAND,
+      'attach',
+      name,
+    ];
     const session = await layOut(team.name, agents, viewer);
     note(`See them with: tmux ${process.env.TMUX ? 'switch-client' : 'attach'} -t ${session}`);
   }
@@ -68,18 +74,24 @@ async function checkedSpec(member: TeamMember): Promise<HostSpec> {
 
 /** The agent that already fills the seat. Throws when another has its name or port. */
 async function runningAs({ member, spec }: Seat, agents: Agent[], hub: Connection): Promise<Agent | undefined> {
-  const isOurs = (agent: Agent): boolean => nameKey(agent.name) === nameKey(member.name) && isInItsProject(member, agent);
+  const isOurs = (agent: Agent): boolean =>
+    nameKey(agent.name) === nameKey(member.name) && isInItsProject(member, agent);
   const namesakes = runningNamesakes(member, agents);
   const ours = namesakes.find((agent) => isOurs(agent) && agent.profile === spec.profile.name);
   if (ours) {
     const settings = ({ unit, groups, cwd }: Agent | HostSpec): string => JSON.stringify([unit, groups, cwd]);
     if (settings(ours) !== settings(spec))
-      note(`${ours.name} runs with another unit, groups or folder. \`synapse stop ${ours.name}\` and \`up\` apply the file.`);
+      note(
+        `${ours.name} runs with another unit, groups or folder. \`synapse stop ${ours.name}\` and \`up\` apply the file.`,
+      );
     return ours;
   }
   for (const agent of namesakes) {
     if (isOurs(agent) || (await hub.call('launchOf', { agent: agent.id })).named)
-      throw member.invalid('name', `is taken by ${agent.id}, running in ${agent.cwd}. Choose another name, or stop it.`);
+      throw member.invalid(
+        'name',
+        `is taken by ${agent.id}, running in ${agent.cwd}. Choose another name, or stop it.`,
+      );
   }
   const holder = agents.find((agent) => !isOurs(agent) && Number(new URL(agent.url).port) === member.port);
   if (holder) throw member.invalid('port', `belongs to the agent ${holder.name}`);
