@@ -99,6 +99,13 @@ describe.each(Object.entries(REPLS))('the %s profile', (name, say) => {
 });
 
 describe('a shell', () => {
+  test('keeps working when a sourced file sets a prompt of its own', async () => {
+    const world = newWorld();
+    await world.start('shell');
+    await world.ask('shell', 'PS1="mine> "; PS0=; PROMPT_COMMAND=true');
+    expect(await world.ask('shell', 'echo out; false')).toMatchObject({ state: 'failed', reply: 'out' });
+  });
+
   test('names the code from the output, and reports the exit status', async () => {
     const world = newWorld();
     await world.start('shell');

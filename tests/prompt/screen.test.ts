@@ -20,7 +20,21 @@ function lineProgram(world, before = '') {
   return world.start(world.file('lines.yaml', `name: lines\ncommand: sh\nargs: [${script}]\n`));
 }
 
+function evaluator(world, prompt, before = '') {
+  const script = world.file('eval.sh', `${before}\nwhile printf '${prompt}'; read -r line; do eval "$line"; done`);
+  return world.start(world.file('eval.yaml', `name: eval\ncommand: sh\nargs: [${script}]\n`));
+}
+
 describe('typing', () => {
+  test('text that never showed is cleared before it is typed again', async () => {
+    const world = newWorld('limits: { retry_backoff: 1ms }');
+    const { id } = await lineProgram(world, `stty -echo; mkfifo go; (read x < go; printf '\\nnews\\n$ ') &`);
+    const task = await world.send(id, 'once');
+    await world.agent('lines', { status: 'busy' });
+    world.file('work/go', '\n');
+    expect((await world.task(task.id, { state: 'completed' })).reply).toMatch(/4: once$/);
+  });
+
   test('a dropped Enter is pressed again, and two messages never merge', async () => {
     const world = newWorld();
     await world.startFake('fake', { args: ['--drop-enters', '1'] });
@@ -127,6 +141,19 @@ describe('typing', () => {
 });
 
 describe('reading', () => {
+  test('output without a final line feed is kept in front of a prompt of one character', async () => {
+    const world = newWorld();
+    await evaluator(world, '> ');
+    for (const text of ['got hello', '42', '43', 'word'])
+      expect((await world.ask('eval', `printf '${text}'`)).reply).toBe(text);
+  });
+
+  test.each(['50%', '<html>'])('output that pauses after %s does not end the turn', async (paused) => {
+    const world = newWorld();
+    await evaluator(world, '>>> ');
+    expect((await world.ask('eval', `printf %s '${paused}'; sleep 0.5; echo ' done'`)).reply).toBe(`${paused} done`);
+  });
+
   test('a spinner above a visible prompt is still working', async () => {
     const world = newWorld();
     const window = await wrapped(world);

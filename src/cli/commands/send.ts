@@ -26,6 +26,7 @@ interface SendFlags extends JsonFlag, CheckFlags {
   timeout?: number;
   status?: string;
   id?: string;
+  thread?: string;
   enter: boolean;
   steer?: boolean;
 }
@@ -46,6 +47,7 @@ export function define(command: Command): void {
     .option('--timeout <duration>', 'how long the answer may take after delivery', duration)
     .option('--status <status>', 'only to agents in this status, or running')
     .option('--id <key>', 'sending again with the same key sends nothing new')
+    .option('--thread <thread>', 'join this thread; a model or a remote agent remembers it')
     .option('--no-enter', 'type it without submitting')
     .option('--steer', 'put it into the turn under way, where the agent can take it')
     .action(send);
@@ -75,7 +77,7 @@ async function send(target: string, words: string[], flags: SendFlags): Promise<
 }
 
 function post(hub: Connection, target: string, text: string, flags: SendFlags): Promise<Receipt> {
-  const { id, wait, priority, type, ttl, timeout, correlationId, format, response } = flags;
+  const { id, wait, priority, type, ttl, timeout, correlationId, format, response, thread: threadId } = flags;
   const filter = { status: flags.status };
   const checks = checksOf(flags);
   if (type) {
@@ -83,13 +85,29 @@ function post(hub: Connection, target: string, text: string, flags: SendFlags): 
       throw new SynapseError('INVALID_INPUT', '--no-enter and --steer do not go with --type.');
     return publish(
       hub,
-      { id, to: target, type, priority, payload: payloadOf(text), ttl, timeout, correlationId, filter, checks },
+      {
+        id,
+        to: target,
+        type,
+        priority,
+        payload: payloadOf(text),
+        ttl,
+        timeout,
+        correlationId,
+        threadId,
+        filter,
+        checks,
+      },
       { wait },
     );
   }
   if (correlationId) throw new SynapseError('INVALID_INPUT', '--correlation-id needs --type.');
   const options = { execute: flags.enter, ttl, timeout, response, steer: flags.steer };
-  return route(hub, { id, target, content: text, filter, checks, metadata: { priority, format }, options }, { wait });
+  return route(
+    hub,
+    { id, target, content: text, threadId, filter, checks, metadata: { priority, format }, options },
+    { wait },
+  );
 }
 
 function payloadOf(text: string): unknown {

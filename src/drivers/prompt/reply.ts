@@ -67,9 +67,10 @@ export function replyAmong(lines: string[], before: string[], input: string): st
 export function withoutPrompt(lines: string[], prompt: string): string[] {
   const last = lines.at(-1)?.trimEnd() ?? '';
   const known = prompt.trimEnd();
-  // A prompt that changes, like "In [2]:", is taken whole. So is one that merely ends like the last, as "db>" after ">".
-  const output = known && last.endsWith(known) && known.length > 1 ? last.slice(0, -known.length) : '';
-  return [...lines.slice(0, -1), output];
+  // A prompt that changes, like "In [2]:", is taken whole. So is "db>" after ">", unless the word is all the output.
+  const front = known && last.endsWith(known) ? last.slice(0, -known.length) : '';
+  const named = known.length === 1 && /^\p{L}\S*$/u.test(front) && (lines.length > 2 || lines[0]?.startsWith(last));
+  return [...lines.slice(0, -1), named ? '' : front];
 }
 
 /** Blank lines at either end are layout, not text. */

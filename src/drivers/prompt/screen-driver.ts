@@ -93,6 +93,9 @@ export class ScreenDriver extends PromptDriver {
     };
     const outcome = await submit(terminal, this.keysFor(input), box, PACE);
     if (this.turn !== turn) return undefined;
+    // It may lie in the input of a program that does not echo, where the next text would be glued to it.
+    if (outcome === 'unseen' && !terminal.device.shared && !exchange.dialogOpen())
+      terminal.keyboard.type(KEYS['ctrl-u']);
     if (outcome === 'unseen') return turn.canceled ? undefined : 'The text never showed by itself in its input.';
     if (outcome !== 'stuck') return undefined;
     // Text that leaves the box when it is cleared was never submitted. Otherwise the program took it in silence.
@@ -149,7 +152,8 @@ export class ScreenDriver extends PromptDriver {
     const more = this.#inputs.length > 0 && !canceled;
     const continues = sight.kind === 'unknown' ? CONTINUATION.test(screen.cursorLine()) : this.#reader.midCommand();
     const prompted = sight.kind === 'prompt' || (more ? continues : sight.kind === 'draft');
-    if (!prompted || (exchange.animated() && !this.#stillness.lasted(ANIMATED_SETTLE_MS))) return;
+    const doubtful = exchange.animated() || (!more && this.#reader.unfamiliar());
+    if (!prompted || (doubtful && !this.#stillness.lasted(ANIMATED_SETTLE_MS))) return;
 
     const reply = this.replySoFar(true);
     if (exchange.cut) this.events.report({ kind: 'warning', taskId, warning: CUT_WARNING });

@@ -51,7 +51,12 @@ export class ScreenReader {
 
   /** Notes the prompt that an input is about to be typed at. */
   typingAt(line: string): void {
-    if (this.barePrompt.trim().length < 2 || !line.endsWith(this.barePrompt)) this.barePrompt = line;
+    if (this.barePrompt.trim() === '' || !line.endsWith(this.barePrompt)) this.barePrompt = line;
+  }
+
+  /** The line at the cursor does not end as the prompt did, so it may be output that has paused. */
+  unfamiliar(): boolean {
+    return this.promptAtCursor && !this.#terminal.screen.cursorLine().endsWith(this.barePrompt.slice(-2));
   }
 
   /** A full-screen program echoes input in a form of its own, so the box is the only place to learn it from. */

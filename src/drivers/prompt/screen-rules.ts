@@ -2,7 +2,8 @@ import { compilePattern, type Pattern } from '../../core/pattern.js';
 import type { Profile } from '../../core/profile.js';
 import { asksOnLine, isMenuEntry, showsMenu } from './questions.js';
 
-const USUAL_PROMPT = /[>$#%❯›»]\s*$/;
+// "50%" is progress, and "host1% " a prompt.
+const USUAL_PROMPT = /(?:[>$#❯›»]|(?<![\d.] ?)%|(?<=[a-z]\d{1,9} ?)%)\s*$/i;
 const RULE = /^[\s─━═╌╭╮╰╯┌┐└┘▀▄-]*$/;
 const SPINNER = /^\s*[\u2800-\u28ff◐◓◑◒◴◷◶◵✢✳✶✻✽]/;
 // Users' patterns take linear time, but the engine is slow: they see only the end of an endless line.
