@@ -3,6 +3,7 @@ import { SynapseError } from '../core/errors.js';
 import type { Peer } from '../core/peer.js';
 import type { AgentMethods } from '../core/wire.js';
 import type { Member } from '../hub/member.js';
+import { unreachable } from '../hub/runs.js';
 import { agentFor } from '../hub/visibility.js';
 import { readHistory } from '../store/history.js';
 import { type Call, type Operation, operation, requireOwner } from './operation.js';
@@ -99,14 +100,7 @@ function linkOf({ link, name }: Member): Peer<AgentMethods> {
 
 function inTime<T>(member: Member, answer: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    const late = (): void =>
-      reject(
-        new SynapseError(
-          'AGENT_UNREACHABLE',
-          `${member.name} does not answer. If it is suspended, type fg in its terminal.`,
-        ),
-      );
-    const timer = setTimeout(late, ANSWER_MS);
+    const timer = setTimeout(() => reject(unreachable(member)), ANSWER_MS);
     answer.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }

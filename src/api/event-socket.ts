@@ -22,6 +22,7 @@ export async function serveEvents(
   query: URLSearchParams,
 ): Promise<void> {
   const after = check(eventQuery, Object.fromEntries(query)).after ?? (await hub.feed.last());
+  hub.feed.check(after);
   server.handleUpgrade(request, socket, Buffer.alloc(0), (reader) => {
     const gone = new AbortController();
     reader.on('close', () => gone.abort()).on('error', () => reader.terminate());

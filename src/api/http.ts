@@ -114,6 +114,7 @@ async function run(
         if (cause instanceof SynapseError) throw cause;
         throw new SynapseError('INVALID_INPUT', `The body is not JSON: ${cause.message}`, { cause });
       }));
+  const query = Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ''));
   const call = { hub, gate, sender: identify(), signal: c.req.raw.signal };
-  return Response.json(await route.run(call, { path: { ...c.req.param(), ...path }, query: c.req.query(), body }));
+  return Response.json(await route.run(call, { path: { ...c.req.param(), ...path }, query, body }));
 }

@@ -48,6 +48,10 @@ const clientHello = z.object({
 });
 const leave = z.object({ forget: z.boolean() });
 
+// Only the owner's connection can become an agent's, which replays all its unstored replies in one frame.
+// This is about the longest string that Node can hold.
+const OWNER_FRAME_BYTES = 500_000_000;
+
 /** Turns an upgraded connection into calls: those of a client, and once it has joined, those of an agent. */
 export function serveRpc(hub: Hub, gate: Gate, request: IncomingMessage, socket: Socket): void {
   const hello = check(clientHello, Object.fromEntries(new URLSearchParams(String(request.headers[HELLO_HEADER]))));
@@ -55,8 +59,7 @@ export function serveRpc(hub: Hub, gate: Gate, request: IncomingMessage, socket:
   const identify = gate.identify(request, hello.project === '' ? null : hello.project, hello.guest);
 
   const { message_bytes: messageBytes, reply_bytes: replyBytes, json_depth: jsonDepth } = hub.limits;
-  // Only the owner's connection can become an agent's, whose turns end with a reply and all that was said.
-  const frameBytes = requestBytes(messageBytes + (isOwner(identify()) ? 2 * replyBytes : 0));
+  const frameBytes = isOwner(identify()) ? OWNER_FRAME_BYTES : requestBytes(messageBytes);
   const greeting: HubHello = { protocol: PROTOCOL, version: SYNAPSE_VERSION, messageBytes, replyBytes, jsonDepth };
   const headers = ['Connection: Upgrade', `Upgrade: ${RPC_UPGRADE}`, `${HELLO_HEADER}: ${JSON.stringify(greeting)}`];
   socket.write(`HTTP/1.1 101 Switching Protocols\r\n${headers.join('\r\n')}\r\n\r\n`);

@@ -83,6 +83,7 @@ export const routedMessage = z
     content: optional(z.string()),
     message: optional(z.string()).describe('Another name for content'),
     sender: optional(label),
+    priority: optional(priority).describe('Another place for metadata.priority'),
     threadId: optional(label),
     checks,
     filter,

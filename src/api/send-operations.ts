@@ -29,7 +29,7 @@ export const route = operation(
         target: message.target,
         content: message.content ?? message.message ?? '',
         statuses: message.filter?.status,
-        priority: metadata?.priority,
+        priority: metadata?.priority ?? message.priority,
         format: metadata?.format,
         expiresAt: expiries.length > 0 ? Math.min(...expiries) : undefined,
         submit: options?.execute,

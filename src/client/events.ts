@@ -23,6 +23,6 @@ export async function* followEvents(connection: Connection, start: number): Asyn
       if (!hasCode(error, 'HUB_STOPPED', HUB_UNREACHABLE, 'STORE_UNAVAILABLE')) throw error;
       await hubMayBeBack(endpoint, RETRY_MS, closed).catch((cause) => closed.aborted || Promise.reject(cause));
     }
-    yield* events;
+    for (const event of events) if (!closed.aborted) yield event;
   }
 }

@@ -12,6 +12,8 @@ export interface RoutedMessage {
   /** Another name for `content`. */
   message?: string;
   sender?: string;
+  /** Another place for `metadata.priority`. */
+  priority?: Priority | number;
   /** The thread that it joins. The default is a new one. */
   threadId?: string;
   filter?: { status?: string };

@@ -25,6 +25,8 @@ export interface Viewpoint<A> {
   seesAllProjects: boolean;
   /** The status filter. */
   statuses?: readonly AgentStatus[];
+  /** `any:` passes over an agent that would not take the message. */
+  refuses?: (agent: A) => boolean;
 }
 
 export const ANY = 'any:';
@@ -77,7 +79,10 @@ function resolveWord<A extends Addressee>(word: string, agents: readonly A[], vi
   const pickOne = nameKey(word).startsWith(ANY);
   const members = agents.filter((agent) => inSet(pickOne ? word.slice(ANY.length) : word, agent));
   if (members.length === 0) return [resolveAgent(word, agents, view)].filter(wanted);
-  if (pickOne) return leastBusy(others(members));
+  if (pickOne) {
+    const willing = others(members).filter((agent) => !view.refuses?.(agent));
+    return leastBusy(willing.length > 0 ? willing : others(members));
+  }
 
   const namesake = agents.find(
     (agent) => same(word)(agent.name) && (agent.named || agent.traits.project === view.project),

@@ -22,7 +22,8 @@ export async function standIn(spec: RemoteSpec): Promise<Agent> {
     home,
     registration: registrationOf(spec, remote.skills),
     relaunch: { profile: PROFILE, args: [], conversation: null, remote: spec.remote },
-    begin: ({ task }, { report, log }) => new RemoteTask(task, { remote, contexts, timeout, report, log }),
+    begin: ({ task, origin }, { report, log }) =>
+      new RemoteTask(task, origin, { remote, contexts, timeout, report, log }),
   });
 }
 

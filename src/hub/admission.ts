@@ -7,11 +7,13 @@ import type { Member } from './member.js';
 import { GUEST, TOKEN } from './sender.js';
 import { reaches } from './tokens.js';
 
+export type Provenance = Pick<MessageRow, 'kind' | 'authority' | 'origin'>;
+
 /**
  * Why an agent does not take a message, or undefined when it does. `accept` and a token's scope hold for the
  * thread's origin too, so nobody reaches further through another agent.
  */
-export function refusal(hub: Hub, member: Member, message: MessageRow): TaskError | undefined {
+export function refusal(hub: Hub, member: Member, message: Provenance): TaskError | undefined {
   // An agent always hears back about what it sent itself, unless it would run what it hears.
   if (message.kind !== 'message' && !member.traits.executes) return undefined;
   for (const authority of new Set([message.authority, message.origin])) {

@@ -35,7 +35,7 @@ export class Deadlines {
   enforce(task: TaskRecord): boolean {
     if (task.dueAt === null || task.dueAt > Date.now()) return false;
     const error =
-      task.place === 'agent'
+      task.place === 'agent' || task.deliveredAt !== null
         ? taskError('TIMEOUT', `${task.recipient} did not answer within ${task.timeout} ms.`)
         : taskError('EXPIRED', `The message expired before ${task.recipient} could take it.`);
     this.#hub.ledger.finish(task, 'failed', { error });

@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { SynapseError } from '../core/errors.js';
 import type { HubEvent } from '../core/message.js';
 import type { EventData, TaskMoment } from '../store/events.js';
 import type { TaskRecord } from '../store/records.js';
@@ -23,9 +24,16 @@ export class Feed {
     return this.#hub.store.read(() => this.#hub.store.events.last());
   }
 
+  check(seq: number): void {
+    const last = this.#hub.store.events.last();
+    if (seq > last)
+      throw new SynapseError('CONFLICT', `There is no event ${seq}; the newest is ${last}. Was the database replaced?`);
+  }
+
   /** The next page of events. Waits for one when there is none. */
   async after(seq: number, signal: AbortSignal): Promise<HubEvent[]> {
     const { store } = this.#hub;
+    this.check(seq);
     for (;;) {
       if (store.events.last() > seq) {
         const events = await store.read(() => store.events.after(seq));

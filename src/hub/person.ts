@@ -31,6 +31,7 @@ export class Person {
       this.#hub.ledger.finish(task, 'completed', { known: true });
       return;
     }
+    if (task.timeout) this.#hub.ledger.change(task, { dueAt: Date.now() + task.timeout });
     this.#hub.ledger.ask(task, `An answer from the person: synapse reply ${task.id} <text>`);
     this.alert(task, task.content);
   }
@@ -80,7 +81,7 @@ export class Person {
     const { store, ledger, limits } = this.#hub;
     const timer = this.#holds.get(member);
     const held =
-      member.load > 0 && (member.status === 'waiting' || (member.status === 'idle' && member.state.hold !== null));
+      member.load > 0 && (member.status === 'waiting' || (member.link !== null && member.state.hold !== null));
     const correlationId = `hold:${member.authority}`;
     if (held && !timer) {
       const remind = (): void => {

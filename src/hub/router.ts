@@ -10,10 +10,10 @@ import type { TaskChecks } from '../core/verification.js';
 import { toJson } from '../store/database.js';
 import { AWAITED, type MessageRow, PERSON_KEY, type TaskRecord } from '../store/records.js';
 import { validateChecks } from '../verify/task-check.js';
-import { refusal } from './admission.js';
+import { type Provenance, refusal } from './admission.js';
 import type { Hub } from './hub.js';
 import type { Member } from './member.js';
-import { isOwner, type Sender, viewpoint } from './sender.js';
+import { isOwner, type Sender, TOKEN, viewpoint } from './sender.js';
 
 /** A message, whichever door it came through. */
 export interface Outgoing {
@@ -101,7 +101,11 @@ export class Router {
 
     const halt = row.kind === 'message' && row.hop > 0 ? threads.reserve(row, recipients) : undefined;
     const messageSeq = store.tasks.addMessage(row);
-    const rank = PRIORITIES.indexOf(message.priority ?? 'medium');
+    // An outsider cannot end work that it may not even see.
+    const outsider = row.origin.startsWith(TOKEN);
+    const rank = PRIORITIES.indexOf(
+      outsider && message.priority === 'critical' ? 'high' : (message.priority ?? 'medium'),
+    );
     const added = recipients.map((recipient) => {
       const member = recipient === HUMAN ? undefined : recipient;
       const refused = member && (this.#refusal(member, row) ?? halt);
@@ -119,7 +123,7 @@ export class Router {
     });
     // Only now, so that an answer to the whole message knows of every task.
     for (const { task, member, refused } of added) {
-      const result = member && message.lookUp?.(member);
+      const result = member && !(refused && outsider) && message.lookUp?.(member);
       if (result) ledger.finish(task, 'completed', { reply: JSON.stringify(result), result, known: true });
       else if (refused)
         ledger.finish(task, 'rejected', { error: refused, known: !message.unattended || refused === halt });
@@ -143,10 +147,18 @@ export class Router {
   #resolve(sender: Sender, words: string[], statuses: Addressed['statuses']): Recipient[] {
     if (words.length === 0) throw new InvalidTargetError('The target is empty. `synapse list` shows the agents.');
     const agentWords = words.filter((word) => nameKey(word) !== HUMAN || sender.token);
+    const asked = {
+      kind: 'message',
+      type: null,
+      authority: sender.authority,
+      origin: sender.cause?.origin ?? sender.authority,
+    } as const;
+    const refuses = (member: Member): boolean => this.#refusal(member, asked) !== undefined;
     try {
       const members = resolveTargets(agentWords, this.#hub.registry.visibleTo(sender), {
         ...viewpoint(sender),
         statuses,
+        refuses,
       });
       return agentWords.length < words.length ? [...members, HUMAN] : members;
     } catch (error) {
@@ -155,7 +167,7 @@ export class Router {
     }
   }
 
-  #refusal(member: Member, row: MessageRow): TaskError | undefined {
+  #refusal(member: Member, row: Provenance & Pick<MessageRow, 'type'>): TaskError | undefined {
     const { limits } = this.#hub;
     if (row.type === 'STATUS_UPDATE' && member.traits.executes) {
       return taskError('UNDELIVERABLE', `${member.name} runs what it is sent, so it gets no status updates.`);

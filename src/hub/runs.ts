@@ -70,6 +70,8 @@ export class Runs {
   /** Asks the agent to stop, and resolves once it has. */
   async stop(member: Member, signal: AbortSignal): Promise<void> {
     const { link } = member;
+    const { hostPid } = member.traits;
+    if (!link && member.record.running && hostPid !== null && isAlive(hostPid)) throw unreachable(member);
     if (link) {
       link.tell('stop', {});
       await once(link.socket, 'close', { signal });
@@ -189,6 +191,10 @@ export class Runs {
   #checkSettled(): void {
     if (this.settling && this.#absent().length === 0) this.#settled();
   }
+}
+
+export function unreachable({ name }: Member): SynapseError {
+  return new SynapseError('AGENT_UNREACHABLE', `${name} does not answer. If it is suspended, type fg in its terminal.`);
 }
 
 function idOf({ profile }: AgentTraits, port: number): string {

@@ -10,6 +10,8 @@ const ENDS_IN_TEXT = /^[^\x1b]*[^\x00-\x1f\x7f]$/;
 export class Keyboard {
   /** Grows with every key of the person's, so that a driver can tell whether they typed since it last looked. */
   presses = 0;
+  /** Grows when they press Esc alone, which leaves a line editor in a state that no screen shows. */
+  escapes = 0;
   /** Hears the person's keys as they reach the program. */
   onKeys: (bytes: Buffer) => void = () => {};
   readonly #write: (data: string | Uint8Array) => void;
@@ -44,6 +46,7 @@ export class Keyboard {
     this.#write(bytes);
     if (!keys) return;
     this.presses++;
+    if (keys.endsWith('\x1b')) this.escapes++;
     this.onKeys(bytes);
     this.#awaitingEcho = ENDS_IN_TEXT.test(keys);
     this.waitForQuiet();

@@ -119,3 +119,17 @@ test('it is stored as a hash, limited in rate, and ends when it is revoked', asy
   await agentOf(world, 'away');
   await world.task(waiting.id, { state: 'rejected' });
 });
+
+test('it interrupts nobody, and learns of no other agent through one that it reaches', async () => {
+  const world = newWorld();
+  const hub = await world.hub();
+  await agentOf(world, 'secret');
+  await agentOf(world, 'public', async () =>
+    (await hub.publish({ type: 'CAPABILITY_QUERY' })).tasks.map(({ result }) => result),
+  );
+  const partner = await holder(world, 'partner', '--agent', 'public');
+  expect(await partner.ask('public', 'who else?', { priority: 'critical' })).toMatchObject({
+    priority: 'high',
+    result: [null],
+  });
+});

@@ -68,6 +68,15 @@ describe('targets', () => {
     expect(await reach('team')).toEqual(['busy', 'gone', 'idle']);
   });
 
+  test('any: passes over a member that would refuse the sender', async () => {
+    const world = newWorld();
+    const hub = await world.hub();
+    await agentOf(world, 'closed', undefined, { groups: ['pool'], accept: ['human'] });
+    await agentOf(world, 'open', undefined, { groups: ['pool'] });
+    await agentOf(world, 'asker', async () => (await hub.ask('any:pool', 'hello')).to);
+    expect((await world.ask('asker', 'go')).reply).toBe('open');
+  });
+
   test('a misspelt target is refused with the near name, and nothing is stored', async () => {
     const world = newWorld();
     await agentOf(world, 'engineer');

@@ -72,3 +72,12 @@ test('a report, and a message that is not well-formed text, count once when they
   expect((await cut()).id).toBe((await cut()).id);
   expect(boss.map(({ type }) => type)).toEqual(['RESULT_REPORT', null]);
 });
+
+test('a timeout bounds the wait for the person', async () => {
+  expect((await newWorld().ask('human', 'may I?', { timeout: 20 })).error.code).toBe('TIMEOUT');
+});
+
+test('waiting for events past the newest is refused', async () => {
+  const hub = await newWorld().hub();
+  await expect(hub.events({ after: 999 }).next()).rejects.toThrow('no event 999');
+});

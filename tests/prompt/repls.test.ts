@@ -99,6 +99,20 @@ describe.each(Object.entries(REPLS))('the %s profile', (name, say) => {
 });
 
 describe('a shell', () => {
+  test.each(['emacs', 'vi'])("takes a message as text after the person's Esc, in %s mode", async (mode) => {
+    const world = newWorld();
+    const window = world.window(['shell']);
+    await window.shows('work');
+    window.type(`set -o ${mode}; echo mode set\r`);
+    await window.shows(/^mode set$/m);
+    await world.agent('shell', { status: 'idle', waitingFor: null });
+    const events = (await world.hub()).events();
+    await world.agent('shell'); // By now the hub has fixed where the events start.
+    window.type('\x1b');
+    for await (const { agent } of events) if (agent?.waitingFor) break;
+    expect((await world.ask('shell', 'echo six')).reply).toBe('six');
+  });
+
   test('keeps working when a sourced file sets a prompt of its own', async () => {
     const world = newWorld();
     await world.start('shell');

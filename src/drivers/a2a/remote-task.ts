@@ -40,6 +40,8 @@ const ASKING = [TaskState.TASK_STATE_INPUT_REQUIRED, TaskState.TASK_STATE_AUTH_R
 export class RemoteTask {
   readonly #task: Task;
   readonly #around: Surroundings;
+  /** Anyone may join a thread by its id, so each origin has a remote context of its own. */
+  readonly #conversation: string;
   readonly #chunks: Artifact[] = [];
   #remoteId: string | undefined;
   #contextId: string | undefined;
@@ -53,10 +55,11 @@ export class RemoteTask {
   #over = false;
   #calledOff = false;
 
-  constructor(task: Task, around: Surroundings) {
+  constructor(task: Task, origin: string, around: Surroundings) {
     this.#task = task;
     this.#around = around;
-    this.#contextId = around.contexts.of(task.threadId);
+    this.#conversation = `${origin} ${task.threadId}`;
+    this.#contextId = around.contexts.of(this.#conversation);
   }
 
   /** Resolves once the task has ended here, and the remote agent has been told of a cancel. */
@@ -167,7 +170,7 @@ export class RemoteTask {
       this.#remoteId = (payload.$case === 'task' ? payload.value.id : payload.value.taskId) || undefined;
       this.#contextId = payload.value.contextId || this.#contextId;
       this.#report({ kind: 'started', taskId: this.#task.id });
-      if (this.#contextId) this.#around.contexts.keep(this.#task.threadId, this.#contextId);
+      if (this.#contextId) this.#around.contexts.keep(this.#conversation, this.#contextId);
     }
     if (payload.$case === 'message') this.#end(answerOf(payload.value));
     else if (payload.$case === 'statusUpdate') this.#readStatus(payload.value.status);

@@ -19,6 +19,7 @@ export class LineExchange implements Exchange {
   readonly #before: string[];
   readonly #transcript: Transcript;
   readonly #blindAt = performance.now() + BLIND_MS;
+  #enters = 0;
   #atEnter: { line: string; row: number; echoed: boolean } | undefined;
 
   constructor({ screen, device }: Terminal, reader: ScreenReader, input: string, limit: number) {
@@ -44,6 +45,7 @@ export class LineExchange implements Exchange {
   }
 
   entering(): void {
+    this.#enters++;
     const screen = this.#screen;
     this.#atEnter = { line: screen.cursorLine(), row: screen.cursorRow, echoed: this.#input !== '' && this.#shows() };
   }
@@ -99,6 +101,12 @@ export class LineExchange implements Exchange {
     if (!this.#reader.promptAtCursor) return this.#reader.rules.abovePrompt(lines) ?? lines;
     const screen = this.#screen;
     const below = screen.rows().slice(screen.xterm.buffer.active.cursorY + 1);
-    return withoutPrompt(lines.slice(0, lines.length - below.findLastIndex(Boolean) - 1), this.#reader.barePrompt);
+    const printed = lines.slice(0, lines.length - below.findLastIndex(Boolean) - 1);
+    // A slow program answers each repeated Enter with one more prompt.
+    const spare = Math.min(this.#enters - 1, printed.length - 2);
+    const repeated =
+      spare > 0 &&
+      printed.slice(-spare).every((line) => line === printed.at(-1) && printed.at(-spare - 1)?.endsWith(line));
+    return withoutPrompt(repeated ? printed.slice(0, -spare) : printed, this.#reader.barePrompt);
   }
 }

@@ -9,6 +9,7 @@ import { asksOnLine } from './questions.js';
 import { joinLines } from './reply.js';
 
 const INTERRUPTED = 130;
+const ABORT_EDITING = '\x07';
 
 /**
  * A program that marks its own cycle with OSC 133: `B` ends the prompt, `C` starts the output, and `D;status` ends
@@ -17,6 +18,7 @@ const INTERRUPTED = 130;
 export class MarkedDriver extends PromptDriver {
   #phase: 'starting' | 'prompt' | 'running' = 'starting';
   #promptLine = '';
+  #escapesAtPrompt = 0;
   #inputs: string[] = [];
   #replies: string[] = [];
   #transcript: Transcript | undefined;
@@ -43,7 +45,14 @@ export class MarkedDriver extends PromptDriver {
   protected submit(inputs: string[]): void {
     this.#inputs = inputs;
     this.#replies = [];
-    this.#typeNext();
+    if (this.terminal.keyboard.escapes === this.#escapesAtPrompt) {
+      this.#typeNext();
+      return;
+    }
+    // After Esc the text would be taken for editing keys. An empty line brings a fresh prompt, at which it is typed.
+    this.#phase = 'running';
+    this.#pastEcho = true;
+    this.terminal.keyboard.type(ABORT_EDITING + KEYS.enter);
   }
 
   protected replySoFar(): string {
@@ -77,6 +86,8 @@ export class MarkedDriver extends PromptDriver {
   #prompted(): void {
     // The line editor draws its prompt again after a resize, also while our input is on its way.
     if (this.#transcript) return;
+    if (this.#phase !== 'prompt') this.#escapesAtPrompt = this.terminal.keyboard.escapes;
+    if (this.turn?.canceled) this.finish({ outcome: 'canceled', reply: '' });
     if (this.turn) {
       this.#typeNext();
       return;

@@ -139,6 +139,8 @@ export class ScreenDriver extends PromptDriver {
   }
 
   #lostForLong(): boolean {
+    // Nobody has started anything, so this is no turn: the program has printed over its own prompt.
+    if (this.prompt !== '' && !this.touched) return true;
     return this.#stillness.lasted(this.terminal.screen.text() === '' ? BLANK_START_MS : UNKNOWN_MS);
   }
 

@@ -39,7 +39,7 @@ export function planAdoption(request: PaneRequest, load: (profileRef: string) =>
   if (earlier && earlier.program !== name)
     throw new SynapseError('CONFLICT', `The pane ${id} runs ${name} now. Start ${earlier.program} in it first.`);
   if (profile.driver !== 'prompt' && profile.driver !== 'claude') {
-    const instead = `Run \`synapse ${profile.driver}\` in the pane instead.`;
+    const instead = `Run \`synapse ${profile.driver === 'model' ? `start ${profile.name}` : profile.driver}\` in the pane instead.`;
     throw new SynapseError('UNSUPPORTED', `Synapse cannot adopt a running ${profile.driver}. ${instead}`);
   }
   if (isShell(program) && !profile.executes) {
