@@ -57,7 +57,7 @@ function runInWindow(cli: Cli, args: string[], more = {}) {
 }
 
 test.each<[Cli, string[], string]>([
-  ['claude', ['plugin', 'marketplace', 'list'], 'No marketplaces'],
+  ['claude', ['plugin', 'marketplace', 'list'], 'Configured'],
   ['codex', ['features', 'list'], 'stable'],
   ['gemini', ['extensions', 'list'], 'No extensions installed'],
   ['opencode', ['models'], 'anthropic/lab'],

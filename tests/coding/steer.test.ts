@@ -150,14 +150,20 @@ describe.each([...CLIS, 'prompt'] as const)('%s', (driver) => {
     expect(await team.finished(note)).toMatchObject(OWN_TURN);
   });
 
-  test('a note that meets a permission prompt does not answer it', async () => {
-    const { task, release, words } = await openTurn();
-    const note = await seat.steer(words);
-    release(guardedCommand('unasked'));
-    await team.until(task, ({ state }) => state === 'input-required');
-    expect(await team.run('deny', seat.name)).toMatchObject({ code: 0 });
-    expect(await team.finished(note)).toMatchObject({ state: 'completed' });
-    await seat.ready();
-    expect(existsSync(join(seat.workdir, 'unasked'))).toBe(false);
-  });
+  test.each(['ahead of', 'behind'])(
+    'a note just %s a permission prompt neither answers nor blocks it',
+    async (when) => {
+      const { task, release, words } = await openTurn();
+      if (when === 'behind') release(guardedCommand('unasked'));
+      const note = await seat.steer(words);
+      release(guardedCommand('unasked'));
+      // Codex can leave the prompt for the note, and then drops the command with the turn.
+      while ((await team.until(task, ({ state }) => state !== 'working')).state === 'input-required') {
+        await team.run('deny', seat.name);
+      }
+      expect(await team.finished(note)).toMatchObject({ state: 'completed' });
+      await seat.ready();
+      expect(existsSync(join(seat.workdir, 'unasked'))).toBe(false);
+    },
+  );
 });

@@ -86,6 +86,10 @@ export class ClaudeWitness extends HookWitness<Fields> {
     return { said, ending };
   }
 
+  keepsNote(): boolean {
+    return this.#note !== undefined || this.#queued !== null;
+  }
+
   override catchUp(): void {
     super.catchUp();
     const entries = this.#queueEntries.splice(0);

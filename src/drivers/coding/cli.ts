@@ -44,6 +44,8 @@ export interface Witness {
   /** Takes in what the CLI has written and no file watcher has announced yet. */
   catchUp(): void;
   account(key: string): Account;
+  /** Whether a note waits in the CLI's queue, where the CLI tells that at once. */
+  keepsNote?(): boolean;
   conversation(): string | null;
   /** A folder of this run's that the agent may read without asking. */
   messageFolder(): string;

@@ -62,6 +62,8 @@ export class CodingDriver implements TerminalDriver {
   #turn: Turn | undefined;
   /** A message that was given up, and may still turn up in the box. */
   #stray: Message | undefined;
+  /** The last note. Codex can put a copy back in the box, a turn after a permission prompt cut across it. */
+  #lastNote: Message | undefined;
   /** The count of the person's keys when our Esc met an empty box. */
   #pressesAtEsc: number | undefined;
   #tidying = false;
@@ -108,6 +110,7 @@ export class CodingDriver implements TerminalDriver {
     }
     const pending = { delivery, message, into, calledOff: false, sawWork: false };
     this.#pending = pending;
+    if (into) this.#lastNote = message;
     this.#stray = undefined;
     this.#input.emptied();
     this.#events.readiness(this.#readiness());
@@ -266,6 +269,9 @@ export class CodingDriver implements TerminalDriver {
     const inTheWay = (turn: Turn | undefined): boolean =>
       turn ? turn !== pending.into || !this.#takesEnter(turn) : this.#activity() === 'working' && shown();
     const obstructed = (): boolean => !this.#atBox() || this.#tidying || inTheWay(this.#turn);
+    // Claude Code takes no answer to a prompt while its box holds text, so a note has to make way.
+    const blocksPrompt = (): boolean => !!pending.into && shown() && this.#activity() === 'blocked';
+    let entered = false;
     const result = await submit(
       this.#terminal,
       pending.message.keys,
@@ -273,20 +279,31 @@ export class CodingDriver implements TerminalDriver {
         holdsOurText: shown,
         dialogOpen: obstructed,
         submitted: settled,
+        entering: () => {
+          entered = true;
+        },
         // With no hooks, a permission prompt of our own turn would otherwise be waited out as an obstacle.
-        abandoned: () => (pending.calledOff && obstructed()) || (pending.sawWork && !this.#turn && this.#covered()),
+        abandoned: () =>
+          blocksPrompt() || (pending.calledOff && obstructed()) || (pending.sawWork && !this.#turn && this.#covered()),
       },
       { ...PACE, guardMs: this.#cli.typing.pasteGuardMs },
     );
     if (settled()) return;
     if (result === 'unseen') return this.#giveBack(pending, 'The message did not show in the input box.');
+    if (pending.into) {
+      if (result === 'stuck') await this.#input.clear();
+      // A prompt that has just opened swallows an Enter.
+      const mayHaveIt = (): boolean => settled() || (this.#witness.keepsNote?.() ?? true);
+      const sent = entered && (result !== 'stuck' || (await this.#terminal.until(mayHaveIt, ENDING_MS)));
+      if (settled()) return;
+      return sent ? this.#awaitNote(pending) : this.#giveBack(pending, 'The note stayed in the input box.');
+    }
     if (result === 'stuck') {
       // A frozen CLI may yet act on an Enter. Only one that obeys the later keys has provably ignored it.
       const cleared = await this.#input.clear();
       if (await this.#terminal.until(settled, ENDING_MS)) return;
       if (cleared && !pending.sawWork) return this.#giveBack(pending, 'The program did not take the Enter key.');
-    } else if (pending.into) return this.#awaitNote(pending);
-    else {
+    } else {
       // Codex and Gemini CLI keep a first message back until their MCP servers are up.
       await this.#terminal.until(() => settled() || (pending.sawWork && !this.#hooksWork), CONFIRM_MS);
       if (settled()) return;
@@ -457,6 +474,9 @@ export class CodingDriver implements TerminalDriver {
   }
 
   #clearStray(): void {
+    if (this.#lastNote && !this.#pending && this.#input.hasLeftovers && this.#input.shows(this.#lastNote)) {
+      [this.#stray, this.#lastNote] = [this.#lastNote, undefined];
+    }
     if (!this.#stray || !(this.#input.shows(this.#stray) || this.#input.hasLeftovers)) return;
     this.#stray = undefined;
     void this.#tidy(async () => true);
