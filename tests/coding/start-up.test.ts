@@ -49,11 +49,11 @@ test('opencode: with plugins off a message is answered from the screen', async (
   expect(await seat.ask(team.script.cue({ text: 'one\n\ntwo' }))).toMatchObject(FROM_THE_SCREEN);
 });
 
-function runInWindow(cli: Cli, args: string[], more = {}) {
+function worldWith(cli: Cli) {
   const world = newWorld();
   // No model is asked.
   const env = cliEnvironment(cli, { home: join(world.dir, cli), workdir: world.work, modelUrl: 'http://127.0.0.1:0' });
-  return world.window([cli, '--', ...args], { env: { ...env, ...more } });
+  return { world, env };
 }
 
 test.each<[Cli, string[], string]>([
@@ -62,17 +62,20 @@ test.each<[Cli, string[], string]>([
   ['gemini', ['extensions', 'list'], 'No extensions installed'],
   ['opencode', ['models'], 'anthropic/lab'],
 ])('%s: its subcommand %j runs as it would alone', async (cli, args, printed) => {
-  const window = runInWindow(cli, args);
+  const { world, env } = worldWith(cli);
+  const window = world.window([cli, '--', ...args], { env });
   expect(await window.exited, window.screen()).toBe(0);
   expect(window.raw).toContain(printed);
 });
 
 test("opencode: the user's inline settings are kept, and refused when they are not JSON", async () => {
+  const { world, env } = worldWith('opencode');
+  const inline = (OPENCODE_CONFIG_CONTENT: string) => ({ env: { ...env, OPENCODE_CONFIG_CONTENT } });
   const provider = { anthropic: { models: { mine: { name: 'Mine' } } } };
-  await runInWindow('opencode', ['models'], { OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider }) }).shows(
-    'anthropic/mine',
-  );
-  const refused = runInWindow('opencode', [], { OPENCODE_CONFIG_CONTENT: '{ model: ' });
-  expect(await refused.exited).not.toBe(0);
-  expect(refused.raw).toContain('OPENCODE_CONFIG_CONTENT is not JSON');
+  const window = world.window(['opencode', '--', 'models'], inline(JSON.stringify({ provider })));
+  expect(await window.exited).toBe(0);
+  expect(window.raw).toContain('anthropic/mine');
+  const { code, stderr } = await world.run(['start', 'opencode'], inline('{ model: '));
+  expect(code).not.toBe(0);
+  expect(stderr).toContain('OPENCODE_CONFIG_CONTENT is not JSON');
 });
