@@ -52,7 +52,7 @@ export const artifacts = operation(
 
 export const cancel = operation(
   byId,
-  (call, { id }) => change(call, id, (one) => call.hub.mailboxes.cancel(call.sender, one)),
+  (call, { id }) => change(call, id, (one) => call.hub.cancellations.cancel(call.sender, one)),
   'send',
 );
 

@@ -98,7 +98,7 @@ const endRun = byOwner(
     table.end(id, state, error);
     const run = withSteps(table, id);
     for (const { taskId, state } of run.steps)
-      if (taskId && !isFinished(state)) hub.mailboxes.cancel(sender, hub.ledger.get(taskId));
+      if (taskId && !isFinished(state)) hub.cancellations.cancel(sender, hub.ledger.get(taskId));
     return withSteps(table, id);
   },
 );

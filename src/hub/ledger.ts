@@ -106,7 +106,7 @@ export class Ledger {
     if (task.place === 'checking') this.#hub.checks.callOff(task);
     // Its question can no longer be answered, so its turn would never end.
     const member = this.#hub.registry.byKey(task.agentKey);
-    if (member?.asking.has(task.id)) this.#hub.mailboxes.interrupt(member, task.id);
+    if (member?.asking.has(task.id)) this.#hub.cancellations.interrupt(member, task.id);
     this.change(task, {
       state,
       place: dead ? 'dead' : null,

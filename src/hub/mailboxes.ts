@@ -1,17 +1,11 @@
 import { HUMAN } from '../core/agent.js';
-import { SynapseError } from '../core/errors.js';
-import { isFinished, type TaskError, taskError, taskWarning } from '../core/task.js';
 import type { TaskChecks } from '../core/verification.js';
 import { fromJson } from '../store/database.js';
-import { type TaskRecord, toTask } from '../store/records.js';
+import { CRITICAL, type TaskRecord, toTask } from '../store/records.js';
 import { checkInstructions } from '../verify/task-check.js';
 import { refusal } from './admission.js';
 import type { Hub } from './hub.js';
 import type { Cause, Member } from './member.js';
-import { isOwner, type Sender } from './sender.js';
-
-const CRITICAL = 0;
-const LONGEST_GUESSED_PAUSE_MS = 600_000;
 
 /** Hands each agent its tasks: by priority, then arrival, and only when it is ready. */
 export class Mailboxes {
@@ -44,7 +38,7 @@ export class Mailboxes {
       const task = ready || member.urgent ? this.#hub.store.tasks.nextFor(member.key) : undefined;
       if (!task) return;
       if (!ready) {
-        this.#makeRoom(member, task);
+        this.#hub.cancellations.makeRoom(member, task);
         return;
       }
       this.#hand(member, task);
@@ -59,50 +53,6 @@ export class Mailboxes {
     }
   }
 
-  /** Takes back a task that was not submitted. Only a failure costs an attempt. */
-  takeBack(member: Member, task: TaskRecord, failure?: string): void {
-    const { ledger, limits, log, person } = this.#hub;
-    if (task.place !== 'agent') return;
-    if (task.confirmed) {
-      ledger.finish(task, 'failed', {
-        error: taskError('OUTCOME_UNKNOWN', `${member.name} took this task, and then lost it.`),
-      });
-      return;
-    }
-    if (failure !== undefined) log.error({ task: task.id, agent: member.id, failure }, 'delivery failed');
-    if (failure !== undefined && task.attempts - task.failedChecks > limits.retries) {
-      const error = taskError('UNDELIVERABLE', `Not delivered in ${task.attempts} attempts: ${failure}`);
-      ledger.finish(task, 'failed', { error, dead: true });
-      person.alert(task, `A message to ${member.name} is a dead letter: ${failure}`);
-      return;
-    }
-    ledger.change(task, {
-      place: 'mailbox',
-      steer: 0,
-      dueAt: task.deliveredAt ? task.dueAt : task.expiresAt,
-      attempts: task.attempts - Number(failure === undefined),
-    });
-    if (task.rank === CRITICAL) member.urgent = true;
-    if (failure === undefined) return;
-    ledger.warn(task, taskWarning('DELIVERY_RETRIED', failure));
-    // The whole mailbox waits, so that later messages do not overtake this one.
-    this.#pause(member, Date.now() + limits.retry_backoff * 2 ** (task.attempts - 1), `a retry (${failure})`);
-  }
-
-  /** Pauses the mailbox of an agent that has hit its rate limit. */
-  noteOutcome(member: Member, error: TaskError | null): void {
-    if (error?.code !== 'RATE_LIMIT') {
-      member.rateLimitsInARow = 0;
-      return;
-    }
-    const guess = Math.min(
-      this.#hub.limits.rate_limit_pause * 2 ** member.rateLimitsInARow++,
-      LONGEST_GUESSED_PAUSE_MS,
-    );
-    const until = Date.parse(String(error.data.retry_at)) || Date.now() + guess;
-    this.#pause(member, until, `its rate limit, until ${new Date(until).toISOString()}`);
-  }
-
   /** After a reconnection, once the agent's reports are replayed: what it does not have never reached it. */
   reconcile(member: Member, open: string[]): void {
     const { tasks } = this.#hub.store;
@@ -111,35 +61,11 @@ export class Mailboxes {
     for (const task of open.flatMap((id) => tasks.byId(id) ?? [])) {
       member.open.set(task.id, causeOf(task));
       if (task.question !== null && member.traits.takesInput) member.asking.add(task.id);
-      if (task.state === 'canceled') this.interrupt(member, task.id);
+      if (task.state === 'canceled') this.#hub.cancellations.interrupt(member, task.id);
     }
-    for (const task of tasks.at('agent', member.key)) if (!member.open.has(task.id)) this.takeBack(member, task);
+    for (const task of tasks.at('agent', member.key))
+      if (!member.open.has(task.id)) this.#hub.retries.takeBack(member, task);
     member.urgent = member.steering = member.queued > 0;
-  }
-
-  cancel(sender: Sender, task: TaskRecord): void {
-    const own = task.authority === sender.authority;
-    if (!isOwner(sender) && !own)
-      throw new SynapseError('FORBIDDEN', 'An agent can cancel only the tasks that it sent.');
-    const member = this.#hub.registry.byKey(task.agentKey);
-    // The turn of a task that timed out may still be running.
-    if (member?.open.has(task.id) && task.state !== 'canceled') this.interrupt(member, task.id);
-    else if (isFinished(task.state))
-      throw new SynapseError('CONFLICT', `Task ${task.id} has already ended as ${task.state}.`);
-    this.#hub.ledger.finish(task, 'canceled', {
-      error: taskError('CANCELED', `Canceled by ${sender.name}.`),
-      known: own,
-    });
-  }
-
-  /** Cancels all that waits for an agent that is being removed. */
-  empty(member: Member): void {
-    const error = taskError('CANCELED', `${member.name} was removed.`);
-    for (const task of (['mailbox', 'folded', 'checking'] as const).flatMap((place) =>
-      this.#hub.store.tasks.at(place, member.key),
-    )) {
-      this.#hub.ledger.finish(this.#hub.ledger.get(task.id), 'canceled', { error });
-    }
   }
 
   /** One note at a time goes into a running turn. */
@@ -188,33 +114,8 @@ export class Mailboxes {
     store.afterCommit(() => link?.tell('deliver', handover));
   }
 
-  #makeRoom(member: Member, next: TaskRecord): void {
-    // Interrupting at a dialog would answer it. This comes round again when the dialog has gone.
-    if (next.rank === CRITICAL && member.status !== 'busy') return;
-    member.urgent = false;
-    if (next.rank !== CRITICAL) return;
-    const { ledger, store } = this.#hub;
-    const victim = [...member.open.keys()].find((id) => id !== member.note);
-    if (victim === undefined) {
-      if (next.authority === HUMAN) this.interrupt(member, null);
-      return;
-    }
-    this.interrupt(member, victim);
-    const task = store.tasks.byId(victim);
-    const error = taskError('CANCELED', `Interrupted by a critical message from ${next.sender}.`);
-    if (task) ledger.finish(task, 'canceled', { error });
-  }
-
-  interrupt({ link }: Member, taskId: string | null): void {
-    this.#hub.store.afterCommit(() => link?.tell('interrupt', { taskId }));
-  }
-
   #folded(member: Member): TaskRecord[] {
     return member.traits.foldsUpdates ? this.#hub.store.tasks.at('folded', member.key) : [];
-  }
-
-  #pause(member: Member, until: number, reason: string): void {
-    this.#hub.registry.update(member, { pause: { until, reason } });
   }
 }
 

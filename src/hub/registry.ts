@@ -95,7 +95,7 @@ export class Registry {
   }
 
   remove(member: Member): void {
-    this.#hub.mailboxes.empty(member);
+    this.#hub.cancellations.empty(member);
     this.#hub.store.agents.remove(member.key);
     this.#members.delete(member.key);
     this.#hub.feed.record('agent.removed', null, { agent: member.view() });

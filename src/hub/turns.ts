@@ -36,7 +36,7 @@ export class Turns {
   }
 
   take(member: Member, { seq, report }: NumberedReport): void {
-    const { store, ledger, mailboxes } = this.#hub;
+    const { store, ledger, mailboxes, retries } = this.#hub;
     if (seq <= member.record.lastReport) return;
     member.record.lastReport = seq;
     this.#reported.add(member);
@@ -51,7 +51,7 @@ export class Turns {
     if (report.kind === 'ended') this.conclude(member, task, report);
     else if (!task) return;
     else if (report.kind === 'started') mailboxes.confirmed(member, task);
-    else if (report.kind === 'returned') mailboxes.takeBack(member, task, report.failure);
+    else if (report.kind === 'returned') retries.takeBack(member, task, report.failure);
     else if (report.kind === 'question') ledger.ask(task, report.question);
     else if (report.kind === 'artifact') ledger.addArtifact(task, report.artifact);
     else ledger.warn(task, report.warning);
@@ -79,10 +79,10 @@ export class Turns {
 
   /** Ends the task by its turn's end, and routes the mentions. An answer that has checks comes here again after them. */
   conclude(member: Member, task: TaskRecord | undefined, end: TurnEnd): void {
-    const { ledger, mailboxes, checks, log } = this.#hub;
+    const { ledger, retries, checks, log } = this.#hub;
     const { state, error, warnings } = judge(end, this.readers(member.traits).detect, member.traits.source);
     if (error) log.debug({ agent: member.id, code: error.code, line: error.message }, 'error found');
-    if (task || error) mailboxes.noteOutcome(member, error);
+    if (task || error) retries.noteOutcome(member, error);
     if (state === 'completed' && task?.checks && task.place === 'agent') {
       checks.begin(member, task, end);
       return;

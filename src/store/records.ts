@@ -31,6 +31,8 @@ export interface MessageRow {
 export type Place = 'mailbox' | 'folded' | 'agent' | 'checking' | 'person' | 'dead';
 
 export const PERSON_KEY = 0;
+/** The `rank` of a critical task. */
+export const CRITICAL = 0;
 /** The `respond` of a message whose sender waits for the answer. */
 export const AWAITED = 2;
 
