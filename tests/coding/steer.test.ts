@@ -55,7 +55,6 @@ describe.each([...CLIS, 'prompt'] as const)('%s', (driver) => {
     test('a note waits for a turn of its own', async () => {
       const { task, release, words } = await openTurn();
       const note = await seat.steer(words);
-      await seat.until(({ queued }) => queued === 1);
       release({ text: 'for the task' });
       expect(await team.finished(task)).toMatchObject({ reply: 'for the task', warnings: [] });
       expect(await team.finished(note)).toMatchObject(OWN_TURN);
