@@ -148,3 +148,18 @@ test('a bad workflow is refused with its line and cause, and nothing is sent', a
   expect(await world.json(['history'])).toEqual([]);
   expect(await world.json(['run', '--list'])).toEqual([]);
 });
+
+test('a stopped hub interrupts a run, which only the owner can resume', async () => {
+  const world = newWorld();
+  await world.start('shell');
+  const running = start(world, 'steps: [{ id: a, to: human, prompt: Well? }]');
+  await running.printed('stderr', /sent to human/);
+  await world.run(['hub', 'stop']);
+  expect(await running.result).toMatchObject({ code: 1, stderr: expect.stringContaining('HUB_STOPPED') });
+
+  const { id, state } = await latest(world);
+  expect(state).toBe('interrupted');
+  expect((await world.ask('shell', `synapse run --resume ${id}`)).reply).toContain('FORBIDDEN');
+  await answer(world, 'Yes.');
+  expect(await world.json(['run', '--resume', id])).toMatchObject({ state: 'completed', steps: [{ reply: 'Yes.' }] });
+});
