@@ -216,3 +216,15 @@ test('`synapse verify` exits by the verdict, falls back, and starts no hub', asy
   expect((await verify('x'.repeat(9 << 20))).stderr).toMatch(/TOO_LARGE/);
   expect(existsSync(join(world.home, 'synapse.db'))).toBe(false);
 });
+
+test('the hook lets an admitted failure through, and refuses what is no event', async () => {
+  const world = newWorld();
+  const hook = (input: string) => world.run(['verify', '--hook', '--check', check], { input });
+  const decision = async (answer: string) =>
+    JSON.parse((await hook(JSON.stringify({ hook_event_name: 'SubagentStop', last_assistant_message: answer }))).stdout)
+      .decision;
+  expect(await decision(GOOD)).toBeUndefined();
+  expect(await decision(report('{}', { status: 'FAIL' }))).toBeUndefined();
+  expect(await decision('It is closed.')).toBe('block');
+  expect((await hook(GOOD)).code).toBe(2);
+});
