@@ -1,3 +1,4 @@
+import { packageFile } from '../core/home.js';
 import type { ReportChecks } from '../core/verification.js';
 import { checkArguments, commandLine } from './command-line.js';
 
@@ -10,5 +11,7 @@ export function reportInstructions({ check, allow = [], claim }: ReportChecks): 
     check === undefined
       ? `Run \`${attest} <command>\` in your shell. The command is ${which}.`
       : `Run \`${attest} ${commandLine(checkArguments(check))}\` in your shell.`;
-  return `End your answer with exactly one report. ${run} Copy all that it prints, unchanged, into a code fence.`;
+  // Codex runs commands in a login shell, which may reset the PATH.
+  const fullName = commandLine([process.execPath, packageFile('dist/synapse.cjs')]);
+  return `End your answer with exactly one report. ${run} Copy all that it prints, unchanged, into a code fence. If \`synapse\` is not found, write \`${fullName}\` for it.`;
 }
