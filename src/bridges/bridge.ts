@@ -1,29 +1,24 @@
 import { Connection } from '../client/connection.js';
-import { ownCredential } from '../core/credential.js';
-import { SynapseError } from '../core/errors.js';
 import { Home } from '../core/home.js';
 import { projectOf } from '../core/project.js';
 import { Desk, type Log, services } from './desk.js';
 import { Inbox } from './inbox/inbox.js';
-import type { BridgeSpec } from './spec.js';
+import { type BridgeSpec, checkBridge } from './spec.js';
 import { loopbackEndpoint, Token } from './zmq/access.js';
 import { Broker, bind } from './zmq/broker.js';
 
 export interface Bridge {
-  /** Where DEALERs connect. */
-  zmq: string | null;
   /** Settles once it has stopped, and rejects when a fault stopped it. */
   ended: Promise<void>;
   stop(): void;
 }
 
 /** Resolves once files and frames are taken. It runs until `stop`, SIGINT or SIGTERM. */
-export async function startBridge({ dir, zmq, poll, lineEscalations }: BridgeSpec, log: Log): Promise<Bridge> {
+export async function startBridge(spec: BridgeSpec, log: Log): Promise<Bridge> {
+  await checkBridge(spec);
+  const { dir, zmq, poll, lineEscalations } = spec;
   const endpoint = zmq === undefined ? undefined : loopbackEndpoint(zmq);
   const home = new Home();
-  if (ownCredential(home))
-    throw new SynapseError('FORBIDDEN', 'Only the person can start a bridge. Use a terminal of your own.');
-  if (lineEscalations) (await import('./services/line.js')).channelOf(process.env);
 
   const connectAs = (guest?: string): Connection =>
     new Connection({ home }, { project: projectOf(process.cwd()), guest });
@@ -53,5 +48,5 @@ export async function startBridge({ dir, zmq, poll, lineEscalations }: BridgeSpe
 
   if (socket) log(`Workers connect to ${socket.lastEndpoint}, with the token in ${token?.file}.`);
   log(`Answering the files in ${inbox.folder.inbox}.`);
-  return { zmq: socket?.lastEndpoint ?? null, ended, stop };
+  return { ended, stop };
 }

@@ -2,9 +2,10 @@ import { basename, dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { name } from '../api/run-schemas.js';
 import { nameKey } from '../core/agent.js';
+import { LONGEST_TIMER_MS } from '../core/duration.js';
 import type { SynapseError } from '../core/errors.js';
 import { resolvePath } from '../settings/profile-file.js';
-import { boolean, filledText, HIGHEST_PORT, integer } from '../settings/scalars.js';
+import { boolean, duration, filledText, HIGHEST_PORT, integer } from '../settings/scalars.js';
 import { openYamlFile } from '../settings/yaml-file.js';
 import { oneOrMore } from './lists.js';
 
@@ -19,6 +20,7 @@ export interface TeamMember extends Omit<z.infer<typeof member>, 'cwd' | 'worktr
 export interface Team {
   name: string;
   members: TeamMember[];
+  bridge?: z.infer<typeof bridge> & { invalid(problem: string): SynapseError };
 }
 
 const member = z.strictObject({
@@ -34,9 +36,22 @@ const member = z.strictObject({
   port: integer(1, HIGHEST_PORT).optional(),
 });
 
+const bridge = z.preprocess(
+  (value) => (typeof value === 'string' ? { dir: value } : value),
+  z
+    .strictObject({
+      dir: filledText,
+      zmq: filledText.optional(),
+      poll: duration.refine((ms) => ms > 0 && ms <= LONGEST_TIMER_MS, 'must be from 1ms to 24d').optional(),
+      line_escalations: boolean.optional(),
+    })
+    .transform(({ line_escalations, ...rest }) => ({ ...rest, lineEscalations: line_escalations })),
+);
+
 const teamFile = z.strictObject({
   name: filledText.optional(),
   agents: z.array(member).min(1, 'needs at least one agent'),
+  bridge: bridge.optional(),
 });
 
 /** Reads a team, and checks all that the file alone can show. Its paths start from its own folder. */
@@ -54,7 +69,15 @@ export function readTeam(file: string): Team {
     }),
   );
   for (const [index, one] of members.entries()) checkAgainstOthers(one, members.slice(0, index), members);
-  return { name: value.name ?? basename(folder), members };
+  return {
+    name: value.name ?? basename(folder),
+    members,
+    bridge: value.bridge && {
+      ...value.bridge,
+      dir: path(value.bridge.dir),
+      invalid: (problem) => invalid(['bridge'], problem),
+    },
+  };
 }
 
 function worktreeName(written: string | undefined, agent: string): string | null {

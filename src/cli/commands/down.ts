@@ -1,14 +1,15 @@
 import type { Command } from 'commander';
+import { stopBridge } from '../../bridges/background.js';
 import { connectHere } from '../connection.js';
 import { type JsonFlag, note, show, withJson } from '../output.js';
 import { isInItsProject, loadTeam, runningNamesakes, TEAM_FILE } from '../team.js';
 
 export function define(command: Command): void {
   withJson(command)
-    .description("stop a team's agents; their messages and worktrees stay")
+    .description("stop a team's agents and bridge; their messages and worktrees stay")
     .argument(...TEAM_FILE)
     .action(async (file: string, flags: JsonFlag) => {
-      const { members } = await loadTeam(file);
+      const { members, bridge } = await loadTeam(file);
       const hub = connectHere();
       const { agents } = await hub.call('overview', {});
       const ours = members.flatMap((member) =>
@@ -19,6 +20,7 @@ export function define(command: Command): void {
         }),
       );
       const stopped = await Promise.all(ours.map(({ id }) => hub.call('stop', { agent: id })));
+      if (bridge && (await stopBridge(bridge.dir))) note(`Stopped the bridge of ${bridge.dir}.`);
       show(flags, stopped, () =>
         stopped.length > 0
           ? `Stopped ${stopped.map(({ name }) => name).join(', ')}.`

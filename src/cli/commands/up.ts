@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { launchBridge } from '../../bridges/background.js';
+import { type BridgeSpec, checkBridge } from '../../bridges/spec.js';
 import type { Connection } from '../../client/connection.js';
 import { type Agent, nameKey } from '../../core/agent.js';
 import { hasCode, messageOf, SynapseError, toErrorBody } from '../../core/errors.js';
@@ -22,7 +24,7 @@ interface Seat {
 
 export function define(command: Command): void {
   withJson(command)
-    .description('start those agents of a team that are not running')
+    .description('start those agents of a team that are not running, and its bridge')
     .argument(...TEAM_FILE)
     .option('--tmux', 'show them in a tmux session, a window for each unit')
     .action(up);
@@ -32,6 +34,8 @@ async function up(file: string, flags: JsonFlag & { tmux?: boolean }): Promise<v
   const team = await loadTeam(file);
   const seats: Seat[] = [];
   for (const member of team.members) seats.push({ member, spec: await checkedSpec(member) });
+  const { bridge } = team;
+  if (bridge) await checkBridge(bridge).catch((error) => Promise.reject(bridge.invalid(messageOf(error))));
   if (flags.tmux && !canRun('tmux', process.env.PATH, process.cwd()))
     throw new SynapseError('MISSING_PROGRAM', '"tmux" was not found. Install it, or leave --tmux out.');
 
@@ -44,6 +48,8 @@ async function up(file: string, flags: JsonFlag & { tmux?: boolean }): Promise<v
 
   const agents = (await Promise.all(seats.map((seat) => seat.running ?? start(seat, hub)))).flat();
   show(flags, agents, () => agents.map(describeStart).join('\n'));
+  // After the agents, since files that already wait would find no target.
+  if (bridge) await openBridge(bridge);
   if (flags.tmux && agents.length > 0) {
     const viewer = (name: string): string[] => [
       'env',
@@ -107,11 +113,23 @@ async function start({ member, spec }: Seat, hub: Connection): Promise<Agent | [
     const { agents } = await hub.call('overview', {});
     const raced = runningNamesakes(member, agents).find((agent) => isInItsProject(member, agent));
     if (raced && hasCode(error, 'NAME_TAKEN')) return raced;
-    const { code, message } = toErrorBody(error);
-    note(`${member.name} did not start: ${code}: ${message}`);
-    process.exitCode = 1;
+    didNotStart(member.name, error);
     return [];
   }
+}
+
+async function openBridge(spec: BridgeSpec): Promise<void> {
+  try {
+    note(`A bridge ${(await launchBridge(spec)) ? 'now' : 'already'} answers the files in ${spec.dir}.`);
+  } catch (error) {
+    didNotStart('The bridge', error);
+  }
+}
+
+function didNotStart(who: string, error: unknown): void {
+  const { code, message } = toErrorBody(error);
+  note(`${who} did not start: ${code}: ${message}`);
+  process.exitCode = 1;
 }
 
 function blamingWorktree<T>(member: TeamMember, work: Promise<T>): Promise<T> {
