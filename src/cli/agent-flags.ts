@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { SynapseError } from '../core/errors.js';
 import { Home } from '../core/home.js';
-import type { Profile } from '../core/profile.js';
+import { isProfilePath, type Profile } from '../core/profile.js';
 import { splitTargets } from '../core/targets.js';
 import { canRun, type HostSpec } from '../host/spec.js';
 import { wholeNumber } from './flags.js';
@@ -64,7 +64,7 @@ export function specFor(profile: Profile, profileWord: string, args: string[], f
   return {
     home: new Home().dir,
     profile: { ...profile, ssl: { ...profile.ssl, ...sslOf(flags) } },
-    profileRef: /\/|\.ya?ml$/i.test(profileWord) && existsSync(profileWord) ? resolve(profileWord) : profileWord,
+    profileRef: isProfilePath(profileWord) && existsSync(profileWord) ? resolve(profileWord) : profileWord,
     args,
     cwd,
     name: flags.name ?? null,

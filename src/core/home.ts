@@ -13,6 +13,11 @@ export function packageFile(path: string): string {
   return fileURLToPath(new URL(`../${path}`, import.meta.url));
 }
 
+/** The program and argument that run `synapse` itself. */
+export function synapseCommand(): string[] {
+  return [process.execPath, packageFile('dist/synapse.cjs')];
+}
+
 export function sha256(text: string): string {
   return createHash('sha256').update(text).digest('hex');
 }

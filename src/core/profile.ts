@@ -62,3 +62,13 @@ export interface Profile {
     verify_client: boolean;
   };
 }
+
+/** A word with a slash or a YAML ending is a path. Any other is a name. */
+export function isProfilePath(word: string): boolean {
+  return /\/|\.ya?ml$/i.test(word);
+}
+
+/** Its program reads messages as shell commands. */
+export function isForShell({ one_line }: Profile): boolean {
+  return one_line?.includes('{shell}') ?? false;
+}

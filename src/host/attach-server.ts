@@ -14,7 +14,7 @@ const LARGEST_SIDE = 2000;
 /** Lets other terminals show the agent and type into it, with no hop through the hub. */
 export async function serveAttach(path: string, display: Display): Promise<Server> {
   const server = createServer((socket) => accept(socket, display));
-  await once(server.listen(path), 'listening');
+  await once(server.listen(path).unref(), 'listening');
   return server;
 }
 

@@ -1,10 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { AGENT_VARIABLE } from '../core/credential.js';
-import { packageFile } from '../core/home.js';
+import { synapseCommand } from '../core/home.js';
 import { canRun, type HostSpec } from './spec.js';
-
-export const SYNAPSE_COMMAND: string[] = [process.execPath, packageFile('dist/synapse.cjs')];
 
 /** The environment of the command that started the agent, the profile's, and what lets the agent speak as itself. */
 export function agentEnvironment(
@@ -21,7 +19,7 @@ export function agentEnvironment(
   // Agents are told to run `synapse list`, which must also work from a checkout.
   if (!canRun('synapse', env.PATH, spec.cwd)) {
     const bin = join(runDir, 'bin');
-    const words = SYNAPSE_COMMAND.map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+    const words = synapseCommand().map((word) => `'${word.replaceAll("'", "'\\''")}'`);
     mkdirSync(bin, { recursive: true });
     writeFileSync(join(bin, 'synapse'), `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`, { mode: 0o700 });
     env.PATH = `${env.PATH}${delimiter}${bin}`;

@@ -4,11 +4,11 @@ import { Link } from '../client/link.js';
 import type { Agent } from '../core/agent.js';
 import type { Readiness } from '../core/driver.js';
 import { messageOf, SynapseError } from '../core/errors.js';
-import { Home } from '../core/home.js';
+import { Home, synapseCommand } from '../core/home.js';
 import type { Handover } from '../core/wire.js';
 import { serveAttach } from './attach-server.js';
 import { Display } from './display.js';
-import { agentEnvironment, SYNAPSE_COMMAND } from './environment.js';
+import { agentEnvironment } from './environment.js';
 import { removeLeftovers } from './leftovers.js';
 import { OWN_PTY, type Program, type ProgramSource } from './program.js';
 import { registrationOf } from './registration.js';
@@ -132,7 +132,7 @@ export class Host {
       agent,
       launch,
       runDir,
-      synapseCommand: SYNAPSE_COMMAND,
+      synapseCommand: synapseCommand(),
       resume: this.#conversation,
       replyBytes: this.#link.replyBytes,
     };

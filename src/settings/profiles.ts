@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { nameKey } from '../core/agent.js';
 import { SynapseError } from '../core/errors.js';
 import { nearNames } from '../core/near-names.js';
-import type { Profile } from '../core/profile.js';
+import { isProfilePath, type Profile } from '../core/profile.js';
 import { modelKeys, type ProfileFile, profileFile, resolvePath } from './profile-file.js';
 import { defaultProfile, extendProfile } from './profile-inheritance.js';
 import { boolean, type Environment, readVariable } from './scalars.js';
@@ -30,7 +30,7 @@ const SWITCHES = [
 
 /** Loads a profile with `extends`, the defaults and the environment applied. */
 export function loadProfile(nameOrPath: string, options: ProfileOptions): Profile {
-  const file = isPath(nameOrPath)
+  const file = isProfilePath(nameOrPath)
     ? existing(resolvePath(options.cwd, nameOrPath, options.env))
     : (fileNamed(nameOrPath, options.userDir) ?? fileNamed(nameOrPath, options.shippedDir));
   if (!file) throw new SynapseError('UNKNOWN_PROFILE', noSuchProfile(nameOrPath, options.cwd, options));
@@ -81,7 +81,7 @@ function namedParent(wanted: string, file: string, source: YamlFile<ProfileFile>
   const users = isIn(options.shippedDir, file) ? undefined : fileNamed(wanted, options.userDir);
   // In the user's own claude.yaml, `extends: claude` means the shipped one.
   const named = users && !isSameFile(users, file) ? users : (fileNamed(wanted, options.shippedDir) ?? users);
-  const parent = isPath(wanted) ? existing(resolvePath(dirname(file), wanted, options.env)) : named;
+  const parent = isProfilePath(wanted) ? existing(resolvePath(dirname(file), wanted, options.env)) : named;
   if (!parent) throw source.invalid(['extends'], noSuchProfile(wanted, dirname(file), options));
   return parent;
 }
@@ -93,15 +93,11 @@ function shippedNamesake(file: string, own: ProfileFile, { shippedDir, userDir }
 }
 
 function noSuchProfile(wanted: string, folder: string, options: ProfileOptions): string {
-  if (isPath(wanted)) return `There is no profile at ${resolvePath(folder, wanted, options.env)}.`;
+  if (isProfilePath(wanted)) return `There is no profile at ${resolvePath(folder, wanted, options.env)}.`;
   const names = profileNames(options);
   const near = nearNames(wanted, names);
   const hint = near.length > 0 ? `Did you mean ${near.join(' or ')}?` : `The profiles are: ${names.join(', ')}.`;
   return `There is no profile "${wanted}". ${hint}`;
-}
-
-function isPath(nameOrPath: string): boolean {
-  return nameOrPath.includes('/') || YAML_ENDING.test(nameOrPath);
 }
 
 function filesIn(folder: string): string[] {

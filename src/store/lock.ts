@@ -2,7 +2,7 @@ import Sqlite from 'better-sqlite3';
 import { hasCode } from '../core/errors.js';
 
 /**
- * Takes the lock that makes this process the only hub of its home, and returns how to release it; undefined when
+ * Takes a lock that one process at a time can hold, and returns how to release it; undefined when
  * another has it. SQLite's file lock serves, since the kernel drops it however the process ends.
  */
 export function takeLock(file: string): (() => void) | undefined {

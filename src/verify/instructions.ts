@@ -1,4 +1,4 @@
-import { packageFile } from '../core/home.js';
+import { synapseCommand } from '../core/home.js';
 import type { ReportChecks } from '../core/verification.js';
 import { checkArguments, commandLine } from './command-line.js';
 
@@ -12,6 +12,6 @@ export function reportInstructions({ check, allow = [], claim }: ReportChecks): 
       ? `Run \`${attest} <command>\` in your shell. The command is ${which}.`
       : `Run \`${attest} ${commandLine(checkArguments(check))}\` in your shell.`;
   // Codex runs commands in a login shell, which may reset the PATH.
-  const fullName = commandLine([process.execPath, packageFile('dist/synapse.cjs')]);
+  const fullName = commandLine(synapseCommand());
   return `End your answer with exactly one report. ${run} Copy all that it prints, unchanged, into a code fence. If \`synapse\` is not found, write \`${fullName}\` for it.`;
 }

@@ -1,5 +1,6 @@
 import { SynapseError } from '../core/errors.js';
 import { Home } from '../core/home.js';
+import { isForShell } from '../core/profile.js';
 import type { TaskChecks } from '../core/verification.js';
 import type { StepMessage, StepRecipient } from '../core/workflow-wire.js';
 import { findProfile } from '../settings/profile-folders.js';
@@ -45,5 +46,5 @@ export function checkRecipients({ command }: Step, recipients: StepRecipient[]):
 }
 
 function isShell({ profileRef }: StepRecipient): boolean {
-  return profileRef !== null && (findProfile(profileRef, new Home()).one_line?.includes('{shell}') ?? false);
+  return profileRef !== null && isForShell(findProfile(profileRef, new Home()));
 }

@@ -4,6 +4,7 @@ import { name } from '../api/run-schemas.js';
 import { nameKey } from '../core/agent.js';
 import { LONGEST_TIMER_MS } from '../core/duration.js';
 import type { SynapseError } from '../core/errors.js';
+import { isProfilePath } from '../core/profile.js';
 import { resolvePath } from '../settings/profile-file.js';
 import { boolean, duration, filledText, HIGHEST_PORT, integer } from '../settings/scalars.js';
 import { openYamlFile } from '../settings/yaml-file.js';
@@ -62,7 +63,7 @@ export function readTeam(file: string): Team {
   const members = value.agents.map(
     (agent, index): TeamMember => ({
       ...agent,
-      profile: /\/|\.ya?ml$/i.test(agent.profile) ? path(agent.profile) : agent.profile,
+      profile: isProfilePath(agent.profile) ? path(agent.profile) : agent.profile,
       cwd: agent.cwd === undefined ? process.cwd() : path(agent.cwd),
       worktree: worktreeName(agent.worktree, agent.name),
       invalid: (key, problem) => invalid(['agents', index, key], problem),

@@ -144,6 +144,16 @@ describe('the wrapper', () => {
     expect(reply.split('\n')).toEqual([...half(1), 'resized to 70', ...half(61)]);
   });
 
+  test('exits, and leaves no agent, when the run cannot be prepared', async () => {
+    const world = newWorld();
+    const profile = world.file(
+      'broken.yaml',
+      "name: broken\nextends: opencode\ncommand: sh\nenv: { OPENCODE_CONFIG_CONTENT: '{' }",
+    );
+    expect(await world.window([profile]).exited).toBeGreaterThan(0);
+    expect(await world.json(['list'])).toEqual([]);
+  });
+
   test('needs a terminal, and says what to use instead', async () => {
     const { code, stderr } = await newWorld().run(['shell']);
     expect(code).toBe(2);

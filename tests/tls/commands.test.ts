@@ -43,6 +43,20 @@ test('with HTTPS and tokens on, the commands for agents work', async () => {
   expect(await world.json(['list'])).toMatchObject([{ status: 'stopped' }, { name: 'shell' }]);
 });
 
+test('with HTTPS and tokens on, the commands for teams, workflows and the bridge work', async () => {
+  const world = await secureWorld();
+  const team = world.file('team.yaml', 'agents: [{ name: ops, profile: shell, accept: [inbox] }]');
+  await world.json(['up', team]);
+  expect(await world.agent('ops')).toMatchObject(SECURE);
+  const workflow = world.file('flow.yaml', 'steps: [{ id: greet, to: ops, command: echo hello }]');
+  expect(await world.run(['run', workflow])).toMatchObject({ code: 0 });
+
+  world.file('mail/claude_inbox/q.json', JSON.stringify({ type: 'QUESTION', target: 'ops', question: 'echo asked' }));
+  await world.spawn(['bridge', `${world.dir}/mail`]).printed('stderr', /ANSWER/);
+  await world.json(['down', team]);
+  expect((await world.agent('ops')).status).toBe('stopped');
+});
+
 test('with HTTPS and tokens on, the commands for messages and tokens work', async () => {
   const world = await secureWorld('limits: {retries: 0, thread_hops: 2}');
   await world.startFake('deaf', { args: ['--drop-enters', '3'] });

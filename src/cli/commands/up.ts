@@ -4,8 +4,7 @@ import { type BridgeSpec, checkBridge } from '../../bridges/spec.js';
 import type { Connection } from '../../client/connection.js';
 import { type Agent, nameKey } from '../../core/agent.js';
 import { hasCode, messageOf, SynapseError, toErrorBody } from '../../core/errors.js';
-import { Home } from '../../core/home.js';
-import { SYNAPSE_COMMAND } from '../../host/environment.js';
+import { Home, synapseCommand } from '../../core/home.js';
 import { canRun, type HostSpec } from '../../host/spec.js';
 import type { TeamMember } from '../../workflow/team-file.js';
 import { layOut } from '../../workflow/tmux-layout.js';
@@ -54,7 +53,7 @@ async function up(file: string, flags: JsonFlag & { tmux?: boolean }): Promise<v
     const viewer = (name: string): string[] => [
       'env',
       `SYNAPSE_HOME=${new Home().dir}`,
-      ...SYNAPSE_COMMAND,
+      ...synapseCommand(),
       'attach',
       name,
     ];

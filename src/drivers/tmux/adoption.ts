@@ -1,5 +1,5 @@
 import { SynapseError } from '../../core/errors.js';
-import type { Profile } from '../../core/profile.js';
+import { isForShell, type Profile } from '../../core/profile.js';
 import type { PaneAddress } from '../../core/wire.js';
 import { locatePane } from './locate.js';
 import { isShell, nameOf, profileFor, programIn } from './programs.js';
@@ -48,10 +48,6 @@ export function planAdoption(request: PaneRequest, load: (profileRef: string) =>
   }
   const address = { socket, server, id, program: name };
   return { pane: { address, pid: program.pid }, profile: withoutStartUp(profile), profileRef, cwd };
-}
-
-function isForShell({ one_line }: Profile): boolean {
-  return one_line?.includes('{shell}') ?? false;
 }
 
 /** For all we know the program runs what it is sent. */
