@@ -80,8 +80,9 @@ export class Person {
   watchHold(member: Member): void {
     const { store, ledger, limits } = this.#hub;
     const timer = this.#holds.get(member);
-    const held =
-      member.load > 0 && (member.status === 'waiting' || (member.link !== null && member.state.hold !== null));
+    // A turn may take an hour, and is no hold.
+    const blocked = member.link !== null && member.status !== 'busy' && member.state.hold !== null;
+    const held = member.load > 0 && (member.status === 'waiting' || blocked);
     const correlationId = `hold:${member.authority}`;
     if (held && !timer) {
       const remind = (): void => {
