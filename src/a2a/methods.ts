@@ -26,7 +26,8 @@ export const METHODS: Record<Method, Run> = {
     const { task, cursor } = await send(call, request);
     if (returnImmediately) return { event: { task } };
     for await (const { update, cursor: now } of updates.follow(sender, task.id, cursor, signal))
-      if ('statusUpdate' in update && needsCaller(now.state)) break;
+      // An update may be stale by now: a permission prompt can be reworded just as it is answered.
+      if ('statusUpdate' in update && needsCaller(now.state) && needsCaller(hub.ledger.get(task.id).state)) break;
     return hub.store.read(() => {
       const record = hub.ledger.get(task.id);
       const direct = record.state === 'completed' && record.noteBytes === 0 && directReply(taskFor(sender, record));
