@@ -25,8 +25,8 @@ export const METHODS: Record<Method, Run> = {
     const { returnImmediately, historyLength } = request.configuration;
     const { task, cursor } = await send(call, request);
     if (returnImmediately) return { event: { task } };
+    // An update may be stale by now: a permission prompt can be reworded just as it is answered.
     for await (const { update, cursor: now } of updates.follow(sender, task.id, cursor, signal))
-      // An update may be stale by now: a permission prompt can be reworded just as it is answered.
       if ('statusUpdate' in update && needsCaller(now.state) && needsCaller(hub.ledger.get(task.id).state)) break;
     return hub.store.read(() => {
       const record = hub.ledger.get(task.id);
