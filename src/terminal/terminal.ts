@@ -21,8 +21,6 @@ export class Terminal {
   readonly device: Device;
   /** True while a real terminal shows the program. It then answers the program's queries, and we must not. */
   watched = false;
-  /** Grows with every chunk of output. */
-  outputs = 0;
   readonly #listeners = new Set<() => void>();
 
   constructor(device: Device, size: Size) {
@@ -39,7 +37,6 @@ export class Terminal {
 
   /** Takes the program's output. */
   show(bytes: Uint8Array): void {
-    this.outputs++;
     this.screen.feed(bytes);
     this.keyboard.sawOutput();
     this.changed();

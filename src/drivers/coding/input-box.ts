@@ -17,7 +17,7 @@ export class LiveBox {
   readonly #terminal: Terminal;
   readonly #layout: CodingCli['layout'];
   readonly #takeView: () => View;
-  #seen: { outputs: number; view: View; box: Box | undefined } | undefined;
+  #seen: { chunks: number; view: View; box: Box | undefined } | undefined;
   #pressesWhenEmpty = 0;
 
   constructor(terminal: Terminal, layout: CodingCli['layout']) {
@@ -79,10 +79,10 @@ export class LiveBox {
   }
 
   #look(): { view: View; box: Box | undefined } {
-    const { outputs } = this.#terminal;
-    if (this.#seen?.outputs !== outputs) {
+    const { chunks } = this.#terminal.screen;
+    if (this.#seen?.chunks !== chunks) {
       const view = this.#takeView();
-      this.#seen = { outputs, view, box: this.reader.box(view) };
+      this.#seen = { chunks, view, box: this.reader.box(view) };
     }
     return this.#seen;
   }
