@@ -1,6 +1,5 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import type { Server } from 'node:http';
-import { destination, pino } from 'pino';
 import { startA2a } from '../a2a/index.js';
 import { Gate } from '../api/gate.js';
 import { agentApp, hubApp } from '../api/http.js';
@@ -19,17 +18,13 @@ import { agentPorts } from './agent-ports.js';
 import { checkExposure } from './exposure.js';
 import { hubTls, openHubPorts } from './hub-ports.js';
 import { listen } from './listeners.js';
+import { openLog } from './log.js';
 
 /** Runs the hub of a home in this process, which holds that home's lock. */
 export async function serve(home: Home, launch: HubLaunch): Promise<void> {
   const config = loadConfig(home.file('config.yaml'), launch.settings, launch.flags);
   checkExposure(config);
-  // A full disk must not take the hub down with its log.
-  const logFile = destination({ dest: home.file('logs', 'hub.log'), maxLength: 1 << 24, sync: false }).on(
-    'error',
-    () => {},
-  );
-  const log = pino({ level: config.log, base: null, timestamp: pino.stdTimeFunctions.isoTime }, logFile);
+  const log = openLog(home, config);
   // A first certificate may take a while, so it comes before the hub starts to count who fails to return.
   const tls = await hubTls(home, config, log);
   const store = new Store(home.file('synapse.db'));
