@@ -9,6 +9,8 @@ const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 
 x509.cryptoProvider.set(webcrypto as never);
 
+const generalName = (value: string): x509.JsonGeneralName => ({ type: isIP(value) ? 'ip' : 'dns', value });
+
 /** A new key, and a certificate that it signs. `owner` goes into the subject, which keeps several apart in one bundle. */
 export async function sign(owner: string, names: string[], lifetime: number): Promise<Pair> {
   const keys = await webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
@@ -23,7 +25,7 @@ export async function sign(owner: string, names: string[], lifetime: number): Pr
       // Whoever trusts it trusts this one server: its key cannot vouch for any other.
       new x509.BasicConstraintsExtension(false, undefined, true),
       new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
-      new x509.SubjectAlternativeNameExtension(names.map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value }))),
+      new x509.SubjectAlternativeNameExtension(names.map(generalName)),
       await x509.SubjectKeyIdentifierExtension.create(keys.publicKey),
     ],
   });
