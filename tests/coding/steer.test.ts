@@ -7,8 +7,15 @@ import { SYNAPSE } from '../support/world.js';
 import { CLIS, guardedCommand } from './script.js';
 import { KEYS, openTeam, type Seat, type Team } from './team.js';
 
-/** What a CLI that takes notes shows while it keeps one for the model's next step. */
-const KEEPS_A_NOTE: Record<string, RegExp> = { claude: /edit queued messages/, codex: /↳/, opencode: /QUEUED/ };
+/**
+ * What a CLI that takes notes shows while it keeps one for the model's next step. Each names the task, because the mark
+ * of an earlier note stays on the screen for a moment after that note has joined the turn.
+ */
+const KEEPS_A_NOTE: Record<string, (note: Task) => RegExp> = {
+  claude: ({ id }) => new RegExp(`${id}[^❯]*Queued.*edit queued messages`, 's'),
+  codex: ({ id }) => new RegExp(`↳ .*${id}`),
+  opencode: ({ id }) => new RegExp(`${id}[^[]*QUEUED`),
+};
 const TOOL_CALL = { shell: 'echo hi' };
 const JOINED = { state: 'completed', reply: '' };
 const OWN_TURN = { state: 'completed', reply: 'for the note', attempts: 1, warnings: [] };
@@ -67,12 +74,12 @@ describe.each([...CLIS, 'prompt'] as const)('%s', (driver) => {
     const { task, release, words: last } = await openTurn();
     const next = team.script.held();
     const note = await seat.steer(`${next.cue}\none\ntwo\nthree\nfour`);
-    await seat.see(kept);
+    await seat.see(kept(note));
     release(TOOL_CALL);
     expect(await team.finished(note)).toMatchObject(JOINED);
 
     const second = await seat.steer(last);
-    await seat.see(kept);
+    await seat.see(kept(second));
     next.release(TOOL_CALL);
     expect(await team.finished(second)).toMatchObject(JOINED);
     expect(await team.finished(task)).toMatchObject({ reply: 'for the note', warnings: [{ code: 'STEERED' }] });
@@ -83,7 +90,7 @@ describe.each([...CLIS, 'prompt'] as const)('%s', (driver) => {
   test("another sender's note makes it a shared turn", async () => {
     const { task, release, words } = await openTurn();
     const note = await steerAsPeer(words);
-    await seat.see(kept);
+    await seat.see(kept(note));
     release(TOOL_CALL);
     expect(await team.finished(note)).toMatchObject(JOINED);
     expect(await team.finished(task)).toMatchObject({ reply: 'for the note', warnings: [{ code: 'SHARED_TURN' }] });
@@ -95,7 +102,7 @@ describe.each([...CLIS, 'prompt'] as const)('%s', (driver) => {
     await seat.until(({ status }) => status === 'busy');
     const peers = await steerAsPeer(team.script.cue({ text: 'for the note' }));
     const note = await seat.steer(team.script.cue({ text: 'for the person' }));
-    await seat.see(kept);
+    await seat.see(kept(note));
     release(TOOL_CALL);
     expect(await team.finished(note)).toMatchObject(JOINED);
     expect(await team.finished(peers)).toMatchObject(OWN_TURN);
@@ -107,11 +114,11 @@ describe.each([...CLIS, 'prompt'] as const)('%s', (driver) => {
   ])('when the model gives its last answer %s, no reply goes astray', async (_when, wait) => {
     const { task, release, words } = await openTurn();
     const note = await seat.steer(words);
-    if (wait) await seat.see(kept);
+    if (wait) await seat.see(kept(note));
     release({ text: 'for the task' });
     const [first, second] = [await team.finished(task), await team.finished(note)];
-    // Codex prolongs its turn for a note. The others start another.
-    const prolonged = driver === 'codex' && (wait || second.reply === '');
+    // Codex prolongs its turn for a note that is in time, but shows it before it knows that. The others start another.
+    const prolonged = driver === 'codex' && second.reply === '';
     expect(first).toMatchObject(
       prolonged ? { reply: 'for the note', warnings: [{ code: 'STEERED' }] } : { reply: 'for the task', warnings: [] },
     );
@@ -125,7 +132,7 @@ describe.each([...CLIS, 'prompt'] as const)('%s', (driver) => {
     async (state) => {
       const { task, release, words } = await openTurn();
       const note = await seat.steer(words);
-      await seat.see(kept);
+      await seat.see(kept(note));
       if (state === 'canceled') await team.run('cancel', task.id);
       else release({ status: 401, message: 'The key is not valid.' });
       expect(await team.finished(task)).toMatchObject({ state });
