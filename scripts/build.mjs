@@ -20,7 +20,7 @@ const common = {
   platform: 'node',
   target: 'node20',
   external: ['better-sqlite3', 'node-pty', 'zeromq'],
-  loader: { '.sql': 'text' },
+  loader: { '.sql': 'text', '.bash': 'text', '.zsh': 'text', '.fish': 'text' },
   define: { SYNAPSE_VERSION: JSON.stringify(version), SYNAPSE_QUICK_COMMANDS: JSON.stringify(QUICK_COMMANDS) },
   logLevel: 'warning',
 };

@@ -21,7 +21,11 @@ test('the hub rotates every full log, keeps three old ones, and writers go on', 
   writeSync(held, 'a new line\n');
   expect(text('hosts.log')).toBe('a new line\n');
   expect(statSync(path('hosts.log.1')).size).toBe(FULL.length);
-  expect([text('hosts.log.2'), text('hosts.log.3'), existsSync(path('hosts.log.4'))]).toEqual(['age 1', 'age 2', false]);
+  expect([text('hosts.log.2'), text('hosts.log.3'), existsSync(path('hosts.log.4'))]).toEqual([
+    'age 1',
+    'age 2',
+    false,
+  ]);
   expect([text('bridges.log'), existsSync(path('bridges.log.1'))]).toEqual(['short\n', false]);
 
   await world.json(['hub', 'stop']);
