@@ -1,13 +1,12 @@
 import * as z from 'zod';
 import { SynapseError } from '../core/errors.js';
-import type { Peer } from '../core/peer.js';
-import type { AgentMethods } from '../core/wire.js';
 import type { Member } from '../hub/member.js';
 import { unreachable } from '../hub/runs.js';
 import { agentFor } from '../hub/visibility.js';
 import { readHistory } from '../store/history.js';
+import { linkOf } from './agent-link.js';
 import { type Call, type Operation, operation, requireOwner } from './operation.js';
-import { agentQuery, label } from './schemas.js';
+import { agentQuery, label, seenQuestion } from './schemas.js';
 
 // Longer than a host gives its program to end. A host that is silent for this long is suspended.
 const ANSWER_MS = 15_000;
@@ -57,10 +56,12 @@ export const launchOf = onAgent('attach to an agent or start one', async (member
 });
 
 export const answer = operation(
-  byAgent.extend({ allow: z.boolean() }),
-  async ({ hub, sender }, { agent: word, allow }) => {
+  byAgent.extend({ allow: z.boolean(), ...seenQuestion.shape }),
+  async ({ hub, sender }, { agent: word, allow, question }) => {
     requireOwner(sender, 'answer a permission prompt');
     const member = hub.registry.find(word, sender);
+    if (question !== undefined && ![...member.open.keys()].some((id) => hub.ledger.get(id).question === question))
+      throw new SynapseError('NO_PROMPT', `${member.name} no longer asks that.`);
     await inTime(member, linkOf(member).call('answer', { allow }));
     return hub.store.read(() => member.view());
   },
@@ -90,12 +91,6 @@ function onAgent<Result>(
     if (ownersAction) requireOwner(call.sender, ownersAction);
     return run(call.hub.registry.find(word, call.sender), call);
   });
-}
-
-function linkOf({ link, name }: Member): Peer<AgentMethods> {
-  if (!link)
-    throw new SynapseError('AGENT_STOPPED', `${name} is not running. \`synapse restart ${name}\` starts it again.`);
-  return link;
 }
 
 function inTime<T>(member: Member, answer: Promise<T>): Promise<T> {

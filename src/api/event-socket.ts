@@ -4,6 +4,8 @@ import { type WebSocket, WebSocketServer } from 'ws';
 import * as z from 'zod';
 import type { HubEvent } from '../core/message.js';
 import type { Hub } from '../hub/hub.js';
+import type { Identity } from './gate.js';
+import { requireRight } from './operation.js';
 import { check, count, optional } from './schemas.js';
 
 // A reader that takes nothing for this long is closed. It loses nothing: it resumes with ?after=.
@@ -17,22 +19,31 @@ const server = new WebSocketServer({ noServer: true, clientTracking: false, maxP
 /** Streams the events after `?after=`, or from now on. */
 export async function serveEvents(
   hub: Hub,
+  identify: Identity,
   request: IncomingMessage,
   socket: Socket,
   query: URLSearchParams,
 ): Promise<void> {
+  requireRight(identify(), undefined);
   const after = check(eventQuery, Object.fromEntries(query)).after ?? (await hub.feed.last());
   hub.feed.check(after);
   server.handleUpgrade(request, socket, Buffer.alloc(0), (reader) => {
     const gone = new AbortController();
     reader.on('close', () => gone.abort()).on('error', () => reader.terminate());
-    stream(hub, reader, after, gone.signal).catch(() => reader.terminate());
+    stream(hub, identify, reader, after, gone.signal).catch(() => reader.terminate());
   });
 }
 
-async function stream(hub: Hub, reader: WebSocket, start: number, signal: AbortSignal): Promise<void> {
+async function stream(
+  hub: Hub,
+  identify: Identity,
+  reader: WebSocket,
+  start: number,
+  signal: AbortSignal,
+): Promise<void> {
   for (let after = start; ; ) {
     const page = await hub.feed.after(after, signal);
+    identify(); // A sign-in may end while its socket is open.
     if (!(await sendPage(reader, page))) {
       if (!signal.aborted) hub.log.warn({ after }, 'closed a stalled reader of events');
       reader.close(TRY_AGAIN_LATER, 'Too slow. Connect again with ?after= and the last seq that you have.');

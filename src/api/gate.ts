@@ -8,6 +8,7 @@ import type { Hub } from '../hub/hub.js';
 import type { Member } from '../hub/member.js';
 import { agentSender, guest, owner, type Sender } from '../hub/sender.js';
 import type { Origins } from './origin.js';
+import { pageKeyOf, SignIns } from './sign-ins.js';
 
 /** Says, at the time of each call, who a connection is. A token's call is counted against its rate. */
 export type Identity = () => Sender;
@@ -15,6 +16,7 @@ export type Identity = () => Sender;
 /** Decides who may come in, and as whom. */
 export class Gate {
   readonly origins: Origins;
+  readonly signIns: SignIns;
   /** No token is asked for. */
   readonly open: boolean;
   readonly #hub: Hub;
@@ -26,6 +28,7 @@ export class Gate {
     this.#tokenHash = Buffer.from(sha256(token));
     this.open = !auth;
     this.origins = origins;
+    this.signIns = new SignIns(hub.home);
   }
 
   /** A connection on the Unix socket, which only the owner can open. */
@@ -39,6 +42,14 @@ export class Gate {
 
   identify(request: IncomingMessage, project?: string | null, guestLabel?: string): Identity {
     const local: Identity = () => (guestLabel ? guest(guestLabel, project) : owner(project));
+    if (!this.open && pageKeyOf(request)) {
+      const signedIn: Identity = () => {
+        if (this.signIns.holds(request)) return local();
+        throw new SynapseError('UNAUTHORIZED', 'This browser is not signed in. `synapse ui` makes a link for that.');
+      };
+      signedIn();
+      return signedIn;
+    }
     const bearer = /^Bearer\s+(\S+)/i.exec(request.headers.authorization ?? '')?.[1];
     if (bearer === undefined) {
       if (this.open || this.#socketConnections.has(request.socket)) return local;

@@ -1,16 +1,19 @@
 import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import { ZodOptional } from 'zod';
 import { HTTPS_PORT_OFFSET } from '../core/agent.js';
 import { SynapseError } from '../core/errors.js';
 import { parseUntrusted } from '../core/json-text.js';
 import { requestBytes, tooLarge } from '../core/size.js';
 import type { HubStatus } from '../core/wire.js';
 import type { Hub } from '../hub/hub.js';
+import { guest } from '../hub/sender.js';
 import type { Gate } from './gate.js';
 import { httpError } from './http-error.js';
 import { openApi } from './openapi.js';
 import { requireOwner, requireRight } from './operation.js';
+import { mountPage } from './page.js';
 import { AGENT_ROUTES, HUB_ROUTES, type Route } from './routes.js';
 
 type Bindings = { Bindings: HttpBindings };
@@ -30,6 +33,7 @@ export interface HubControl {
 export function hubApp(hub: Hub, gate: Gate, control: HubControl, a2a: Mountable): App {
   const app = guardedApp(hub, gate);
   a2a.mount(app, '/agents/:agent', (c) => c.req.param('agent') ?? '');
+  mountPage(app);
   for (const route of HUB_ROUTES) app[route.method](route.path, (c) => run(hub, gate, route, c));
   for (const route of AGENT_ROUTES) app[route.method](`/agents/:agent${route.path}`, (c) => run(hub, gate, route, c));
   const signedIn = (path: string, answer: () => object): unknown =>
@@ -38,9 +42,11 @@ export function hubApp(hub: Hub, gate: Gate, control: HubControl, a2a: Mountable
       return c.json(answer());
     });
   signedIn('/api/openapi.json', openApi);
-  signedIn('/api/events', () => {
-    throw new SynapseError('INVALID_INPUT', 'This is a WebSocket.');
-  });
+  for (const path of ['/api/events', '/api/agents/:agent/terminal']) {
+    signedIn(path, () => {
+      throw new SynapseError('INVALID_INPUT', 'This is a WebSocket.');
+    });
+  }
   // Plain HTTP, so that any release can see and stop the hub of any other.
   app.get('/api/hub', (c) => {
     requireRight(gate.identify(c.env.incoming)(), undefined);
@@ -104,17 +110,19 @@ async function run(
   c: Context<Bindings>,
   path: Record<string, string> = {},
 ): Promise<Response> {
-  const identify = gate.identify(c.env.incoming);
+  const request = c.env.incoming;
+  const identify = route.public ? () => guest('anyone', undefined) : gate.identify(request);
   const body: unknown =
     route.body &&
     (await c.req
       .text()
-      .then(parseUntrusted)
+      .then((text) => (text === '' && route.body instanceof ZodOptional ? undefined : parseUntrusted(text)))
       .catch((cause: Error) => {
         if (cause instanceof SynapseError) throw cause;
         throw new SynapseError('INVALID_INPUT', `The body is not JSON: ${cause.message}`, { cause });
       }));
   const query = Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ''));
   const call = { hub, gate, sender: identify(), signal: c.req.raw.signal };
-  return Response.json(await route.run(call, { path: { ...c.req.param(), ...path }, query, body }));
+  const answer = await route.run(call, { path: { ...c.req.param(), ...path }, query, body, request });
+  return answer instanceof Response ? answer : Response.json(answer);
 }

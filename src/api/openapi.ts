@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { eventQuery } from './event-socket.js';
 import { AGENT_ROUTES, HUB_ROUTES, type Route } from './routes.js';
+import { terminalSize } from './terminal-socket.js';
 
 const failure = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
 
@@ -12,6 +13,14 @@ export function openApi(): object {
       get: {
         summary: 'A WebSocket of events, each { seq, type, at, task?, agent? }',
         parameters: queryParameters(eventQuery),
+        responses: { 101: { description: 'The WebSocket is open' } },
+      },
+    },
+    '/api/agents/{agent}/terminal': {
+      get: {
+        summary:
+          "A WebSocket to an agent's terminal. Binary frames are its bytes; a text frame { cols, rows } resizes it",
+        parameters: [...pathParameters('/:agent'), ...queryParameters(terminalSize)],
         responses: { 101: { description: 'The WebSocket is open' } },
       },
     },
@@ -29,22 +38,26 @@ export function openApi(): object {
   };
 }
 
-function describe({ path, summary, query, body, response }: Route): object {
-  const inPath = [...path.matchAll(/:(\w+)/g)].map(([, name]) => ({
-    name,
-    in: 'path',
-    required: true,
-    schema: { type: 'string' },
-  }));
+function describe({ path, summary, public: open, query, body, response }: Route): object {
   return {
     summary,
-    parameters: [...inPath, ...(query ? queryParameters(query) : [])],
-    requestBody: body && { required: true, content: json(body) },
+    ...(open && { security: [] }),
+    parameters: [...pathParameters(path), ...(query ? queryParameters(query) : [])],
+    requestBody: body && { required: !(body instanceof z.ZodOptional), content: json(body) },
     responses: {
       200: { description: 'Done', content: json(response) },
       default: { description: 'Refused', content: json(failure) },
     },
   };
+}
+
+function pathParameters(path: string): object[] {
+  return [...path.matchAll(/:(\w+)/g)].map(([, name]) => ({
+    name,
+    in: 'path',
+    required: true,
+    schema: { type: 'string' },
+  }));
 }
 
 function queryParameters(query: z.ZodObject): object[] {

@@ -1,10 +1,15 @@
+import type { IncomingMessage } from 'node:http';
 import * as z from 'zod';
 import { SynapseError } from '../core/errors.js';
 import * as agents from './agent-operations.js';
 import * as attest from './attest-operations.js';
+import * as control from './control-operations.js';
+import * as history from './history-operations.js';
+import * as needs from './need-operations.js';
 import type { Call } from './operation.js';
 import * as schemas from './schemas.js';
 import * as sending from './send-operations.js';
+import * as signIn from './sign-in-operations.js';
 import * as tasks from './task-operations.js';
 import * as workflow from './workflow-operations.js';
 
@@ -12,6 +17,7 @@ export interface RouteInput {
   path: Record<string, string>;
   query: Record<string, string>;
   body: unknown;
+  request: IncomingMessage;
 }
 
 /** One HTTP route. Its schemas describe it in the OpenAPI document; its operation checks the input with them. */
@@ -19,22 +25,29 @@ export interface Route {
   method: 'get' | 'post' | 'delete';
   path: string;
   summary: string;
+  /** It needs no token, and its caller is a guest. */
+  public?: boolean;
   query?: z.ZodObject;
+  /** An optional one may be left out altogether. */
   body?: z.ZodType;
   response: z.ZodType;
   run(call: Call, input: RouteInput): Promise<unknown>;
 }
 
-const { agent, task, optional } = schemas;
+const { agent, task, optional, nextPage: next } = schemas;
 const waiting = z.object({ wait: optional(schemas.flag).describe('Answer only when the tasks have ended') });
 const receipt = z.object({ id: z.string(), tasks: z.array(task) });
-const next = z.string().nullable().describe('The cursor of the next page');
 const taskPage = z.object({ tasks: z.array(task), next });
+const answerBody = schemas.seenQuestion.optional();
 const replyBody = z.object({ text: z.string() });
 
 export const HUB_ROUTES: Route[] = [
   ...attest.ROUTES,
   ...workflow.ROUTES,
+  ...needs.ROUTES,
+  ...history.ROUTES,
+  ...control.ROUTES,
+  ...signIn.ROUTES,
   {
     method: 'post',
     path: '/api/messages',
@@ -115,6 +128,13 @@ export const HUB_ROUTES: Route[] = [
   },
   {
     method: 'delete',
+    path: '/api/dead-letters/:id',
+    summary: 'Give one dead letter up',
+    response: task,
+    run: (call, { path }) => tasks.discardDead(call, path),
+  },
+  {
+    method: 'delete',
     path: '/api/dead-letters',
     summary: 'Purge the dead letters',
     response: z.object({ purged: z.int() }),
@@ -153,15 +173,17 @@ export const HUB_ROUTES: Route[] = [
     method: 'post',
     path: '/api/agents/:agent/approve',
     summary: 'Allow what its permission prompt asks',
+    body: answerBody,
     response: agent,
-    run: (call, { path }) => agents.answer(call, { ...path, allow: true }),
+    run: (call, { path, body }) => agents.answer(call, { ...schemas.check(answerBody, body), ...path, allow: true }),
   },
   {
     method: 'post',
     path: '/api/agents/:agent/deny',
     summary: 'Refuse what its permission prompt asks',
+    body: answerBody,
     response: agent,
-    run: (call, { path }) => agents.answer(call, { ...path, allow: false }),
+    run: (call, { path, body }) => agents.answer(call, { ...schemas.check(answerBody, body), ...path, allow: false }),
   },
   {
     method: 'post',

@@ -24,6 +24,7 @@ import { type Operation, requireOwner } from './operation.js';
 import { join, numberedReport, runState } from './run-schemas.js';
 import { check, label } from './schemas.js';
 import * as sendOperations from './send-operations.js';
+import * as signIn from './sign-in-operations.js';
 import * as taskOperations from './task-operations.js';
 import * as tokenOperations from './token-operations.js';
 import * as workflow from './workflow-operations.js';
@@ -38,6 +39,7 @@ const OPERATIONS: Operations = {
   ...tokenOperations,
   ...attest.OPERATIONS,
   ...workflow.OPERATIONS,
+  ...signIn.OPERATIONS,
 };
 
 const clientHello = z.object({

@@ -8,9 +8,12 @@ import { MESSAGE_TYPES, TASK_STATES, type Task } from '../core/task.js';
 const MOST_TARGETS = 1000;
 const MOST_PER_PAGE = 1000;
 
+const compiled = new WeakMap<z.ZodType, z.ZodType>();
+
 /** Checks input at the edge, and names the field that is wrong. */
 export function check<T>(schema: z.ZodType<T>, input: unknown): T {
-  const result = schema.safeParse(input);
+  if (!compiled.has(schema)) compiled.set(schema, z.compile(schema));
+  const result = (compiled.get(schema) as z.ZodType<T>).safeParse(input);
   if (result.success) return result.data;
   const faults = result.error.issues.map(({ path, message }) =>
     path.length > 0 ? `${path.join('.')}: ${message}` : message,
@@ -133,6 +136,8 @@ export const paging = z.object({
   cursor: optional(z.string().regex(/^\d{1,15}$/, 'expected the "next" of the page before')),
 });
 
+export const nextPage = z.string().nullable().describe('The cursor of the next page');
+
 export const taskQuery = paging.extend({
   agent: optional(label),
   thread: optional(label),
@@ -141,6 +146,10 @@ export const taskQuery = paging.extend({
 });
 
 export const agentQuery = paging.extend({ status: optional(statuses) });
+
+export const seenQuestion = z.object({
+  question: optional(z.string()).describe("The task's question as you saw it. Any other prompt is left unanswered"),
+});
 
 export const taskError = z.object({
   code: label,

@@ -1,6 +1,7 @@
 import { createServer, type IncomingMessage, type RequestListener, type Server, STATUS_CODES } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import type { Socket } from 'node:net';
+import querystring from 'node:querystring';
 import { getRequestListener } from '@hono/node-server';
 import type { Limits } from '../core/config.js';
 import { SynapseError } from '../core/errors.js';
@@ -11,11 +12,12 @@ import { serveEvents } from './event-socket.js';
 import type { Gate } from './gate.js';
 import type { App } from './http.js';
 import { httpError } from './http-error.js';
-import { requireRight } from './operation.js';
 import { serveRpc } from './rpc.js';
+import { serveTerminal } from './terminal-socket.js';
 
 // A slow request is noticed at most this part of its time late.
 const CHECKS_PER_REQUEST_TIME = 4;
+const TERMINAL_PATH = /^\/api\/agents\/([^/]+)\/terminal$/;
 
 export function serverFor(app: App, { request_time }: Limits, tls?: ServerTls): Server {
   const timeouts = {
@@ -33,18 +35,20 @@ export function serverFor(app: App, { request_time }: Limits, tls?: ServerTls): 
   return server;
 }
 
-/** Adds the two long-lived doors: calls, and events. */
+/** Adds the long-lived doors: calls, events and terminals. */
 export function acceptUpgrades(server: Server, hub: Hub, gate: Gate): Server {
   return server.on('upgrade', async (request: IncomingMessage, socket: Socket) => {
     socket.on('error', () => socket.destroy());
     try {
       gate.checkOrigin(request);
       const { pathname, searchParams } = new URL(request.url ?? '', 'http://hub');
+      const agent = TERMINAL_PATH.exec(pathname)?.[1];
       if (pathname === RPC_PATH) serveRpc(hub, gate, request, socket);
-      else if (pathname === '/api/events') {
-        requireRight(gate.identify(request)(), undefined);
-        await serveEvents(hub, request, socket, searchParams);
-      } else throw new SynapseError('NOT_FOUND', `${pathname} takes no Upgrade header. Send it as plain HTTP/1.1.`);
+      else if (pathname === '/api/events')
+        await serveEvents(hub, gate.identify(request), request, socket, searchParams);
+      else if (agent)
+        serveTerminal(hub, gate.identify(request), request, socket, querystring.unescape(agent), searchParams);
+      else throw new SynapseError('NOT_FOUND', `${pathname} takes no Upgrade header. Send it as plain HTTP/1.1.`);
     } catch (error) {
       const { status, headers, body } = httpError(error);
       const lines = Object.entries({ ...headers, connection: 'close' }).map(([name, value]) => `${name}: ${value}\r\n`);

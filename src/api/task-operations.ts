@@ -7,7 +7,7 @@ import { isFinished, type Task } from '../core/task.js';
 import { taskFor, withheld } from '../hub/visibility.js';
 import { readHistory } from '../store/history.js';
 import { PERSON_KEY, type TaskRecord, toTask } from '../store/records.js';
-import { type Call, operation, requireOwner } from './operation.js';
+import { type Call, type Operation, operation, requireOwner } from './operation.js';
 import { count, flag, label, optional, paging, taskQuery } from './schemas.js';
 
 const byId = z.object({ id: label });
@@ -97,15 +97,11 @@ export const deadLetters = operation(paging, ({ hub }, page) =>
   hub.store.read(() => readHistory(hub.store, { ...page, place: 'dead' })),
 );
 
-export const retryDead = operation(byId, (call, { id }) => {
-  const { hub, sender } = call;
-  requireOwner(sender, 'retry a dead letter');
-  return change(call, id, (one) => {
-    if (one.place !== 'dead')
-      throw new SynapseError('CONFLICT', `Task ${id} is no dead letter. \`synapse dead list\` shows them.`);
-    hub.ledger.revive(one);
-  });
-});
+export const retryDead = onDeadLetter('retry a dead letter', ({ hub }, one) => hub.ledger.revive(one));
+
+export const discardDead = onDeadLetter('discard a dead letter', ({ hub }, one) =>
+  hub.ledger.change(one, { place: null }),
+);
 
 export const purgeDead = operation(z.object({}), ({ hub, sender }) => {
   requireOwner(sender, 'purge the dead letters');
@@ -117,6 +113,17 @@ export const events = operation(z.object({ after: optional(count) }), async ({ h
   const page = await hub.feed.after(after, signal);
   return { events: page, last: page.at(-1)?.seq ?? after };
 });
+
+function onDeadLetter(action: string, apply: (call: Call, task: TaskRecord) => void): Operation<Task> {
+  return operation(byId, (call, { id }) => {
+    requireOwner(call.sender, action);
+    return change(call, id, (one) => {
+      if (one.place !== 'dead')
+        throw new SynapseError('CONFLICT', `Task ${id} is no dead letter. \`synapse dead list\` shows them.`);
+      apply(call, one);
+    });
+  });
+}
 
 function change({ hub, sender }: Call, id: string, apply: (task: TaskRecord) => void): Promise<Task> {
   return hub.store.write(() => {

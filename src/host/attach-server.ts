@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type Server, type Socket } from 'node:net';
-import type { ViewerMethods } from '../core/attach-wire.js';
+import { LARGEST_SIDE, type ViewerMethods } from '../core/attach-wire.js';
 import { SynapseError } from '../core/errors.js';
 import { Peer } from '../core/peer.js';
 import type { Size } from '../terminal/screen.js';
@@ -9,7 +9,6 @@ import type { Display, Viewer } from './display.js';
 // A viewer that falls this far behind is dropped, so that it cannot slow the agent. It can attach again.
 const BACKLOG_BYTES = 16 * 1024 * 1024;
 const FRAME_BYTES = 1024 * 1024;
-const LARGEST_SIDE = 2000;
 
 /** Lets other terminals show the agent and type into it, with no hop through the hub. */
 export async function serveAttach(path: string, display: Display): Promise<Server> {

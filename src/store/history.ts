@@ -69,6 +69,10 @@ export function readHistory(db: Database, filter: HistoryFilter): TaskPage {
   return { tasks: page.rows.map(toTask), next: page.more ? String(page.rows.at(-1)?.seq) : null };
 }
 
+export function countAt(db: Database, place: Place): number {
+  return db.sql<number>('SELECT count(*) FROM tasks WHERE place = ? AND place IS NOT NULL').pluck().get(place) ?? 0;
+}
+
 function merge(pages: { rows: TaskRecord[]; more: boolean }[], limit: number): { rows: TaskRecord[]; more: boolean } {
   // Below the end of a page that has more, rows may be missing.
   const floor = Math.max(0, ...pages.filter(({ more }) => more).map(({ rows }) => rows.at(-1)?.seq ?? 0));

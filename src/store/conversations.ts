@@ -1,0 +1,62 @@
+import type { ThreadSummary } from '../core/dashboard-wire.js';
+import type { TaskState } from '../core/task.js';
+import type { Database } from './database.js';
+
+// One call looks at this many messages at most, so that a few very long threads cannot hold the hub up.
+const WINDOW = 10_000;
+const SUMMARISED_TASKS = 1000;
+const TITLE_CHARS = 200;
+/** A thread is in the first of these states that any of its tasks is in, or else in that of its latest task. */
+const OPEN_STATES: readonly TaskState[] = ['input-required', 'working', 'submitted'];
+
+interface TaskRow {
+  sender: string;
+  recipient: string;
+  state: TaskState;
+  at: number;
+}
+
+/** One page of threads, by their latest message. A page may be short, or empty, and still have a next. */
+export function readThreads(
+  db: Database,
+  limit: number,
+  cursor?: string,
+): { threads: ThreadSummary[]; next: string | null } {
+  const edge = (end: 'min' | 'max'): number => db.sql<number>(`SELECT ${end}(seq) FROM messages`).pluck().get() ?? 0;
+  const before = Math.min(Number(cursor ?? Number.MAX_SAFE_INTEGER), edge('max') + 1);
+  const floor = before - WINDOW;
+  const latest = db
+    .sql<{ seq: number; threadId: string }>(
+      `SELECT seq, threadId FROM messages m WHERE seq < ? AND seq >= ?
+       AND NOT EXISTS (SELECT 1 FROM messages WHERE threadId = m.threadId AND seq > m.seq) ORDER BY seq DESC LIMIT ?`,
+    )
+    .all(before, floor, limit);
+  const reached = latest[limit - 1]?.seq ?? floor;
+  return {
+    threads: latest.flatMap(({ threadId }) => readThread(db, threadId) ?? []),
+    next: reached > edge('min') ? String(reached) : null,
+  };
+}
+
+export function readThread(db: Database, id: string): ThreadSummary | undefined {
+  const tasks = db
+    .sql<TaskRow>(
+      `SELECT sender, recipient, state, coalesce(finishedAt, queuedAt) AS at
+       FROM messages m CROSS JOIN tasks t ON m.seq = t.messageSeq WHERE threadId = ?
+       ORDER BY m.seq DESC LIMIT ${SUMMARISED_TASKS}`,
+    )
+    .all(id);
+  const [last] = tasks;
+  if (!last) return undefined;
+  const text = (sql: string): string | undefined => db.sql<string>(sql).pluck().get(id);
+  return {
+    id,
+    title:
+      text(`SELECT substr(content, 1, ${TITLE_CHARS}) FROM messages WHERE threadId = ? ORDER BY seq LIMIT 1`) ?? '',
+    participants: [...new Set(tasks.toReversed().flatMap(({ sender, recipient }) => [sender, recipient]))],
+    tasks: tasks.length,
+    state: OPEN_STATES.find((open) => tasks.some(({ state }) => state === open)) ?? last.state,
+    halted: text('SELECT halted FROM threads WHERE id = ?') ?? null,
+    updatedAt: new Date(Math.max(...tasks.map(({ at }) => at))).toISOString(),
+  };
+}

@@ -1,0 +1,86 @@
+import { signal } from '@preact/signals';
+import { SIGN_IN_FRAGMENT } from '../src/core/dashboard-wire.js';
+import { type ErrorBody, fromErrorBody, hasCode, SynapseError } from '../src/core/errors.js';
+
+/** Where the page keeps its half of the sign-in. It is worth nothing without the cookie. */
+const KEY = 'synapse.key';
+
+export const UNREACHABLE = 'HUB_UNREACHABLE';
+
+/** `spent`: the page was opened with a link that no longer works. */
+export const signedOut = signal<false | 'out' | 'spent'>(false);
+
+type Query = Record<string, string | number | null | undefined>;
+type Options = { query?: Query; body?: object; signal?: AbortSignal };
+
+/** A tag that makes each value one segment of the path. */
+export function at(parts: TemplateStringsArray, ...values: string[]): string {
+  return String.raw(parts, ...values.map(encodeURIComponent));
+}
+
+export const get = <T>(path: string, query?: Query, signal?: AbortSignal): Promise<T> =>
+  call('GET', path, { query, signal });
+export const post = <T>(path: string, body?: object): Promise<T> => call('POST', path, { body });
+export const remove = <T>(path: string): Promise<T> => call('DELETE', path, {});
+
+export function openSocket(path: string, query: Query): WebSocket {
+  const key = localStorage.getItem(KEY);
+  return new WebSocket(location.origin.replace(/^http/, 'ws') + urlOf(path, query), key ? ['synapse', key] : []);
+}
+
+/** Spends the code of a link from `synapse ui`, if the page was opened with one. */
+export async function signInFromLink(): Promise<void> {
+  if (!location.hash.startsWith(SIGN_IN_FRAGMENT)) return;
+  const code = location.hash.slice(SIGN_IN_FRAGMENT.length);
+  history.replaceState(null, '', '/');
+  try {
+    localStorage.setItem(KEY, (await post<{ key: string }>('/api/sign-in', { code })).key);
+    signedOut.value = false;
+  } catch {
+    // An earlier sign-in may still hold.
+    signedOut.value = await get('/api/hub').then(
+      () => false as const,
+      (error) => hasCode(error, 'UNAUTHORIZED') && 'spent',
+    );
+  }
+}
+
+export const hasKey = (): boolean => localStorage.getItem(KEY) !== null;
+
+export async function signOut(): Promise<void> {
+  await remove('/api/sign-in');
+  localStorage.removeItem(KEY);
+  location.reload();
+}
+
+/** Calls back when another tab signs in or out. */
+export function onSignInElsewhere(listener: () => void): void {
+  addEventListener('storage', (event) => event.key === KEY && listener());
+}
+
+async function call<T>(method: string, path: string, { query, body, signal }: Options): Promise<T> {
+  const key = localStorage.getItem(KEY);
+  const headers: HeadersInit = key ? { authorization: `Bearer ${key}` } : {};
+  let response: Response;
+  let answer: unknown;
+  try {
+    response = await fetch(urlOf(path, query), {
+      method,
+      headers,
+      body: JSON.stringify(body),
+      signal,
+      cache: 'no-store',
+    });
+    answer = await response.json();
+  } catch (cause) {
+    throw new SynapseError(UNREACHABLE, 'The hub does not answer.', { cause });
+  }
+  if (response.ok) return answer as T;
+  if (response.status === 401) signedOut.value ||= 'out';
+  throw fromErrorBody((answer as { error: ErrorBody }).error);
+}
+
+function urlOf(path: string, query: Query = {}): string {
+  const given = Object.entries(query).flatMap(([name, value]) => (value == null ? [] : [[name, String(value)]]));
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+}

@@ -1,0 +1,4 @@
+import './main.css';
+import { signInFromLink } from './api.js';
+
+await signInFromLink();
