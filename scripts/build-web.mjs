@@ -15,7 +15,7 @@ const { metafile } = await build({
   splitting: true,
   minify: true,
   format: 'esm',
-  target: ['chrome120', 'firefox121', 'safari17.5'],
+  target: ['chrome123', 'firefox121', 'safari17.5'],
   loader: { '.svg': 'file' },
   metafile: true,
   logLevel: 'warning',

@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
-import { SIGN_IN_FRAGMENT } from '../src/core/dashboard-wire.js';
-import { type ErrorBody, fromErrorBody, hasCode, SynapseError } from '../src/core/errors.js';
+import { SIGN_IN_FRAGMENT } from '../../src/core/dashboard-wire.js';
+import { type ErrorBody, fromErrorBody, hasCode, SynapseError } from '../../src/core/errors.js';
 
 /** Where the page keeps its half of the sign-in. It is worth nothing without the cookie. */
 const KEY = 'synapse.key';

@@ -1,0 +1,59 @@
+import { ArrowRight, User, Zap } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { type AgentStatus, HUMAN, SYSTEM } from '../../src/core/agent.js';
+import type { TaskState } from '../../src/core/task.js';
+import type { RunSummary } from '../../src/core/workflow-wire.js';
+import { words } from '../words/index.js';
+
+export type Tone = 'neutral' | 'active' | 'calling' | 'good' | 'bad';
+
+export const TONES: Record<AgentStatus | TaskState | RunSummary['state'], Tone> = {
+  starting: 'active',
+  idle: 'good',
+  busy: 'active',
+  waiting: 'calling',
+  stopped: 'neutral',
+  submitted: 'neutral',
+  working: 'active',
+  'input-required': 'calling',
+  completed: 'good',
+  failed: 'bad',
+  canceled: 'neutral',
+  rejected: 'bad',
+  running: 'active',
+  interrupted: 'calling',
+};
+
+export function Status({ tone, label }: { tone: Tone; label: string }): VNode {
+  return <span class={`status ${tone}`}>{label}</span>;
+}
+
+export function TaskStatus({ state }: { state: TaskState }): VNode {
+  return <Status tone={TONES[state]} label={words().states[state]} />;
+}
+
+export function shownName(name: string): string {
+  return name === HUMAN ? words().you : name;
+}
+
+/** A name always has the same colour. */
+export function Avatar({ name }: { name: string }): VNode {
+  const Icon = name === HUMAN ? User : name === SYSTEM ? Zap : undefined;
+  const letters = [...name.slice(name.lastIndexOf('/') + 1)];
+  const hue = letters.reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 360, 7);
+  return (
+    <span class={Icon ? 'avatar plain' : 'avatar'} style={{ '--hue': hue }} aria-hidden="true">
+      {Icon ? <Icon size={15} /> : letters[0]?.toUpperCase()}
+    </span>
+  );
+}
+
+export function FromTo({ from, to }: { from: string; to: string[] }): VNode {
+  return (
+    <span class="from-to">
+      <b>{shownName(from)}</b>
+      <ArrowRight size={13} role="img" aria-hidden={false} aria-label={words().to} />
+      <b>{to.map(shownName).join(', ')}</b>
+    </span>
+  );
+}

@@ -1,0 +1,35 @@
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { words } from '../words/index.js';
+import { Button } from './controls.js';
+import { markdown, Preformatted } from './markdown.js';
+
+const FOLDED_CHARS = 6000;
+// More than this would keep the page busy for seconds.
+const MARKDOWN_CHARS = 200_000;
+const LINE_CHARS = 240;
+
+/** What someone said. A very long text is folded. */
+export function Text({ text, plain }: { text: string; plain?: boolean }): VNode {
+  const [whole, setWhole] = useState(false);
+  const shown = whole ? text : text.slice(0, FOLDED_CHARS);
+  const body = useMemo(
+    () => (plain || shown.length > MARKDOWN_CHARS ? <Preformatted text={shown} wraps /> : markdown(shown)),
+    [shown, plain],
+  );
+  return (
+    <div class="prose">
+      {body}
+      {shown.length < text.length && <Button label={words().showAll(text.length)} onClick={() => setWhole(true)} />}
+    </div>
+  );
+}
+
+/** The start of a text on one line, without the loudest marks of Markdown. */
+export function firstLine(text: string): string {
+  return text
+    .slice(0, LINE_CHARS)
+    .replace(/^ *(#+ |```.*)|\*\*|`/gm, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+}

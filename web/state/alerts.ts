@@ -1,0 +1,54 @@
+import { effect } from '@preact/signals';
+import type { Need } from '../../src/core/dashboard-wire.js';
+import calm from '../icon.svg';
+import calling from '../icon-calling.svg';
+import { words } from '../words/index.js';
+import { notifications } from './preferences.js';
+import { go } from './route.js';
+import { needs } from './team.js';
+
+const BODY_CHARS = 300;
+// A burst of dead letters should not fill the screen.
+const MOST_AT_ONCE = 3;
+
+export const canNotify = 'Notification' in window;
+
+export function headlineOf(need: Need): string {
+  const t = words();
+  if (need.kind === 'prompt') return need.task ? t.asksPermission(need.agent.name) : t.waitsInTerminal(need.agent.name);
+  if (need.kind === 'halted') return t.threadHalted;
+  const { from, to, type } = need.task;
+  if (need.kind === 'dead') return t.notDelivered(to);
+  if (need.kind === 'question') return t.asksYou(to);
+  return type === 'ESCALATION' ? t.escalates(from) : t.writesToYou(from);
+}
+
+/** Shows what needs the person where they see it from another tab or window. */
+export function keepAlerting(): void {
+  effect(() => {
+    const total = needs.value?.total ?? 0;
+    document.title = total > 0 ? `(${total}) Synapse` : 'Synapse';
+    document.querySelector('link[rel=icon]')?.setAttribute('href', total > 0 ? calling : calm);
+  });
+
+  let known: Map<string, Notification | undefined> | undefined;
+  needs.subscribe((now) => {
+    if (!now) return;
+    const wanted = known && canNotify && notifications.value === 'on' && !document.hasFocus();
+    const fresh = wanted ? now.needs.filter(({ id }) => !known?.has(id)).slice(0, MOST_AT_ONCE) : [];
+    const open = new Map(now.needs.map((need) => [need.id, fresh.includes(need) ? notify(need) : known?.get(need.id)]));
+    for (const [id, notification] of known ?? []) if (!open.has(id)) notification?.close();
+    known = open;
+  });
+}
+
+function notify(need: Need): Notification {
+  const text = need.kind === 'prompt' || need.kind === 'question' ? need.task?.question : need.task.content;
+  // The tag makes one notification of those from several tabs.
+  const notification = new Notification(headlineOf(need), { body: text?.slice(0, BODY_CHARS), tag: need.id });
+  notification.onclick = () => {
+    window.focus();
+    go('overview');
+  };
+  return notification;
+}

@@ -1,0 +1,122 @@
+import { batch, signal } from '@preact/signals';
+import { useEffect, useMemo } from 'preact/hooks';
+import { hasCode } from '../../src/core/errors.js';
+import type { HubEvent } from '../../src/core/message.js';
+import { at, get, UNREACHABLE } from './api.js';
+import { follow } from './changes.js';
+
+// Past either of these it is cheaper to start again from the first page.
+const MOST_REREAD = 50;
+const MOST_ADDED = 5000;
+
+export interface Source {
+  /** A paged route. One of its items is at this path and its id. */
+  path: string;
+  /** The field of a page that holds its items. */
+  field: string;
+  query?: Record<string, string | number>;
+  /** The id of the item that an event changes. A list without this is read once. */
+  changed?(event: HubEvent): string | undefined;
+  everyMs?: number;
+}
+
+/** A list of the hub's, newest first, that grows at its end on request and at its start by itself. */
+export class PagedList<Item extends { id: string }> {
+  /** Undefined until the first page has come. */
+  readonly items = signal<Item[] | undefined>(undefined);
+  readonly next = signal<string | null>(null);
+  readonly error = signal<unknown>(undefined);
+  readonly #source: Source;
+  readonly #stale = new Set<string>();
+  #extended = false;
+  #extending = false;
+  #added = 0;
+
+  constructor(source: Source) {
+    this.#source = source;
+  }
+
+  follow(): () => void {
+    const { changed, everyMs } = this.#source;
+    const concerns = (event: HubEvent): boolean => {
+      const id = changed?.(event);
+      if (id !== undefined && this.#extended) this.#stale.add(id);
+      return id !== undefined;
+    };
+    return follow(async () => (changed || !this.items.value ? this.#refresh() : undefined), { concerns, everyMs });
+  }
+
+  readonly extend = async (): Promise<void> => {
+    const cursor = this.next.value;
+    if (cursor === null || this.#extending) return;
+    this.#extending = true;
+    this.#extended = true;
+    const page = await this.#page(cursor);
+    this.#extending = false;
+    if (page && cursor === this.next.value) this.#show(joined(this.items.value ?? [], page.items), page.next);
+  };
+
+  async #refresh(): Promise<void> {
+    const stale = new Set(this.#stale);
+    const page = await this.#page();
+    if (!page) return;
+    for (const id of stale) this.#stale.delete(id);
+    for (const { id } of page.items) stale.delete(id);
+    const known = this.items.value ?? [];
+    const reread = known.filter(({ id }) => stale.has(id));
+    const meets = known.some(({ id }) => id === page.items.at(-1)?.id);
+    if (!this.#extended || !meets || page.next === null || reread.length > MOST_REREAD || this.#added > MOST_ADDED) {
+      this.#extended = this.#extending;
+      this.#added = 0;
+      return this.#show(page.items, page.next);
+    }
+    const fresh = await Promise.all(
+      reread.map((old) => get<Item>(this.#source.path + at`/${old.id}`).catch(() => old)),
+    );
+    const byId = new Map(fresh.map((item) => [item.id, item]));
+    const rest = (this.items.value ?? []).map((item) => byId.get(item.id) ?? item);
+    const items = joined(page.items, rest);
+    this.#added += items.length - rest.length;
+    this.#show(items, this.next.value);
+  }
+
+  async #page(cursor?: string): Promise<{ items: Item[]; next: string | null } | undefined> {
+    const { path, field, query } = this.#source;
+    try {
+      const page = await get<Record<string, unknown>>(path, { ...query, cursor });
+      return { items: page[field] as Item[], next: page.next as string | null };
+    } catch (error) {
+      if (!hasCode(error, UNREACHABLE)) this.error.value = error;
+      return undefined;
+    }
+  }
+
+  #show(items: Item[], next: string | null): void {
+    batch(() => {
+      this.items.value = items;
+      this.next.value = next;
+      this.error.value = undefined;
+    });
+  }
+}
+
+export function usePagedList<Item extends { id: string }>(source: Source): PagedList<Item> {
+  const list = useMemo(() => new PagedList<Item>(source), [source.path, JSON.stringify(source.query)]);
+  useEffect(() => list.follow(), [list]);
+  return list;
+}
+
+/** The tasks that pass a filter of GET /api/tasks. */
+export function tasksWhere(query: { agent?: string; thread?: string; state?: string; limit?: number }): Source {
+  return {
+    path: '/api/tasks',
+    field: 'tasks',
+    query,
+    changed: ({ task }) => (query.thread === undefined || task?.threadId === query.thread ? task?.id : undefined),
+  };
+}
+
+function joined<Item extends { id: string }>(first: Item[], second: Item[]): Item[] {
+  const ids = new Set(first.map(({ id }) => id));
+  return [...first, ...second.filter(({ id }) => !ids.has(id))];
+}

@@ -1,0 +1,33 @@
+import { effect, type Signal, signal } from '@preact/signals';
+
+export const THEMES = ['system', 'light', 'dark'] as const;
+export const LANGUAGES = ['en', 'ja'] as const;
+
+const browsersLanguage = navigator.languages
+  .map((tag) => LANGUAGES.find((one) => one === tag.split('-')[0]))
+  .find(Boolean);
+
+export const theme = remembered('theme', THEMES, 'system');
+export const language = remembered('language', LANGUAGES, browsersLanguage ?? 'en');
+export const notifications = remembered('notifications', ['off', 'on'], 'off');
+
+effect(() => {
+  document.documentElement.dataset.theme = theme.value;
+  document.documentElement.lang = language.value;
+});
+
+/** Only a choice is stored, so that a default goes on following the browser. */
+function remembered<const Choice extends string>(
+  name: string,
+  choices: readonly Choice[],
+  otherwise: Choice,
+): Signal<Choice> {
+  const key = `synapse.${name}`;
+  let stored = choices.find((choice) => choice === localStorage.getItem(key)) ?? otherwise;
+  const chosen = signal(stored);
+  chosen.subscribe((choice) => {
+    if (choice !== stored) localStorage.setItem(key, choice);
+    stored = choice;
+  });
+  return chosen;
+}

@@ -1,0 +1,94 @@
+import { FitAddon } from '@xterm/addon-fit';
+import { Unicode11Addon } from '@xterm/addon-unicode11';
+import { Terminal } from '@xterm/xterm';
+import { at, openSocket } from '../state/api.js';
+import { strictDocument } from './strict-document.js';
+
+const RETRY_MS = 1000;
+const SCROLLBACK_LINES = 5000;
+// The hub takes larger frames, but not of any size.
+const FRAME_BYTES = 64 * 1024;
+
+export interface Viewing {
+  agentId: string;
+  label: string;
+  onConnected(connected: boolean): void;
+  /** The person wants the keyboard back. */
+  onLeave(): void;
+}
+
+/** Shows an agent's terminal in the element, until the returned function is called. */
+export function attach(element: HTMLElement, { agentId, label, onConnected, onLeave }: Viewing): () => void {
+  const { fontFamily, fontSize, color, backgroundColor } = getComputedStyle(element);
+  Terminal.strings.promptLabel = label;
+  const terminal = new Terminal({
+    documentOverride: strictDocument,
+    allowProposedApi: true,
+    fontFamily,
+    fontSize: Number.parseFloat(fontSize),
+    lineHeight: 1.15,
+    scrollback: SCROLLBACK_LINES,
+    minimumContrastRatio: 4.5,
+    theme: { foreground: color, background: backgroundColor },
+  });
+  const fit = new FitAddon();
+  terminal.loadAddon(fit);
+  // The host counts the widths of characters by this version.
+  terminal.loadAddon(new Unicode11Addon());
+  terminal.unicode.activeVersion = '11';
+  terminal.open(element);
+  fit.fit();
+
+  let socket: WebSocket | undefined;
+  let retry: number | undefined;
+  const send = (frame: string | Uint8Array<ArrayBuffer>): void => {
+    if (socket?.readyState === WebSocket.OPEN) socket.send(frame);
+  };
+  const sendSize = (): void => send(JSON.stringify({ cols: terminal.cols, rows: terminal.rows }));
+  const sendKeys = (bytes: Uint8Array<ArrayBuffer>): void => {
+    for (let start = 0; start < bytes.length; start += FRAME_BYTES) send(bytes.subarray(start, start + FRAME_BYTES));
+  };
+  const disconnect = (): void => {
+    clearTimeout(retry);
+    if (socket) socket.onclose = null;
+    socket?.close();
+  };
+  // The newest viewer sets the program's size, so a tab that nobody looks at gives it back.
+  const connect = (): void => {
+    disconnect();
+    onConnected(false);
+    if (document.hidden) return;
+    socket = openSocket(at`/api/agents/${agentId}/terminal`, { cols: terminal.cols, rows: terminal.rows });
+    socket.binaryType = 'arraybuffer';
+    socket.onopen = () => {
+      terminal.reset();
+      sendSize();
+      onConnected(true);
+    };
+    socket.onmessage = ({ data }) => terminal.write(new Uint8Array(data));
+    socket.onclose = () => {
+      onConnected(false);
+      retry = setTimeout(connect, RETRY_MS);
+    };
+  };
+
+  terminal.onData((text) => sendKeys(new TextEncoder().encode(text)));
+  terminal.onBinary((text) => sendKeys(Uint8Array.from(text, (char) => char.charCodeAt(0))));
+  terminal.onResize(sendSize);
+  terminal.attachCustomKeyEventHandler(({ ctrlKey, key }) => {
+    if (!ctrlKey || key !== ']') return true;
+    onLeave();
+    return false;
+  });
+  const sizes = new ResizeObserver(() => fit.fit());
+  sizes.observe(element);
+  document.addEventListener('visibilitychange', connect);
+  connect();
+
+  return () => {
+    document.removeEventListener('visibilitychange', connect);
+    sizes.disconnect();
+    disconnect();
+    terminal.dispose();
+  };
+}

@@ -1,0 +1,52 @@
+import '@xterm/xterm/css/xterm.css';
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Agent } from '../../src/core/agent.js';
+import { at } from '../state/api.js';
+import { useReading } from '../state/reading.js';
+import { words } from '../words/index.js';
+
+const SCREEN_MS = 500;
+
+export function LiveTerminal({ agent }: { agent: Agent }): VNode {
+  const t = words();
+  const screen = useRef<HTMLDivElement>(null);
+  const hint = useRef<HTMLParagraphElement>(null);
+  const [state, setState] = useState<'connecting' | 'live' | 'failed'>('connecting');
+  useEffect(() => {
+    // xterm.js is larger than all the rest of the page.
+    const attaching = import('./attach.js').then(
+      ({ attach }) =>
+        screen.current &&
+        attach(screen.current, {
+          agentId: agent.id,
+          label: t.terminalOf(agent.name),
+          onConnected: (connected) => setState(connected ? 'live' : 'connecting'),
+          onLeave: () => hint.current?.focus(),
+        }),
+      () => setState('failed'),
+    );
+    return () => void attaching.then((detach) => detach?.());
+  }, [agent.id]);
+  return (
+    <div class={`terminal-pane ${state}`}>
+      <div class="terminal-screen" ref={screen} />
+      <p ref={hint} tabIndex={-1}>
+        {{ connecting: t.connection.connecting, live: t.terminalHint, failed: t.terminalFailed }[state]}
+      </p>
+    </div>
+  );
+}
+
+export function ReadOnlyScreen({ agent }: { agent: Agent }): VNode {
+  const { value } = useReading<{ screen: string }>(at`/api/agents/${agent.id}/screen`, { everyMs: SCREEN_MS });
+  return (
+    <div class="terminal-pane live">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
+      <pre class="terminal-screen" tabIndex={0}>
+        {value?.screen}
+      </pre>
+      <p>{words().screenHint}</p>
+    </div>
+  );
+}

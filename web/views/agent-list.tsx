@@ -1,0 +1,103 @@
+import { Bot, FolderGit2, Plus, Server } from 'lucide-preact';
+import type { VNode } from 'preact';
+import type { Agent } from '../../src/core/agent.js';
+import type { Task } from '../../src/core/task.js';
+import { Button } from '../parts/controls.js';
+import { Avatar, Status, TONES } from '../parts/marks.js';
+import { Command, Empty } from '../parts/notices.js';
+import { firstLine } from '../parts/text.js';
+import { at } from '../state/api.js';
+import { showDialog } from '../state/dialog.js';
+import { useReading } from '../state/reading.js';
+import { hrefOf, route } from '../state/route.js';
+import { agents, nodeOf } from '../state/team.js';
+import { words } from '../words/index.js';
+
+const byName = new Intl.Collator(undefined, { numeric: true }).compare;
+
+/** The agents by project and unit, and after them those of other machines. */
+export function AgentList(): VNode {
+  const t = words();
+  const all = agents.value ?? [];
+  const places = groupBy(all, (agent) =>
+    nodeOf(agent) ? `3${nodeOf(agent)}` : agent.project ? `1${agent.project}` : '2',
+  );
+  return (
+    <section class="panel agent-list" aria-labelledby="agents-title">
+      <header>
+        <h2 id="agents-title">
+          {t.views.agents} <span class="count">{all.length}</span>
+        </h2>
+        <Button label={t.startAgent} icon={Plus} onClick={() => showDialog('start')} />
+      </header>
+      <div class="scroller">
+        {places.map(([key, members]) => (
+          <div key={key}>
+            <Place agent={members[0] as Agent} />
+            {groupBy(members, ({ unit }) => unit ?? '').map(([unit, inUnit]) => (
+              <div key={unit}>
+                {unit && <h4 class="unit">{unit}</h4>}
+                <ul>
+                  {inUnit
+                    .toSorted((a, b) => byName(a.name, b.name))
+                    .map((agent) => (
+                      <AgentRow key={agent.id} agent={agent} />
+                    ))}
+                </ul>
+              </div>
+            ))}
+          </div>
+        ))}
+        {agents.value?.length === 0 && (
+          <Empty icon={Bot} title={t.welcome}>
+            <Command text="synapse claude" />
+          </Empty>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Place({ agent }: { agent: Agent }): VNode {
+  const t = words();
+  const node = nodeOf(agent);
+  return (
+    <h3 class="place" title={agent.project ?? undefined}>
+      {node ? <Server size={14} /> : <FolderGit2 size={14} />}
+      {node ? t.node(node) : (agent.project?.split('/').at(-1) ?? t.noProject)}
+    </h3>
+  );
+}
+
+function AgentRow({ agent }: { agent: Agent }): VNode {
+  const t = words();
+  const { id, name, profile, status, queued } = agent;
+  return (
+    <li>
+      <a class={`row agent ${status}`} href={hrefOf('agents', id)} aria-current={route.value.id === id}>
+        <Avatar name={name} />
+        <span class="lines">
+          <span class="line">
+            <b class="clip">{name}</b>
+            {queued > 0 && <span class="count">{t.queued(queued)}</span>}
+            <Status tone={TONES[status]} label={t.statuses[status]} />
+          </span>
+          <span class="clip muted">{useActivity(agent) ?? profile}</span>
+        </span>
+      </a>
+    </li>
+  );
+}
+
+/** What it is doing, or what holds it up. */
+function useActivity({ taskId, status, waitingFor }: Agent): string | null {
+  const t = words();
+  const { value: task } = useReading<Task>(taskId && at`/api/tasks/${taskId}`);
+  if (taskId) return firstLine(task?.content ?? '…');
+  if (status === 'busy') return t.ownTurn;
+  return waitingFor && t.waitingFor(waitingFor);
+}
+
+function groupBy(members: Agent[], keyOf: (agent: Agent) => string): [string, Agent[]][] {
+  return [...Map.groupBy(members, keyOf)].sort(([a], [b]) => byName(a, b));
+}

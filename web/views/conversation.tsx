@@ -1,0 +1,159 @@
+import { Check, CornerDownRight, Ellipsis, TriangleAlert, X } from 'lucide-preact';
+import type { ComponentChildren, VNode } from 'preact';
+import { HUMAN } from '../../src/core/agent.js';
+import { isFinished, type Task, type TaskError } from '../../src/core/task.js';
+import { Button, CopyButton } from '../parts/controls.js';
+import { Avatar, FromTo, shownName, TONES, type Tone } from '../parts/marks.js';
+import { Failure } from '../parts/notices.js';
+import { Text } from '../parts/text.js';
+import { duration, exactTime, Time } from '../parts/time.js';
+import { useAction } from '../state/action.js';
+import { at, post } from '../state/api.js';
+import { route } from '../state/route.js';
+import { agentsNamed } from '../state/team.js';
+import { words } from '../words/index.js';
+import type { Entry } from './timeline.js';
+
+/** What goes into and comes out of these is code, in which `*` and `_` are no emphasis. */
+const CODE_PROFILES = ['shell', 'node', 'python'];
+const speaksCode = (name: string): boolean => agentsNamed(name).some(({ profile }) => CODE_PROFILES.includes(profile));
+
+export function Conversation({ entries, plain }: { entries: Entry[]; plain: boolean }): VNode {
+  return (
+    <ol class="conversation">
+      {entries.map((entry) =>
+        entry.kind === 'outcome' ? (
+          <Outcome key={entry.key} task={entry.task} plain={plain} />
+        ) : (
+          <Message key={entry.key} tasks={entry.tasks} relay={entry.kind === 'relay'} plain={plain} />
+        ),
+      )}
+    </ol>
+  );
+}
+
+function Message({ tasks, relay, plain }: { tasks: [Task, ...Task[]]; relay: boolean; plain: boolean }): VNode {
+  const t = words();
+  const [{ from, to, content, format, priority, queuedAt }] = tasks;
+  const sought = tasks.some(({ id }) => id === route.value.task) ? 'sought' : '';
+  const receipts = tasks.map((task) => <Receipt key={task.id} task={task} named={tasks.length > 1} />);
+  if (relay) {
+    return (
+      <li class={`relay ${sought}`}>
+        <CornerDownRight size={14} />
+        {t.passedOn(shownName(to))}
+        {receipts}
+      </li>
+    );
+  }
+  const recipients = tasks.map((task) => task.to);
+  return (
+    <li class={`said ${sought}`}>
+      <Speaker from={from} to={recipients} at={queuedAt} text={content}>
+        {priority !== 'medium' && <span class="count">{t.priorities[priority]}</span>}
+      </Speaker>
+      <Text text={content} plain={plain || format === 'json' || recipients.every(speaksCode)} />
+      {receipts}
+    </li>
+  );
+}
+
+function Outcome({ task, plain }: { task: Task; plain: boolean }): VNode {
+  const t = words();
+  const { from, to, reply, error, warnings, verification, queuedAt, deliveredAt, finishedAt } = task;
+  const end = finishedAt ?? queuedAt;
+  return (
+    <li class="said answer">
+      <Speaker from={to} to={[from]} at={end} text={reply || error?.message || ''}>
+        <span class="muted">{duration(deliveredAt ?? queuedAt, end)}</span>
+      </Speaker>
+      {reply ? <Text text={reply} plain={plain || speaksCode(to)} /> : !error && <p class="muted">{t.noReply}</p>}
+      {error && <Problem problem={error} tone={TONES[task.state]} reply={reply} />}
+      {warnings.map((warning) => (
+        <Problem key={warning.code} problem={warning} tone="calling" reply={reply} />
+      ))}
+      {verification?.layers.map(
+        ({ name, ok, message }) =>
+          !ok &&
+          message !== error?.message && (
+            <p key={name} class="problem bad">
+              <code>{name}</code> {message}
+            </p>
+          ),
+      )}
+    </li>
+  );
+}
+
+function Speaker(props: { from: string; to: string[]; at: string; text: string; children: ComponentChildren }): VNode {
+  return (
+    <div class="speaker">
+      <Avatar name={props.from} />
+      <FromTo from={props.from} to={props.to} />
+      <Time at={props.at} />
+      {props.children}
+      <CopyButton text={props.text} />
+    </div>
+  );
+}
+
+function Problem({ problem, tone, reply }: { problem: TaskError; tone: Tone; reply: string | null }): VNode {
+  const { code, message, data } = problem;
+  return (
+    <div class={`problem ${tone}`}>
+      <code>{code}</code> {message}
+      {![message, reply, ''].includes(data.original_output) && (
+        <details>
+          <summary>{words().output}</summary>
+          <Text text={data.original_output} plain />
+        </details>
+      )}
+    </div>
+  );
+}
+
+const STAGE_ICONS = { good: Check, bad: X, neutral: X, active: Ellipsis, calling: TriangleAlert };
+
+/** How far a message has come: queued, typed, answered, verified. */
+function Receipt({ task, named }: { task: Task; named: boolean }): VNode {
+  const t = words();
+  const action = useAction();
+  const { id, to, state, verification, queuedAt, deliveredAt, finishedAt } = task;
+  const stages: { label: string; tone: Tone; at: string | null }[] = [
+    { label: t.states.submitted, tone: state === 'submitted' ? 'active' : 'good', at: queuedAt },
+  ];
+  if (deliveredAt && to !== HUMAN) stages.push({ label: t.typed, tone: 'good', at: deliveredAt });
+  if (state !== 'submitted') stages.push({ label: t.states[state], tone: TONES[state], at: finishedAt });
+  if (verification) {
+    const { verdict } = verification;
+    const tone = verdict === 'verified' ? 'good' : verdict === 'unverified' ? 'calling' : 'bad';
+    stages.push({ label: t.verdicts[verdict], tone, at: finishedAt });
+  }
+  const hold = state === 'submitted' && agentsNamed(to)[0]?.waitingFor;
+  return (
+    <div class="receipt">
+      {named && <b>{shownName(to)}</b>}
+      <ol aria-label={t.receipt(shownName(to))}>
+        {stages.map(({ label, tone, at }) => {
+          const Icon = STAGE_ICONS[tone];
+          return (
+            <li key={label} class={tone} title={at ? exactTime(at) : undefined}>
+              <Icon size={13} strokeWidth={2.5} />
+              {label}
+            </li>
+          );
+        })}
+      </ol>
+      {hold && <span>{t.waitingFor(hold)}</span>}
+      {!isFinished(state) && to !== HUMAN && (
+        <Button
+          label={t.cancelTask}
+          tone="quiet"
+          busy={action.busy}
+          onClick={() => action.run(() => post(at`/api/tasks/${id}/cancel`))}
+        />
+      )}
+      <Failure text={action.failure} />
+    </div>
+  );
+}

@@ -1,0 +1,62 @@
+import type { VNode } from 'preact';
+import type { Task } from '../../src/core/task.js';
+import { Avatar, shownName, TONES } from '../parts/marks.js';
+import { firstLine } from '../parts/text.js';
+import { hrefOf } from '../state/route.js';
+import { words } from '../words/index.js';
+import type { Entry } from './timeline.js';
+
+interface Arrow {
+  from: string;
+  to: string;
+  label: string;
+  task: Task;
+  isAnswer: boolean;
+}
+
+/** A sequence diagram: a lane for each participant, a solid arrow for a message and a dashed one for its end. */
+export function Diagram({ entries, onOpen }: { entries: Entry[]; onOpen(): void }): VNode {
+  const t = words();
+  const arrows = entries.flatMap((entry): Arrow[] => {
+    if (entry.kind !== 'outcome') {
+      const sent = entry.kind === 'message' ? entry.tasks : [];
+      return sent.map((task) => ({ from: task.from, to: task.to, label: task.content, task, isAnswer: false }));
+    }
+    const { task } = entry;
+    const label = task.error?.code ?? (task.reply || t.states[task.state]);
+    return [{ from: task.to, to: task.from, label, task, isAnswer: true }];
+  });
+  const lanes = [...new Set(arrows.flatMap(({ from, to }) => [from, to]))];
+  return (
+    <div class="diagram" style={{ '--lanes': lanes.length }}>
+      <div class="lanes" aria-hidden="true">
+        {lanes.map((name) => (
+          <div key={name}>
+            <Avatar name={name} />
+            <b class="clip">{shownName(name)}</b>
+          </div>
+        ))}
+      </div>
+      <ol>
+        {arrows.map(({ from, to, label, task, isAnswer }) => {
+          const [start, end] = [lanes.indexOf(from), lanes.indexOf(to)];
+          const look = `${end < start ? 'leftwards' : ''} ${isAnswer ? `dashed ${TONES[task.state]}` : ''}`;
+          return (
+            <li key={`${task.id} ${isAnswer}`}>
+              <a
+                class={`arrow ${look}`}
+                href={hrefOf('threads', task.threadId, task.id)}
+                title={firstLine(label)}
+                style={{ '--first': Math.min(start, end), '--span': Math.abs(end - start) || 0.45 }}
+                onClick={onOpen}
+              >
+                <span class="unseen">{`${shownName(from)} ${t.to} ${shownName(to)}: `}</span>
+                <span class="clip">{firstLine(label)}</span>
+              </a>
+            </li>
+          );
+        })}
+      </ol>
+    </div>
+  );
+}

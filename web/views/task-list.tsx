@@ -1,0 +1,55 @@
+import { MessagesSquare } from 'lucide-preact';
+import type { VNode } from 'preact';
+import type { Task } from '../../src/core/task.js';
+import { Avatar, FromTo, TaskStatus } from '../parts/marks.js';
+import { Command, Empty } from '../parts/notices.js';
+import { firstLine } from '../parts/text.js';
+import { Time } from '../parts/time.js';
+import { VirtualList } from '../parts/virtual-list.js';
+import { tasksWhere, usePagedList } from '../state/paged-list.js';
+import { hrefOf, route } from '../state/route.js';
+import { addressOf, agents } from '../state/team.js';
+import { words } from '../words/index.js';
+
+/** The latest tasks, each with its answer. */
+export function TaskList({ agent, state, empty }: { agent?: string; state?: string; empty?: VNode }): VNode {
+  const list = usePagedList<Task>(tasksWhere({ agent, state }));
+  return (
+    <VirtualList
+      list={list}
+      label={words().messages}
+      rowRem={5}
+      row={(task) => <TaskRow task={task} />}
+      empty={empty ?? <NoMessages agentId={agent} />}
+    />
+  );
+}
+
+export function NoMessages({ agentId }: { agentId?: string }): VNode {
+  const t = words();
+  const agent = agents.value?.find(({ id }) => id === (agentId ?? id));
+  return (
+    <Empty icon={MessagesSquare} title={t.noMessages} text={t.noMessagesHow}>
+      <Command text={`synapse send ${agent ? addressOf(agent) : 'claude'} "Hello"`} />
+    </Empty>
+  );
+}
+
+function TaskRow({ task }: { task: Task }): VNode {
+  const { id, threadId, from, to, state, content, reply, error } = task;
+  const outcome = error ? `${error.code}: ${error.message}` : reply;
+  return (
+    <a class="row task" href={hrefOf('threads', threadId, id)} aria-current={route.value.task === id}>
+      <Avatar name={from} />
+      <span class="lines">
+        <span class="line">
+          <FromTo from={from} to={[to]} />
+          <Time at={task.queuedAt} />
+          <TaskStatus state={state} />
+        </span>
+        <span class="clip">{firstLine(content)}</span>
+        {outcome && <span class={`clip outcome ${state}`}>{firstLine(outcome)}</span>}
+      </span>
+    </a>
+  );
+}

@@ -1,0 +1,102 @@
+import { MessagesSquare } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { ThreadSummary } from '../../src/core/dashboard-wire.js';
+import type { Task } from '../../src/core/task.js';
+import { Composer } from '../parts/composer.js';
+import { Button, Choice } from '../parts/controls.js';
+import { Status, shownName, TaskStatus } from '../parts/marks.js';
+import { Empty, Failure } from '../parts/notices.js';
+import { firstLine } from '../parts/text.js';
+import { explain, useAction } from '../state/action.js';
+import { at, post } from '../state/api.js';
+import { tasksWhere, usePagedList } from '../state/paged-list.js';
+import { useReading } from '../state/reading.js';
+import { route } from '../state/route.js';
+import { agentsNamed, needs } from '../state/team.js';
+import type { Words } from '../words/en.js';
+import { words } from '../words/index.js';
+import { Conversation } from './conversation.js';
+import { Diagram } from './diagram.js';
+import { NeedsHere } from './needs.js';
+import { DetailHeader } from './split.js';
+import { timelineOf } from './timeline.js';
+
+const PAGE = 100;
+// The view follows new messages while it is this near the end.
+const NEAR_END_PX = 60;
+
+export function Thread({ id }: { id: string }): VNode {
+  const t = words();
+  const action = useAction();
+  const [view, setView] = useState<keyof Words['threadViews']>('conversation');
+  const { value: summary, error } = useReading<ThreadSummary>(at`/api/threads/${id}`, {
+    concerns: ({ task, threadId }) => (task?.threadId ?? threadId) === id,
+  });
+  const list = usePagedList<Task>(tasksWhere({ thread: id, limit: PAGE }));
+  const tasks = list.items.value;
+  const entries = useMemo(() => timelineOf(tasks ?? []), [tasks]);
+
+  const scroller = useRef<HTMLElement>(null);
+  const atEnd = useRef(true);
+  const sought = route.value.task;
+  const shown = useRef<string>(undefined);
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element || !tasks) return;
+    if (sought !== shown.current && sought !== undefined) {
+      const found = element.querySelector('.sought');
+      if (!found && list.next.value !== null) return void list.extend();
+      shown.current = sought;
+      found?.scrollIntoView({ block: 'start' });
+      atEnd.current = isNearEnd(element);
+    } else if (atEnd.current) element.scrollTop = element.scrollHeight;
+  });
+
+  if (error) return <Empty icon={MessagesSquare} text={explain(error)} />;
+  const recipient = tasks?.flatMap(({ to, from }) => [to, from]).find((name) => agentsNamed(name).length > 0);
+  const reminded = needs.value?.needs.some(({ kind, task }) => kind === 'halted' && task.threadId === id);
+  return (
+    <>
+      <DetailHeader
+        title={summary ? firstLine(summary.title) : t.loading}
+        facts={
+          summary && (
+            <>
+              {summary.halted ? <Status tone="calling" label={t.halted} /> : <TaskStatus state={summary.state} />}
+              <span>{t.tasks(summary.tasks)}</span>
+              <span class="clip">{summary.participants.map(shownName).join(', ')}</span>
+            </>
+          )
+        }
+      >
+        {summary?.halted && !reminded && (
+          <Button label={t.resume} onClick={() => action.run(() => post(at`/api/threads/${id}/resume`))} />
+        )}
+        <Choice label={t.show} options={t.threadViews} value={view} onChange={setView} />
+      </DetailHeader>
+      <Failure text={action.failure} />
+      <section
+        class="scroller thread"
+        ref={scroller}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+        tabIndex={0}
+        aria-label={t.threadViews[view]}
+        onScroll={({ currentTarget }) => (atEnd.current = isNearEnd(currentTarget))}
+      >
+        {list.next.value !== null && <Button label={t.earlier} onClick={list.extend} />}
+        {view === 'diagram' ? (
+          <Diagram entries={entries} onOpen={() => setView('conversation')} />
+        ) : (
+          <Conversation entries={entries} plain={view === 'source'} />
+        )}
+      </section>
+      <NeedsHere where={({ task }) => task?.threadId === id} />
+      <Composer place={`thread.${id}`} threadId={id} recipient={recipient} onSent={() => (atEnd.current = true)} />
+    </>
+  );
+}
+
+function isNearEnd({ scrollHeight, scrollTop, clientHeight }: HTMLElement): boolean {
+  return scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
+}
