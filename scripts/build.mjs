@@ -61,4 +61,6 @@ await build({
   banner: { js: "'use strict'; const __file_url = require('node:url').pathToFileURL(__filename).href;" },
 });
 
+await import('./build-web.mjs');
+
 if (!quick) execFileSync('node_modules/.bin/tsc', ['--emitDeclarationOnly', '--noCheck'], { stdio: 'inherit' });

@@ -15,6 +15,7 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   task: () => import('./commands/task.js'),
   history: () => import('./commands/history.js'),
   watch: () => import('./commands/watch.js'),
+  ui: () => import('./commands/ui.js'),
   cancel: () => import('./commands/cancel.js'),
   reply: () => import('./commands/reply.js'),
   resume: () => import('./commands/resume.js'),

@@ -50,7 +50,10 @@ export function Composer({ place, recipient, threadId, onSent }: Props): VNode {
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (!open || isComposing(event)) return submitOnEnter(event);
+    if (!open || isComposing(event)) {
+      submitOnEnter(event);
+      return;
+    }
     const step = { ArrowDown: 1, ArrowUp: suggestions.length - 1 }[event.key];
     if (step !== undefined) setActive((active + step) % suggestions.length);
     else if (event.key === 'Escape') setTyped(undefined);

@@ -36,9 +36,9 @@ export function Button({ label, icon: Icon, compact, tone, busy, onClick }: Butt
 
 interface ChoiceProps<Value extends string> {
   label: string;
-  options: Partial<Record<Value, string>>;
-  value: Value;
-  onChange(value: Value): unknown;
+  options: Record<Value, string>;
+  value: NoInfer<Value>;
+  onChange(value: NoInfer<Value>): unknown;
 }
 
 /** One of a few, side by side. */
@@ -47,7 +47,7 @@ export function Choice<Value extends string>({ label, options, value, onChange }
   return (
     <div class="choice" role="radiogroup" aria-label={label}>
       {(Object.keys(options) as Value[]).map((option) => (
-        <label key={option}>
+        <label key={option} class="option">
           <input type="radio" name={name} checked={option === value} onChange={() => onChange(option)} />
           {options[option]}
         </label>
