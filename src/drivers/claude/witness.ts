@@ -2,6 +2,7 @@ import { MESSAGE_MARK } from '../../core/driver.js';
 import { taskWarning } from '../../core/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import type { Account, Activity, Ending, Signals } from '../coding/cli.js';
+import { CANCELED } from '../coding/endings.js';
 import { failure } from '../coding/failures.js';
 import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
@@ -70,7 +71,7 @@ export class ClaudeWitness extends HookWitness<Fields> {
       // Claude Code stays at work while its queue holds anything.
       if (this.activity() === 'idle') this.#noteJoined();
       // A turn that ran to its end reports `done` or `error`.
-      if (turn && state === 'idle' && before !== 'idle') turn.ending ??= { outcome: 'canceled', reply: '' };
+      if (turn && state === 'idle' && before !== 'idle') turn.ending ??= CANCELED;
     });
   }
 

@@ -1,6 +1,7 @@
 import { taskWarning } from '../../core/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import type { Account, Activity, Signals } from '../coding/cli.js';
+import { CANCELED } from '../coding/endings.js';
 import { failure } from '../coding/failures.js';
 import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
@@ -71,7 +72,7 @@ export class CodexWitness extends HookWitness<Fields> {
     if (key === undefined) return;
     if (type === 'item_completed' && item?.type === 'AgentMessage') {
       this.account(key).said.push((item.content ?? []).map((part) => part.text ?? '').join(''));
-    } else if (type === 'turn_aborted') this.account(key).ending = { outcome: 'canceled', reply: '' };
+    } else if (type === 'turn_aborted') this.account(key).ending = CANCELED;
     else if (type === 'task_complete') {
       this.account(key).ending = error
         ? failure(error.message ?? '', JSON.stringify(error.codex_error_info))

@@ -1,5 +1,6 @@
 import { MESSAGE_MARK } from '../../core/driver.js';
 import type { CodingCli, Ending, Layout, Marks, Reader } from './cli.js';
+import { CANCELED } from './endings.js';
 import { failure } from './failures.js';
 import type { View } from './view.js';
 
@@ -125,7 +126,7 @@ export function readEnding(view: View, box: Box, layout: Layout): Ending | undef
   const lines = [first, ...(end < 0 ? rest : rest.slice(0, end))].map((row) => row.slice(2).trimEnd());
   const text = lines.join('\n').trim();
   if (!layout.failure.test(first)) return { outcome: 'answered', reply: text };
-  return /interrupted|cancelled/i.test(first) ? { outcome: 'canceled', reply: '' } : failure(text);
+  return /interrupted|cancelled/i.test(first) ? CANCELED : failure(text);
 }
 
 /** Whether the box shows this message and nothing else, though wrapped, folded or scrolled to its end. */

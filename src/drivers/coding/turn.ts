@@ -14,6 +14,10 @@ export class Turn {
   asked: string | undefined;
   /** We have pressed Esc, or are about to. */
   interrupted = false;
+  /** The count of the person's keys when our Esc met an empty box. */
+  pressesAtEsc: number | undefined;
+  /** The CLI is done with it. Its task can end earlier. */
+  over = false;
   readonly #report: (report: Report) => void;
   readonly #warned = new Set<string>();
   #sender: string | undefined;
@@ -22,6 +26,11 @@ export class Turn {
   constructor(key: string | null, report: (report: Report) => void) {
     this.key = key;
     this.#report = report;
+  }
+
+  /** A hook announces a permission prompt before it is drawn, and Enter would approve it. */
+  get takesEnter(): boolean {
+    return !this.interrupted && this.asked === undefined;
   }
 
   carry({ taskId, from }: Delivery, message: Message): void {

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { taskWarning } from '../../core/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import type { Account, Activity, Ending, Signals } from '../coding/cli.js';
+import { CANCELED } from '../coding/endings.js';
 import { failure } from '../coding/failures.js';
 import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
@@ -119,7 +120,7 @@ export class GeminiWitness extends HookWitness<Fields> {
 
   #ending(entries: Entry[]): Ending | undefined {
     for (const { type, content } of entries.toReversed()) {
-      if (type === 'info' && /^(?:Request|User) cancelled/.test(content)) return { outcome: 'canceled', reply: '' };
+      if (type === 'info' && /^(?:Request|User) cancelled/.test(content)) return CANCELED;
       if (type === 'error' && content.startsWith('[API Error')) return failure(content);
       if (type === 'error' && this.#response === NO_RESPONSE) return failure(content);
       if (type === 'info' && content.includes('exceed the context window')) return failure(content);

@@ -1,4 +1,5 @@
 import type { Ending, Marks, Reader, Typing } from '../coding/cli.js';
+import { CANCELED } from '../coding/endings.js';
 import { failure } from '../coding/failures.js';
 import { type Box, type Dialog, rowsOfTurn } from '../coding/reading.js';
 import type { View } from '../coding/view.js';
@@ -55,7 +56,7 @@ function ending(view: View, input: Box): Ending | undefined {
   const rows = rowsOfTurn(view, input);
   const footer = rows.findLastIndex((row) => TURN_FOOTER.test(row));
   if (footer < 0) return undefined;
-  if (/· interrupted/.test(rows[footer] ?? '')) return { outcome: 'canceled', reply: '' };
+  if (/· interrupted/.test(rows[footer] ?? '')) return CANCELED;
   const panelEnd = rows.findLastIndex((row, y) => y < footer && BAR.test(row));
   const lines = rows.slice(panelEnd + 1, footer).map((row) => row.slice(REPLY_INDENT).replace(SIDEBAR, '').trimEnd());
   const reply = lines.join('\n').trim();

@@ -1,6 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { taskWarning } from '../../core/task.js';
 import type { Account, Activity, Ending, Remote, Signals } from '../coding/cli.js';
+import { CANCELED } from '../coding/endings.js';
 import { causeOf, failure } from '../coding/failures.js';
 import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
@@ -34,8 +35,6 @@ interface Told extends Account {
   step?: { id: string; texts: string[]; finish?: string; completed?: boolean };
   error?: Ending;
 }
-
-const CANCELED: Ending = { outcome: 'canceled', reply: '' };
 
 /**
  * OpenCode tells everything through its plugin. It knows only busy periods, which may answer several prompts. So a turn

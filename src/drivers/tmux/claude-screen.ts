@@ -1,5 +1,6 @@
 import { layout } from '../claude/interface.js';
 import type { Ending } from '../coding/cli.js';
+import { CANCELED } from '../coding/endings.js';
 import { failure } from '../coding/failures.js';
 import { type Box, statusRow } from '../coding/reading.js';
 import type { View } from '../coding/view.js';
@@ -46,7 +47,7 @@ export function echoOf(rows: string[], opening: string | undefined): number {
 export function readTurn(rows: string[], columns: number): TurnText {
   const turn: TurnText = { said: [], ending: undefined, prompts: 0 };
   rows.forEach((row, y) => {
-    if (INTERRUPTED.test(row)) turn.ending = { outcome: 'canceled', reply: '' };
+    if (INTERRUPTED.test(row)) turn.ending = CANCELED;
     // The first rows may be the rest of a reply whose start has gone.
     const headless = y === 0 && INDENTED.test(row);
     if (layout.prompt.test(row)) turn.prompts++;

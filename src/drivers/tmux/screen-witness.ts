@@ -3,6 +3,7 @@ import { taskError, taskWarning } from '../../core/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { layout } from '../claude/interface.js';
 import type { Account, Activity, Ending, Signals, Witness } from '../coding/cli.js';
+import { CANCELED } from '../coding/endings.js';
 import { LiveBox } from '../coding/input-box.js';
 import { Lasting } from '../coding/lasting.js';
 import type { Message } from '../coding/message.js';
@@ -174,7 +175,7 @@ export class ScreenWitness implements Witness {
     const fresh = continues ? said.filter((text, at) => text !== this.#readBefore[at]) : said;
     const unanswered = heading === undefined || putBack ? undefined : NO_REPLY;
     const own = continues && fresh.length === 0 ? undefined : ending;
-    this.#last = { key: turn.key, said: fresh, ending: own ?? unanswered ?? { outcome: 'canceled', reply: '' } };
+    this.#last = { key: turn.key, said: fresh, ending: own ?? unanswered ?? CANCELED };
     this.#readBefore = said;
     this.#prompted = false;
     this.#turn = undefined;

@@ -1,0 +1,29 @@
+import { KEYS } from '../../terminal/typing.js';
+import type { LiveCli } from './live-cli.js';
+import type { Turn } from './turn.js';
+
+const ESC_MS = 2500;
+const ESC_TRIES = 4;
+
+/** Presses Esc until the turn is over, and only where Esc means that. */
+export async function pressEsc(live: LiveCli, turn: Turn): Promise<void> {
+  const { terminal, input, cli } = live;
+  // Esc would close a menu of the person's, and twice on an idle box it opens one.
+  const mayPress = (): boolean =>
+    live.atBox()
+      ? live.activity() === 'working'
+      : turn.taskId !== null && live.activity() === 'blocked' && !!live.dialog();
+  const wantsAnother = (): boolean => !!live.statusRow(cli.layout.escAgain);
+  turn.interrupted = true;
+  // An Esc can be spent on a completion list or on leaving Vim's insert mode.
+  for (let tries = 0; tries < ESC_TRIES; tries++) {
+    await terminal.until(() => turn.over || mayPress());
+    if (turn.over) return;
+    if (input.empty) turn.pressesAtEsc = terminal.keyboard.presses;
+    const first = !wantsAnother();
+    terminal.keyboard.type(KEYS.esc);
+    await terminal.until(() => turn.over || (first && wantsAnother()), ESC_MS);
+    if (turn.over) return;
+  }
+  turn.interrupted = false;
+}

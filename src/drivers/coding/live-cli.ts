@@ -1,0 +1,72 @@
+import type { Terminal } from '../../terminal/terminal.js';
+import { REDRAW_MS } from '../../terminal/typing.js';
+import type { Activity, CodingCli, Signals, Witness } from './cli.js';
+import { LiveBox } from './input-box.js';
+import { Lasting } from './lasting.js';
+import { type Dialog, statusRow } from './reading.js';
+
+const FIRST_SIGNAL_MS = 15_000;
+
+/** What a running CLI is doing now, as its witness and its screen tell it together. */
+export class LiveCli {
+  readonly cli: CodingCli;
+  readonly terminal: Terminal;
+  readonly input: LiveBox;
+  readonly witness: Witness;
+  /** Has everything that waits look again. */
+  readonly wake = (): void => this.terminal.changed();
+  /** It has shown its box and given a first signal, or has long failed to give one. */
+  started = false;
+  /** The program has gone. */
+  closed = false;
+  readonly #boxGone = new Lasting(this.wake);
+  readonly #unannounced = new Lasting(this.wake);
+
+  constructor(cli: CodingCli, terminal: Terminal, signals: Omit<Signals, 'changed'>) {
+    this.cli = cli;
+    this.terminal = terminal;
+    this.input = new LiveBox(terminal, cli.layout);
+    this.witness = cli.witness({ ...signals, changed: this.wake });
+  }
+
+  /** Takes in what the CLI has told since the last look. */
+  catchUp(): void {
+    this.witness.catchUp();
+    this.started ||=
+      this.atBox() && (this.witness.activity() !== null || this.#unannounced.check(true, FIRST_SIGNAL_MS));
+  }
+
+  activity(): Activity {
+    const told = this.witness.activity();
+    if (told) return told;
+    if (!this.input.box) return this.dialog() ? 'blocked' : 'idle';
+    return this.statusRow(this.cli.layout.busy) ? 'working' : 'idle';
+  }
+
+  /** Keys go to the input box, and no dialog is known to be on its way. */
+  atBox(): boolean {
+    return this.input.box !== undefined && this.activity() !== 'blocked';
+  }
+
+  /** Something has stood in place of the box for longer than a redraw. */
+  covered(): boolean {
+    return this.#boxGone.check(!this.input.box && this.input.view.rows.some((row) => row.trim()), REDRAW_MS);
+  }
+
+  dialog(): Dialog | undefined {
+    return this.input.box ? undefined : this.input.reader.dialog(this.input.view);
+  }
+
+  /** The row around the box that matches. */
+  statusRow(pattern: RegExp | undefined): string | undefined {
+    const { box, view } = this.input;
+    return box && statusRow(view, box, pattern);
+  }
+
+  release(): void {
+    this.#boxGone.reset();
+    this.#unannounced.reset();
+    this.witness.close();
+    this.wake();
+  }
+}

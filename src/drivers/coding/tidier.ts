@@ -1,0 +1,53 @@
+import type { LiveCli } from './live-cli.js';
+import type { Message } from './message.js';
+import type { Turn } from './turn.js';
+
+// Claude Code puts an interrupted prompt back a frame after it reports that it is idle.
+const PUT_BACK_MS = 300;
+
+/** Takes text that is not the person's out of the input box. */
+export class Tidier {
+  /** From when the box may need clearing until it is clear. */
+  busy = false;
+  /** A message that was given up, and may still turn up in the box. */
+  stray: Message | undefined;
+  /** The last note. Codex can put a copy back in the box, a turn after a permission prompt cut across it. */
+  lastNote: Message | undefined;
+  readonly #live: LiveCli;
+
+  constructor(live: LiveCli) {
+    this.#live = live;
+  }
+
+  afterCanceled(turn: Turn): void {
+    void this.#clearIf(this.#promptPutBack(turn));
+  }
+
+  /** For between turns. While `delivering`, a note in the box is no copy. */
+  clearStray(delivering: boolean): void {
+    const { input } = this.#live;
+    if (this.busy) return;
+    if (this.lastNote && !delivering && input.hasLeftovers && input.shows(this.lastNote)) {
+      [this.stray, this.lastNote] = [this.lastNote, undefined];
+    }
+    if (!this.stray || !(input.shows(this.stray) || input.hasLeftovers)) return;
+    this.stray = undefined;
+    void this.#clearIf(true);
+  }
+
+  /** Whether the box holds the prompt of a canceled turn, and nothing that the person has typed since. */
+  async #promptPutBack({ message, pressesAtEsc }: Turn): Promise<boolean> {
+    const { terminal, input } = this.#live;
+    const { presses } = terminal.keyboard;
+    const putBack = (): boolean => (message ? input.shows(message) : pressesAtEsc === presses && !!input.box?.text);
+    return (await terminal.until(putBack, PUT_BACK_MS)) && terminal.keyboard.presses === presses;
+  }
+
+  async #clearIf(needed: boolean | Promise<boolean>): Promise<void> {
+    const live = this.#live;
+    this.busy = true;
+    if ((await needed) && !live.closed && live.atBox()) await live.input.clear();
+    this.busy = false;
+    live.wake();
+  }
+}
