@@ -1,7 +1,7 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter } from 'node:path';
 import { AGENT_VARIABLE } from '../core/credential.js';
 import { synapseCommand } from '../core/home.js';
+import { writeShim } from '../drivers/shim.js';
 import { canRun, type HostSpec } from './spec.js';
 
 /** The environment of the command that started the agent, the profile's, and what lets the agent speak as itself. */
@@ -17,12 +17,6 @@ export function agentEnvironment(
   >;
   if (!env.TERM || (!hasTerminal && env.TERM === 'dumb' && !spec.profile.env.TERM)) env.TERM = 'xterm-256color';
   // Agents are told to run `synapse list`, which must also work from a checkout.
-  if (!canRun('synapse', env.PATH, spec.cwd)) {
-    const bin = join(runDir, 'bin');
-    const words = synapseCommand().map((word) => `'${word.replaceAll("'", "'\\''")}'`);
-    mkdirSync(bin, { recursive: true });
-    writeFileSync(join(bin, 'synapse'), `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`, { mode: 0o700 });
-    env.PATH = `${env.PATH}${delimiter}${bin}`;
-  }
+  if (!canRun('synapse', env.PATH, spec.cwd)) env.PATH += delimiter + writeShim(runDir, synapseCommand());
   return env;
 }

@@ -55,6 +55,13 @@ describe.each(CLIS)('%s', (cli) => {
     expect(existsSync(join(seat.home, 'hook-ran'))).toBe(true);
   });
 
+  test("the agent's shell finds synapse, though it is not installed", async () => {
+    const task = await seat.send(team.script.cue({ shell: 'synapse --version' }));
+    const { state } = await team.until(task, (now) => now.state === 'input-required' || now.finishedAt !== null);
+    if (state === 'input-required') await team.run('approve', seat.name);
+    expect((await team.finished(task)).reply).toContain((await team.run('--version')).stdout.trim());
+  });
+
   test('a terminal without the focus takes messages', async () => {
     seat.press(KEYS.focusOut);
     for (const text of ['first', 'second']) {

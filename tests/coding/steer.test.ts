@@ -96,6 +96,16 @@ describe.each([...CLIS, 'prompt'] as const)('%s', (driver) => {
     expect(await team.finished(task)).toMatchObject({ reply: 'for the note', warnings: [{ code: 'SHARED_TURN' }] });
   });
 
+  test('a note that comes just after a key still joins the turn', async () => {
+    const { task, release, words } = await openTurn();
+    seat.press(KEYS.end);
+    const note = await seat.steer(words);
+    await seat.see(kept(note));
+    release(TOOL_CALL);
+    expect(await team.finished(note)).toMatchObject(JOINED);
+    expect(await team.finished(task)).toMatchObject({ reply: 'for the note' });
+  });
+
   test("only the person's note enters the person's own turn", async () => {
     const { cue, release } = team.script.held();
     await seat.say(cue);

@@ -20,6 +20,7 @@ export const KEYS = {
   esc: '\x1b',
   down: '\x1b[B',
   right: '\x1b[C',
+  end: '\x1b[F',
   clear: '\x15\x7f',
   clearAll: '\x03',
   suspend: '\x1a',

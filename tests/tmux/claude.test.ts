@@ -20,6 +20,22 @@ async function claudeInPane() {
   return { world, script, tmux, pane };
 }
 
+test.each([
+  ['codex', 'Ask Codex'],
+  ['gemini', 'Type your message'],
+  ['opencode', 'Ask anything'],
+])('%s in a pane is recognised, and refused with the command to run instead', async (cli, ready) => {
+  const world = newWorld();
+  // No model is asked.
+  const place = { home: join(world.dir, cli), workdir: world.work, modelUrl: 'http://127.0.0.1:0' };
+  const tmux = new Tmux(world, cliEnvironment(cli, place));
+  const pane = await tmux.open();
+  await tmux.enter(pane, cli);
+  await tmux.shows(pane, ready);
+  expect((await world.run(tmux.addArguments('other', pane))).stderr).toContain(`Run \`synapse ${cli}\` in the pane`);
+  expect(await world.json(['list'])).toEqual([]);
+});
+
 test('messages are framed and defused, and each reply is its own and whole', async () => {
   const { world, script } = await claudeInPane();
   world.file('work/notes.md', 'the secret of the notes');

@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
+import { join } from 'node:path';
 import { forResuming, splitArguments } from '../coding/arguments.js';
 import { CodingDriver } from '../coding/driver.js';
 import { HookSpool } from '../coding/hooks.js';
 import { instructions } from '../coding/instructions.js';
 import { MCP_NAME, mcpServer } from '../coding/mcp-server.js';
+import { writePrivate } from '../coding/run-files.js';
+import { quoted, writeShim } from '../shim.js';
 import type { Prepare, RunContext } from '../terminal-driver.js';
 import { layout, typing } from './interface.js';
 import { skillNames } from './skills.js';
@@ -28,7 +31,11 @@ export const prepare: Prepare = async (context) => {
   };
   const ours = [...hookSettings(commands), mcpSetting(context)].flatMap((setting) => ['-c', setting]);
   return {
-    launch: { ...launch, args: [...leading, ...ours, ...chosen] },
+    launch: {
+      ...launch,
+      args: [...leading, ...ours, ...chosen],
+      env: { BASH_ENV: pathMender(context), ...launch.env },
+    },
     attach: (terminal, events) =>
       new CodingDriver(
         {
@@ -42,6 +49,13 @@ export const prepare: Prepare = async (context) => {
       ),
   };
 };
+
+/** Codex runs commands in a login shell, whose /etc/profile may start PATH afresh. Bash reads this file after that. */
+function pathMender({ runDir, synapseCommand }: RunContext): string {
+  const script = `command -v synapse >/dev/null || PATH=$PATH:${quoted(writeShim(runDir, synapseCommand))}\n`;
+  // Bash expands the variable's value as if it stood in double quotes.
+  return writePrivate(join(runDir, 'bash-env'), script).replace(/[$`\\]/g, '\\$&');
+}
 
 /** Each hook comes with the hash that marks it as reviewed. Without it Codex opens with "Hooks need review". */
 function hookSettings(commands: Record<string, string>): string[] {

@@ -51,9 +51,9 @@ export class Courier {
 
   /** Unless the CLI is `ready` for a turn, only a note is taken. */
   take(delivery: Delivery, ready: boolean): void {
-    const { cli, witness, input, wake, closed } = this.#live;
+    const { cli, witness, wake, closed } = this.#live;
     const { taskId } = delivery;
-    const into = delivery.steer ? this.#turnOpenTo(delivery) : undefined;
+    const into = delivery.steer ? this.#turnFor(delivery) : undefined;
     if (closed || !(into || ready)) {
       this.#report({ kind: 'returned', taskId });
       return;
@@ -67,10 +67,7 @@ export class Courier {
     }
     const pending = { delivery, message, into, calledOff: false, sawWork: false };
     this.#pending = pending;
-    if (into) this.#tidier.lastNote = message;
-    this.#tidier.stray = undefined;
-    input.emptied();
-    void (delivery.submit ? this.#submit(pending) : this.#leaveAsDraft(pending)).then(wake);
+    void (into ? this.#steer(pending, into) : this.#send(pending)).then(wake);
   }
 
   /** Returns whether that task was still on its way. */
@@ -107,13 +104,30 @@ export class Courier {
     if (this.#pending) this.#end(this.#pending, exited);
   }
 
-  /** The turn under way, if this note may go into it now. Only the person steers a turn of their own. */
-  #turnOpenTo({ from, submit }: Delivery): Turn | undefined {
-    const live = this.#live;
+  /** The turn under way, if this note may go into it. Only the person steers a turn of their own. */
+  #turnFor({ from, submit }: Delivery): Turn | undefined {
     const turn = this.#turns.current;
-    if (!live.cli.steers || !submit || this.#pending || !turn?.key) return undefined;
-    const free = live.activity() === 'working' && live.input.empty && !live.terminal.keyboard.inUse;
-    return free && turn.takesEnter && (turn.taskId !== null || from === HUMAN) ? turn : undefined;
+    if (!this.#live.cli.steers || !submit || this.#pending || !turn?.key) return undefined;
+    return turn.taskId !== null || from === HUMAN ? turn : undefined;
+  }
+
+  /** A returned note has lost its turn, so it waits out what passes: a redraw, a key, the last prompt in the box. */
+  async #steer(pending: Pending, turn: Turn): Promise<void> {
+    const live = this.#live;
+    const { input, terminal } = live;
+    const free = (): boolean => live.activity() === 'working' && input.empty && !terminal.keyboard.inUse;
+    const taken = (): boolean => live.activity() === 'blocked' || live.covered() || input.hasDraft;
+    const missed = (): boolean => turn.over || !turn.takesEnter || pending.calledOff || taken();
+    while (!free() && !missed()) await terminal.until(() => free() || missed());
+    if (!missed()) return this.#send(pending);
+    if (this.#pending === pending) this.#return(pending);
+  }
+
+  #send(pending: Pending): Promise<void> {
+    if (pending.into) this.#tidier.lastNote = pending.message;
+    this.#tidier.stray = undefined;
+    this.#live.input.emptied();
+    return pending.delivery.submit ? this.#submit(pending) : this.#leaveAsDraft(pending);
   }
 
   #settled(pending: Pending): boolean {
@@ -216,11 +230,15 @@ export class Courier {
 
   #giveBack(pending: Pending, why: string): void {
     this.#tidier.stray = pending.message;
+    // A note that missed its turn has not failed: it waits for one of its own.
+    this.#return(pending, pending.into ? undefined : why);
+  }
+
+  #return(pending: Pending, failure?: string): void {
     if (pending.calledOff) this.#end(pending, CANCELED);
     else {
       this.#pending = undefined;
-      // A note that missed its turn has not failed: it waits for one of its own.
-      this.#report({ kind: 'returned', taskId: pending.delivery.taskId, failure: pending.into ? undefined : why });
+      this.#report({ kind: 'returned', taskId: pending.delivery.taskId, failure });
     }
   }
 

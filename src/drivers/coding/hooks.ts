@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { quoted } from '../shim.js';
 import { LineTail, parseRecord } from './line-tail.js';
 import { writePrivate } from './run-files.js';
 
@@ -13,8 +14,6 @@ export interface Hook {
   source: string;
   prompt: string;
 }
-
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /**
  * Carries hook events from the CLI to the host through files in the run's private folder: each event is a file, and a

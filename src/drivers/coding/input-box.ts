@@ -60,6 +60,11 @@ export class LiveBox {
     return this.box !== undefined && !this.box.otherMode && !this.empty && this.#untouched;
   }
 
+  /** Whether the box has text that the person may have typed, or is in a mode of theirs. */
+  get hasDraft(): boolean {
+    return this.box !== undefined && !this.empty && !this.hasLeftovers;
+  }
+
   /** Deletes what is in the box, with the person's keys held. Resolves to whether it is empty. */
   async clear(): Promise<boolean> {
     const terminal = this.#terminal;

@@ -3,7 +3,7 @@ import { lineage, type Running, readProcess } from '../../terminal/foreground.js
 import { allProcesses } from '../../terminal/process-tree.js';
 
 const SHELL = /^(?:ba|z|da|a|k|mk|c|tc|fi)?sh$/;
-const CODING_CLI = /^(?:claude|codex|gemini)$/;
+const CODING_CLI = /^(?:claude|codex|gemini|opencode)$/;
 const INTERPRETER = /^(?:node|python)[\d.]*$/i;
 const OPTION_WITH_VALUE = /^(?:--rcfile|--init-file|[-+][oO])$/;
 
