@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 
 const root = new URL('..', import.meta.url);
 
-const { metafile } = await build({
+export const { metafile } = await build({
   absWorkingDir: fileURLToPath(root),
   entryPoints: ['web/main.tsx'],
   outdir: 'dist/web/assets',

@@ -1,12 +1,19 @@
 // Bundles the command, the hub, the host and the library into dist/. Bundling halves start-up time.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { licenceNotices } from './licences.mjs';
+
+// For `npm install -g <git url>`, npm runs this without having installed the tools.
+const { build } = await import('esbuild').catch(() => {
+  console.error('The build tools are missing. In a checkout, run `npm ci`.');
+  console.error('To install globally from git, run `npm install -g "./$(npm pack --silent <git url>)"`.');
+  process.exit(1);
+});
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+const manifest = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
 
 // --quick leaves the old files in place for processes that still use them, and emits no types.
 const quick = process.argv.includes('--quick');
@@ -21,11 +28,16 @@ const common = {
   target: 'node20',
   external: ['better-sqlite3', 'node-pty', 'zeromq'],
   loader: { '.sql': 'text', '.bash': 'text', '.zsh': 'text', '.fish': 'text' },
-  define: { SYNAPSE_VERSION: JSON.stringify(version), SYNAPSE_QUICK_COMMANDS: JSON.stringify(QUICK_COMMANDS) },
+  define: {
+    SYNAPSE_VERSION: JSON.stringify(manifest('.').version),
+    SYNAPSE_TESTED_CLIS: JSON.stringify(manifest('tests/lab/clis').dependencies),
+    SYNAPSE_QUICK_COMMANDS: JSON.stringify(QUICK_COMMANDS),
+  },
+  metafile: true,
   logLevel: 'warning',
 };
 
-await build({
+const full = await build({
   ...common,
   entryPoints: {
     commands: 'src/cli/main.ts',
@@ -51,7 +63,7 @@ const onlyQuickCommands = {
     ),
 };
 
-await build({
+const command = await build({
   ...common,
   entryPoints: ['src/cli/bin.ts'],
   outfile: 'dist/synapse.cjs',
@@ -61,6 +73,8 @@ await build({
   banner: { js: "'use strict'; const __file_url = require('node:url').pathToFileURL(__filename).href;" },
 });
 
-await import('./build-web.mjs');
+const { metafile: dashboard } = await import('./build-web.mjs');
+
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices([full.metafile, command.metafile, dashboard]));
 
 if (!quick) execFileSync('node_modules/.bin/tsc', ['--emitDeclarationOnly', '--noCheck'], { stdio: 'inherit' });

@@ -11,6 +11,7 @@ import type { Hub } from '../hub/hub.js';
 import { guest } from '../hub/sender.js';
 import type { Gate } from './gate.js';
 import { httpError } from './http-error.js';
+import { metricsOf } from './metrics.js';
 import { openApi } from './openapi.js';
 import { requireOwner, requireRight } from './operation.js';
 import { mountPage } from './page.js';
@@ -47,6 +48,11 @@ export function hubApp(hub: Hub, gate: Gate, control: HubControl, a2a: Mountable
       throw new SynapseError('INVALID_INPUT', 'This is a WebSocket.');
     });
   }
+  const metrics = metricsOf(hub);
+  app.get('/metrics', (c) => {
+    requireRight(gate.identify(c.env.incoming)(), 'metrics');
+    return metrics();
+  });
   // Plain HTTP, so that any release can see and stop the hub of any other.
   app.get('/api/hub', (c) => {
     requireRight(gate.identify(c.env.incoming)(), undefined);

@@ -32,6 +32,7 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   hub: () => import('./commands/hub.js'),
   token: () => import('./commands/token.js'),
   mcp: () => import('./commands/mcp.js'),
+  doctor: () => import('./commands/doctor.js'),
   completion: () => import('./commands/completion.js'),
 };
 

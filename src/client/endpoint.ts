@@ -42,8 +42,13 @@ export async function openSession(endpoint: Endpoint, { project, guest }: Standp
 }
 
 /** One plain HTTP call, which never starts a hub. */
-export async function httpCall<Result>(endpoint: Endpoint, method: 'GET' | 'POST', path: string): Promise<Result> {
-  const [response] = await send(endpoint, { method, path });
+export async function httpCall<Result>(
+  endpoint: Endpoint,
+  method: 'GET' | 'POST',
+  path: string,
+  signal?: AbortSignal,
+): Promise<Result> {
+  const [response] = await send(endpoint, { method, path, signal });
   if (response.statusCode !== 200) throw await refusal(response);
   return (await json(response)) as Result;
 }

@@ -1,4 +1,4 @@
-export const TOKEN_RIGHTS = ['send', 'read'] as const;
+export const TOKEN_RIGHTS = ['send', 'read', 'metrics'] as const;
 export type TokenRight = (typeof TOKEN_RIGHTS)[number];
 
 /** A token for someone other than the owner. Its secret is shown once, and only its hash is stored. */

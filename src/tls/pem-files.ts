@@ -62,7 +62,7 @@ function readIssuers(file: string | undefined): string | undefined {
   return file && readPem(file, 'CA certificate', (pem) => new X509Certificate(pem))[0];
 }
 
-function readPem<Parsed>(file: string, what: string, parse: (pem: string) => Parsed): [string, Parsed] {
+export function readPem<Parsed>(file: string, what: string, parse: (pem: string) => Parsed): [string, Parsed] {
   try {
     // Reading a pipe would hang the hub.
     if (!statSync(file).isFile()) throw new Error('it is not a regular file');

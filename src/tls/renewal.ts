@@ -1,4 +1,6 @@
 import { X509Certificate } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { isIP } from 'node:net';
 import { messageOf } from '../core/errors.js';
 import { type Pair, readPems, writePem } from './pem-files.js';
@@ -21,6 +23,11 @@ const LONGEST_WAIT_MS = 3_600_000;
 // Doubling from here keeps to about five tries in the first hour, which is what public authorities allow.
 const FIRST_RETRY_MS = 120_000;
 
+/** Says why the last renewal of this certificate failed, until one succeeds. */
+export function renewalFaultFile(certFile: string): string {
+  return `${certFile}.fault`;
+}
+
 /** Resolves once the files hold a valid certificate, and renews it until the returned function is called. */
 export async function keepIssued(files: Pair, issuer: Issuer, log: TlsLog): Promise<() => void> {
   let timer: NodeJS.Timeout | undefined;
@@ -30,6 +37,7 @@ export async function keepIssued(files: Pair, issuer: Issuer, log: TlsLog): Prom
     const { cert, key } = await issuer.issue();
     writePem(files.key, key);
     writePem(files.cert, cert);
+    rmSync(renewalFaultFile(files.cert), { force: true });
     log.info({ file: files.cert, until: new X509Certificate(cert).validTo }, 'certificate issued');
   };
   const wait = (ms: number, nextRetry = FIRST_RETRY_MS): void => {
@@ -42,7 +50,10 @@ export async function keepIssued(files: Pair, issuer: Issuer, log: TlsLog): Prom
       if (left <= 0) throw new Error('The new certificate is not valid, or is due already. Check the clock.');
       wait(left);
     } catch (error) {
-      log.error({ file: files.cert, cause: messageOf(error) }, 'certificate not renewed');
+      const cause = messageOf(error);
+      // The fault may be that this folder cannot be written. The log has it then.
+      await writeFile(renewalFaultFile(files.cert), cause).catch(() => {});
+      log.error({ file: files.cert, cause }, 'certificate not renewed');
       wait(retry, 2 * retry);
     }
   };

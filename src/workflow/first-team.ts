@@ -1,10 +1,12 @@
+import { CODING_CLIS } from '../core/coding-clis.js';
+
 interface Seat {
   name: string;
   profile: string;
   instructions?: string;
 }
 
-const CLIS = ['claude', 'codex', 'gemini', 'opencode'];
+const CLIS = Object.keys(CODING_CLIS);
 
 const ROLES = [
   ['developer', 'You make small, tested changes. When one is done, ask @reviewer to review it.'],

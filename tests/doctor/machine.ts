@@ -1,5 +1,5 @@
 // A PATH of links, so that `doctor` and `init` find no coding CLI but those that a test puts there.
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../support/world.js';
 
@@ -14,4 +14,11 @@ export function linkedPath(dir: string, clis: readonly string[] = [], tools: str
     symlinkSync(existsSync(`/usr/bin/${tool}`) ? `/usr/bin/${tool}` : `/bin/${tool}`, join(bin, tool));
   for (const cli of clis) symlinkSync(join(ROOT, 'tests/lab/clis/node_modules/.bin', cli), join(bin, cli));
   return bin;
+}
+
+/** What `doctor` says of one check, on a PATH without coding CLIs. */
+export async function findingsOf(world, check: string) {
+  const env = { ...world.env, PATH: linkedPath(mkdtempSync(join(world.dir, 'path-'))) };
+  const { stdout } = await world.run(['doctor', '--json'], { env });
+  return JSON.parse(stdout).findings.filter((finding) => finding.check === check);
 }

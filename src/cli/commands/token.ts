@@ -18,7 +18,7 @@ export function define(command: Command): void {
     .description('make a token for someone else; it is shown this once')
     .argument('<name>', 'the sender that its messages show')
     .requiredOption('--agent <target...>', 'the agents, units or groups that it may reach, or all')
-    .option('--scope <right...>', 'send, read or both', [...TOKEN_RIGHTS])
+    .option('--scope <right...>', `any of ${TOKEN_RIGHTS.join(', ')}`, ['send', 'read'])
     .option('--rate <count>', 'requests a minute', wholeNumber, 600)
     .action(async (name: string, flags: JsonFlag & { agent: string[]; scope: string[]; rate: number }) => {
       const rights = splitTargets(flags.scope).map((right) => right.toLowerCase()) as TokenRight[];

@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs';
+import type { Database } from 'better-sqlite3';
+import { HUB_UNREACHABLE, httpCall } from '../client/endpoint.js';
+import { lastLaunch } from '../client/start-hub.js';
+import { hasCode, messageOf } from '../core/errors.js';
+import type { Home } from '../core/home.js';
+import type { HubStatus } from '../core/wire.js';
+import { refuseIfNewer } from '../store/migrate.js';
+import { checkCertificates } from './certificates.js';
+import { examine, type Finding, type Outcome, ok, problem, warning } from './finding.js';
+
+const PATIENCE_MS = 10_000;
+
+/** Starts no hub, and changes no data. */
+export async function checkHub(home: Home): Promise<Finding[]> {
+  const patience = AbortSignal.timeout(PATIENCE_MS);
+  const asking = httpCall<HubStatus>({ home }, 'GET', '/api/hub', patience);
+  const status = await asking.catch(() => undefined);
+  return [
+    await examine('hub', `See ${home.file('logs', 'hub.log')}.`, () => checkProcess(home, asking, patience)),
+    ...(status ? await checkCertificates(home, status) : []),
+    await examine('database', 'Mend `sqlite` and `home` first, and close any program that has locked the file.', () =>
+      checkDatabase(home.file('synapse.db')),
+    ),
+  ];
+}
+
+async function checkProcess(home: Home, asking: Promise<HubStatus>, patience: AbortSignal): Promise<Outcome> {
+  const log = home.file('logs', 'hub.log');
+  try {
+    const { pid, url, version } = await asking;
+    const detail = `${version}, pid ${pid}, at ${url}`;
+    if (version === SYNAPSE_VERSION) return ok(detail);
+    return warning(
+      `${detail}, but this command is ${SYNAPSE_VERSION}.`,
+      'Run `synapse hub stop`, then `synapse hub start`. Agents keep running.',
+    );
+  } catch (error) {
+    if (patience.aborted)
+      return problem(
+        `It took the connection, but did not answer in ${PATIENCE_MS / 1000} s.`,
+        `Kill the pid of the last "hub started" in ${log}. The next command starts a new hub, and nothing is lost.`,
+      );
+    if (!hasCode(error, HUB_UNREACHABLE)) throw error;
+    if (!lastLaunch(home)) return ok('not running; the first command that needs it starts it');
+    return warning(
+      'It ended without `synapse hub stop`.',
+      `Run \`synapse hub start\`. If it crashed, ${log} says why.`,
+    );
+  }
+}
+
+async function checkDatabase(file: string): Promise<Outcome> {
+  if (!existsSync(file)) return ok('none yet');
+  const damaged = (how: unknown): Outcome =>
+    problem(
+      `${file} is damaged: ${how}`,
+      'Stop the hub. Restore the file from a backup, or move it away with its -wal and -shm files.',
+    );
+  let db: Database | undefined;
+  try {
+    db = new (await import('better-sqlite3')).default(file, { readonly: true });
+    refuseIfNewer(db);
+    const verdict = db.pragma('quick_check(1)', { simple: true });
+    return verdict === 'ok' ? ok(`${file}, intact`) : damaged(verdict);
+  } catch (error) {
+    if (hasCode(error, 'STORE_TOO_NEW')) return problem(messageOf(error), 'Leave the file as it is.');
+    if (hasCode(error, 'SQLITE_CORRUPT', 'SQLITE_NOTADB')) return damaged(messageOf(error));
+    throw error;
+  } finally {
+    db?.close();
+  }
+}
