@@ -5,3 +5,4 @@ env: { BASH_SILENCE_DEPRECATION_WARNING: "1" }
 executes: true
 prompt_marks: true
 one_line: eval {shell}
+from_file: 'eval "$(< {shell})"'

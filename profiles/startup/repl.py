@@ -9,6 +9,7 @@ import types
 
 AID = os.environ.pop("SYNAPSE_MARK", "")
 RUN = "%run "
+LOAD = "%load "
 
 
 def mark(what):
@@ -19,6 +20,14 @@ def show(text):
     sys.stderr.flush()
     sys.stdout.write(text)
     sys.stdout.flush()
+
+
+def message_in(line):
+    text = json.loads(line.split(" ", 1)[1])
+    if line.startswith(RUN):
+        return text
+    with open(text, encoding="utf-8") as file:
+        return file.read()
 
 
 class Console(code.InteractiveConsole):
@@ -34,19 +43,19 @@ class Console(code.InteractiveConsole):
     def push(self, line, *args, **kwargs):
         self.status = 0
         show(mark("C"))
-        if self.buffer or not line.startswith(RUN):
+        if self.buffer or not line.startswith((RUN, LOAD)):
             return super().push(line, *args, **kwargs)
-        self.run_whole(line[len(RUN):])
+        self.run_whole(line)
         return False
 
-    def run_whole(self, quoted):
+    def run_whole(self, line):
         """Runs a message as one unit, and prints the value of its last expression."""
         try:
-            body = ast.parse(json.loads(quoted), "<message>").body
+            body = ast.parse(message_in(line), "<message>").body
             last = [body.pop()] if body and isinstance(body[-1], ast.Expr) else []
             parts = [compile(ast.Module(body, []), "<message>", "exec")]
             parts += [compile(ast.Interactive(last), "<message>", "single")] if last else []
-        except (SyntaxError, ValueError):
+        except (SyntaxError, ValueError, OSError):
             self.showsyntaxerror()
             return
         for part in parts:

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { messageOf, SynapseError } from '../core/errors.js';
 import { parseUntrusted } from '../core/json-text.js';
+import { plainForms } from '../core/plain-forms.js';
 import { invalid } from './services/failure.js';
 
 /** What a file or a frame holds, before it is checked. */
@@ -51,7 +52,7 @@ export function parseFields(bytes: Uint8Array): Fields {
 }
 
 export function typeOf({ type }: Fields): string {
-  return typeof type === 'string' ? type.normalize('NFKC').trim().toUpperCase() : '';
+  return typeof type === 'string' ? plainForms(type).trim().toUpperCase() : '';
 }
 
 /** Whom even a refusal is addressed to. */

@@ -1,3 +1,5 @@
+import { plainForms } from './plain-forms.js';
+
 export const AGENT_STATUSES = ['starting', 'idle', 'busy', 'waiting', 'stopped'] as const;
 export type AgentStatus = (typeof AGENT_STATUSES)[number];
 
@@ -38,5 +40,5 @@ const ASCII = /^[ -~]*$/;
 
 /** Names are compared by this key: without case, and with full-width letters read as plain ones. */
 export function nameKey(name: string): string {
-  return (ASCII.test(name) ? name : name.normalize('NFKC')).toLowerCase();
+  return (ASCII.test(name) ? name : plainForms(name)).toLowerCase();
 }

@@ -1,11 +1,11 @@
 import { explainsOpening, openings, opensAsReport } from './error-prose.js';
 import { type BuiltInRule, PASSED_TEST, RUNTIME_RULES, TABLE_RULES, TRACEBACK_HEADING } from './error-rules.js';
-import { ErrorDetectionError } from './errors.js';
+import { ErrorDetectionError, hasCode, messageOf } from './errors.js';
 import { plainLines } from './lines.js';
-import { compilePattern } from './pattern.js';
+import { compilePattern, SLOW_PATTERN } from './pattern.js';
 import { patternFault } from './pattern-fault.js';
 import type { ErrorPattern } from './profile.js';
-import { type Severity, type TaskError, taskError } from './task.js';
+import { type Severity, type TaskError, taskError, taskWarning } from './task.js';
 
 /** `output` is what a program printed; `prose` is what a model wrote. */
 export type ErrorSource = 'output' | 'prose';
@@ -42,7 +42,23 @@ export function errorDetector(
   patterns: readonly ErrorPattern[],
 ): (text: string, source: ErrorSource) => Iterable<TaskError> {
   const rules = [...TABLE_RULES.map(builtInRule), ...patterns.map(profileRule), ...RUNTIME_RULES.map(builtInRule)];
-  return (text, source) => (source === 'prose' ? errorsInProse(text, rules) : errorsInOutput(text, rules));
+  return (text, source) => (source === 'prose' ? errorsInProse : errorsInOutput)(text, [...rules]);
+}
+
+/** The first rule that passes. One that runs out of time is taken off the list, and leaves a warning in `dropped`. */
+function firstRule(rules: Rule[], passes: (rule: Rule) => boolean, dropped: TaskError[]): Rule | undefined {
+  let tried = 0;
+  try {
+    return rules.find((rule, index) => {
+      tried = index;
+      return passes(rule);
+    });
+  } catch (error) {
+    if (!hasCode(error, SLOW_PATTERN)) throw error;
+    rules.splice(tried, 1);
+    dropped.push(taskWarning(SLOW_PATTERN, messageOf(error)));
+    return firstRule(rules, passes, dropped);
+  }
 }
 
 function builtInRule({ code, severity, pattern }: BuiltInRule): Rule {
@@ -74,11 +90,13 @@ function* filledLines(text: string): Generator<string> {
 }
 
 function* errorsInOutput(text: string, rules: Rule[]): Generator<TaskError> {
+  const dropped: TaskError[] = [];
   let unnamedTraceback = false;
   for (const line of filledLines(text)) {
     if (PASSED_TEST.test(line)) continue;
     unnamedTraceback ||= line === TRACEBACK_HEADING;
-    const rule = rules.find(({ occursIn }) => occursIn(line));
+    const rule = firstRule(rules, ({ occursIn }) => occursIn(line), dropped);
+    if (dropped.length > 0) yield* dropped.splice(0);
     if (!rule) continue;
     if (rule.severity === 'error') unnamedTraceback = false;
     yield taskError(rule.code, line, rule.severity);
@@ -89,6 +107,9 @@ function* errorsInOutput(text: string, rules: Rule[]): Generator<TaskError> {
 function* errorsInProse(text: string, rules: Rule[]): Generator<TaskError> {
   const [line = ''] = filledLines(text);
   const starts = openings(line.slice(0, OPENING_LENGTH));
-  const rule = rules.find(({ opens }) => starts.some((start) => opens(start) && !explainsOpening(start, opens)));
+  const reports = ({ opens }: Rule): boolean => starts.some((start) => opens(start) && !explainsOpening(start, opens));
+  const dropped: TaskError[] = [];
+  const rule = firstRule(rules, reports, dropped);
+  yield* dropped;
   if (rule) yield taskError(rule.code, line, rule.severity);
 }

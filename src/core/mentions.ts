@@ -1,10 +1,11 @@
 import { MESSAGE_MARK } from './driver.js';
-import { OutputRoutingError } from './errors.js';
+import { hasCode, messageOf, OutputRoutingError } from './errors.js';
 import { blockEnd, endsInColon, type MarkdownLine, readMarkdown } from './markdown.js';
 import { type Address, addressReader } from './mention-addresses.js';
 import { type FlaggedMessage, readFlags } from './mention-flags.js';
-import { compilePattern, type Pattern } from './pattern.js';
+import { compilePattern, PATTERN_TIME_LIMIT_MS, type Pattern, SLOW_PATTERN } from './pattern.js';
 import { patternFault } from './pattern-fault.js';
+import { OUT_OF_TIME, within } from './time-limit.js';
 
 export interface Mention extends FlaggedMessage {
   /** Spelled as in `known`. */
@@ -32,18 +33,30 @@ export interface MentionScan {
   passedOver: { target: string; line: string }[];
   /** The text without the mentions and their blocks. */
   rest: string;
+  /** Why nothing is routed, when an ignore pattern ran out of time. */
+  fault?: string;
 }
 
 const HAS_AT_SIGN = /[@＠]/;
+/** Slower than the scan of a text that is nothing but mentions. */
+const SCANNED_CHARS_PER_MS = 500;
 /** These mark what Synapse itself told an agent. Routing an echo of it would start a loop. */
 const SYSTEM_MARKS = [MESSAGE_MARK, 'あなたのアイデンティティ', 'ルーティングルール'];
 
 /**
  * Finds each `@target [--priority N] [--response] message` in a text; docs/mentions.md has the grammar.
- * Throws an OutputRoutingError for an invalid ignore pattern.
+ * Throws an OutputRoutingError for an ignore pattern that is invalid or too slow.
  */
 export function findMentions(text: string, { ignorePatterns = [], ...options }: MentionOptions = {}): Mention[] {
-  return scanMentions(text, { ...options, ignore: ignorePatterns.map(toPattern) }).mentions;
+  const ignore = ignorePatterns.map(toPattern);
+  const scan = (): MentionScan => scanMentions(text, { ...options, ignore });
+  // A RegExp backtracks, and can only be stopped from outside.
+  const timeLimit = 2 * PATTERN_TIME_LIMIT_MS + text.length / SCANNED_CHARS_PER_MS;
+  const found = ignorePatterns.some((one) => one instanceof RegExp) ? within(timeLimit, scan) : scan();
+  if (found === OUT_OF_TIME)
+    throw new OutputRoutingError('ignorePatterns: a RegExp was too slow. Give it as a string, which never backtracks.');
+  if (found.fault) throw new OutputRoutingError(`ignorePatterns: ${found.fault}`);
+  return found.mentions;
 }
 
 function toPattern(source: string | RegExp): Pattern {
@@ -55,7 +68,16 @@ function toPattern(source: string | RegExp): Pattern {
 }
 
 export function scanMentions(text: string, options: ScanOptions): MentionScan {
-  if (!HAS_AT_SIGN.test(text)) return { mentions: [], passedOver: [], rest: text };
+  const nothing = { mentions: [], passedOver: [], rest: text };
+  try {
+    return HAS_AT_SIGN.test(text) ? readMentions(text, options) : nothing;
+  } catch (error) {
+    if (!hasCode(error, SLOW_PATTERN)) throw error;
+    return { ...nothing, fault: messageOf(error) };
+  }
+}
+
+function readMentions(text: string, options: ScanOptions): MentionScan {
   const lines = readMarkdown(text);
   const { addressed, passedOver } = sortAddresses(lines, options);
   const mentions: Mention[] = [];

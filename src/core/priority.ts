@@ -1,3 +1,5 @@
+import { plainForms } from './plain-forms.js';
+
 /** Most urgent first. A name's index is its rank in a mailbox and its number in an envelope. */
 export const PRIORITIES = ['critical', 'high', 'medium', 'low'] as const;
 export type Priority = (typeof PRIORITIES)[number];
@@ -10,6 +12,6 @@ export function readPriority(
   value: string | number,
   scale: readonly Priority[] = PRIORITY_BY_LEVEL,
 ): Priority | undefined {
-  const text = String(value).normalize('NFKC').trim().toLowerCase();
+  const text = plainForms(String(value)).trim().toLowerCase();
   return /^\d$/.test(text) ? scale[Number(text)] : PRIORITIES.find((name) => name === text);
 }

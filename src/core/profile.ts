@@ -38,6 +38,8 @@ export interface Profile {
   settle_ms: number;
   /** Makes any message one complete line of input: `{json}` or `{shell}` stands for it, quoted. */
   one_line: string | null;
+  /** Takes the place of `one_line` for a long message. The placeholder stands for the path of a file that holds it. */
+  from_file: string | null;
   interrupt_key: 'ctrl-c' | 'esc';
   /** What the API calls the model. Empty for any other driver. */
   model: string;

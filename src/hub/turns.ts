@@ -101,7 +101,7 @@ export class Turns {
     const namesake = registry
       .all()
       .some((other) => nameKey(other.name) === nameKey(profile) && (other.named || other.traits.project === project));
-    const { mentions, passedOver, rest } = scanMentions(said, {
+    const { mentions, passedOver, rest, fault } = scanMentions(said, {
       self: [member.id, member.name, ...(namesake ? [] : [profile])],
       known: [...knownWords(registry.all(), viewpoint(sender)), HUMAN, ...this.#shippedProfiles],
       ignore: this.readers(member.traits).ignore,
@@ -119,7 +119,7 @@ export class Turns {
         .slice(-limits.context_chars)
         .replace(/^\p{Surrogate}/u, ''),
     };
-    const failures = new Set<string>();
+    const failures = new Set<string>(fault ? [`None of your mentions was sent. ${fault}`] : []);
     // Past the budget the thread is halted, and one more is enough to say so.
     for (const { target, message, priority, response } of mentions.slice(0, limits.thread_tasks + 1)) {
       log.debug({ from: member.name, target }, 'mention found');

@@ -19,7 +19,8 @@ const name = z
     'is part of an agent\'s id, so it takes letters, digits, "_", "-" and ".", and no spaces',
   );
 
-const oneLine = z.string().regex(/\{(?:json|shell)\}/, 'must hold {json} or {shell}, which stands for the message');
+const lineWith = (what: string): z.ZodType<string> =>
+  z.string().regex(/\{(?:json|shell)\}/, `must hold {json} or {shell}, which stands for ${what}`);
 
 const errorPattern = z.strictObject({ pattern, code: filledText, severity: oneOf(['error', 'warning']).optional() });
 
@@ -79,7 +80,8 @@ export function profileFile(folder: string, env: Environment): z.ZodType<Profile
       dialog_regex: clearable(pattern),
       draft_regex: clearable(pattern),
       settle_ms: integer(0),
-      one_line: clearable(oneLine),
+      one_line: clearable(lineWith('the message')),
+      from_file: clearable(lineWith('the path')),
       interrupt_key: oneOf(['ctrl-c', 'esc']),
       ...modelKeys,
       output_routing: z

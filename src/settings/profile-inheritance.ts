@@ -24,6 +24,7 @@ export function defaultProfile(name: string): Profile {
     draft_regex: null,
     settle_ms: 200,
     one_line: null,
+    from_file: null,
     interrupt_key: 'ctrl-c',
     model: '',
     base_url: null,
@@ -44,6 +45,8 @@ export function extendProfile(base: Profile, { extends: _, ...own }: ProfileFile
     ...base,
     // These describe one program: bash's arguments would keep another from starting.
     ...(sameProgram ? {} : { args: [], one_line: null, prompt_marks: false }),
+    // A long message must not go round a new `one_line`.
+    ...(sameProgram && own.one_line === undefined ? {} : { from_file: null }),
     ...own,
     env: { ...base.env, ...own.env },
     output_routing: {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DURATION_HELP, readDuration } from '../core/duration.js';
 import { SynapseError } from '../core/errors.js';
 import { patternFault } from '../core/pattern-fault.js';
+import { plainForms } from '../core/plain-forms.js';
 
 // A setting arrives as the text that was typed, from a file or a variable. These schemas give it its type.
 
@@ -17,7 +18,7 @@ function scalar<T>(expected: string, read: (text: string) => T | undefined): z.Z
   return z
     .string({ error: ({ input }) => (input === undefined ? undefined : `expected ${expected}`) })
     .transform((text, context) => {
-      const value = read(text.normalize('NFKC').trim().toLowerCase());
+      const value = read(plainForms(text).trim().toLowerCase());
       if (value === undefined) context.addIssue(`expected ${expected}, not "${text}"`);
       return value ?? z.NEVER;
     });

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { nameKey } from '../core/agent.js';
 import type { SearchMatch } from '../core/dashboard-wire.js';
+import { plainForms } from '../core/plain-forms.js';
 import type { Database } from './database.js';
 
 // There is no index, which would slow every send. The scan gives way to other work this often,
@@ -34,7 +35,7 @@ export async function searchHistory(
       .raw();
     for (const [seq, stored] of rows.iterate(before)) {
       before = seq;
-      const text = stored.normalize('NFKC');
+      const text = plainForms(stored);
       const folded = text.toLowerCase();
       if (words.every((word) => folded.includes(word)))
         matches.push(matchAt(db, seq, text, folded.indexOf(words[0] ?? '')));

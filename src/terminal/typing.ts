@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from 'node:util';
+import { withoutEscapes } from '../core/lines.js';
 import type { Terminal } from './terminal.js';
 
 export const KEYS = { enter: '\r', esc: '\x1b', 'ctrl-c': '\x03', 'ctrl-u': '\x15' } as const;
@@ -8,7 +8,7 @@ export const REDRAW_MS = 400;
 
 /** Text that no program can take for keys: LF line ends, and no escape sequence or control character but the tab. */
 export function plainText(text: string): string {
-  return stripVTControlCharacters(text)
+  return withoutEscapes(text)
     .replace(/\r\n?/g, '\n')
     .replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, '');
 }

@@ -1,5 +1,5 @@
-import { stripVTControlCharacters } from 'node:util';
 import { messageOf, SynapseError } from '../core/errors.js';
+import { withoutEscapes } from '../core/lines.js';
 import type { TaskChecks, Verification } from '../core/verification.js';
 import { reportInstructions } from './instructions.js';
 import { runCommand, WORK_TIME_LIMIT_MS } from './run-command.js';
@@ -59,7 +59,7 @@ export async function checkAnswer(checks: TaskChecks, reply: string, around: Sur
     const run = await runCommand(['/bin/sh', '-c', command], { ...around, timeLimit, tailOnly: true, piped: true });
     const ok = 'exitCode' in run && run.exitCode === 0;
     const outcome = `\`${command}\` ${'failure' in run ? run.failure : `exited with ${run.exitCode}`}.`;
-    const printed = ok ? '' : stripVTControlCharacters(`${run.stdout.trimEnd()}\n${run.stderr}`).trim();
+    const printed = ok ? '' : withoutEscapes(`${run.stdout.trimEnd()}\n${run.stderr}`).trim();
     // Quoted, it cannot pass for Synapse's words, and an agent that repeats it mentions nobody.
     const message = printed ? `${outcome} Its output ends:\n${printed.replace(/^/gm, '> ')}` : outcome;
     verification.layers.push({ name: 'require', ok, message });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { nameKey } from '../core/agent.js';
+import { plainForms } from '../core/plain-forms.js';
 import { NAME, type Value } from './template.js';
 
 /** One comparison of a field with a constant. Without a `source`, the field is the gate's own step's. */
@@ -27,7 +28,7 @@ const FORM = new RegExp(
 );
 
 export const condition: z.ZodType<Condition, string> = z.string().transform((text, context) => {
-  const [, source, field, operator, ...constants] = FORM.exec(text.normalize('NFKC').trim()) ?? [];
+  const [, source, field, operator, ...constants] = FORM.exec(plainForms(text).trim()) ?? [];
   const constant = constants.find((one) => one !== undefined);
   if (field !== undefined && constant !== undefined)
     return { source, field, operator: operator as Condition['operator'], constant };

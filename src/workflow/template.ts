@@ -33,12 +33,15 @@ export function fill(template: string, lookUp: LookUp): string {
 
 /** A command's words, each with its own placeholders. */
 export function commandWords(template: string): { pieces: string[]; references: Reference[] }[] {
-  const left = referencesIn(template);
+  const references = referencesIn(template);
+  let taken = 0;
   const marked = fill(plainText(template), () => MARK);
   try {
     return checkArguments(marked).map((word) => {
       const pieces = word.split(MARK);
-      return { pieces, references: left.splice(0, pieces.length - 1) };
+      const first = taken;
+      taken += pieces.length - 1;
+      return { pieces, references: references.slice(first, taken) };
     });
   } catch (cause) {
     const problem = 'must be one program with its arguments: close every quote, and put |, &&, ; and > in a script';

@@ -20,7 +20,9 @@ type Path = PropertyKey[];
 
 const TEXT: FieldType = { kind: 'text' };
 const OF_EVERY_STEP: Shape = { reply: TEXT, error: TEXT };
-const SHELL_SCRIPT = /(?:^|[\s/])(?:(?:ba|da|k|z)?sh(?: -\S+)* -[a-z]*c|eval(?: .*)?)$/s;
+const SHELL = /(?:^|[\s/])(?:ba|da|k|z)?sh$/;
+const EVAL = /(?:^|[\s/])eval(?: |$)/;
+const SCRIPT_FLAG = /^-[a-z]*c$/;
 
 /** A workflow, checked for all that its file alone can show. Every fault is thrown with its line. */
 export class WorkflowFile {
@@ -171,12 +173,17 @@ export class WorkflowFile {
 }
 
 function refuseResultAsCode(command: string): void {
-  const words = commandWords(command);
-  for (const [index, { references }] of words.entries()) {
+  let [nextIsCode, inShellFlags, inEval] = [true, false, false];
+  for (const { pieces, references } of commandWords(command)) {
     const result = references.find(({ source }) => source !== INPUTS);
-    const before = words.slice(0, index).map(({ pieces }) => pieces.join(''));
-    if (result && (index === 0 || SHELL_SCRIPT.test(before.join(' '))))
+    if (result && nextIsCode)
       throw new Error(`${nameOf(result)} would be run. Pass it as an argument, as in sh -c 'echo "$1"' sh {{ … }}`);
+    // One quoted word may hold several, as in `env -S 'sh -c'`.
+    for (const word of pieces.join('').split(' ')) {
+      inEval ||= EVAL.test(word);
+      nextIsCode = inEval || (inShellFlags && SCRIPT_FLAG.test(word));
+      inShellFlags = SHELL.test(word) || (inShellFlags && word.startsWith('-'));
+    }
   }
 }
 

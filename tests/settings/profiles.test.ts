@@ -47,6 +47,7 @@ it('needs only a name and a command', () => {
     draft_regex: null,
     settle_ms: 200,
     one_line: null,
+    from_file: null,
     interrupt_key: 'ctrl-c',
     model: '',
     base_url: null,

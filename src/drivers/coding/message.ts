@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type Delivery, MESSAGE_MARK } from '../../core/driver.js';
+import { plainForms } from '../../core/plain-forms.js';
 import { pasted, plainText } from '../../terminal/typing.js';
 import type { Typing } from './cli.js';
 
@@ -60,6 +61,6 @@ function blockQuote(text: string): string {
 /** No sender can make a line of its own pass for the heading of another message. */
 function quoteLookAlikes(text: string): string {
   return text.replace(/^(?!> ).+/gm, (line) =>
-    LOOK_ALIKE.test(line.normalize('NFKC').replace(INVISIBLE, '')) ? blockQuote(line) : line,
+    LOOK_ALIKE.test(plainForms(line).replace(INVISIBLE, '')) ? blockQuote(line) : line,
   );
 }

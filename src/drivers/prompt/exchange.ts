@@ -1,3 +1,4 @@
+import type { TaskError } from '../../core/task.js';
 import type { InputBox } from '../../terminal/typing.js';
 
 /** One input and its answer, from the prompt that takes it to the next. */
@@ -10,8 +11,8 @@ export interface Exchange extends Pick<InputBox, 'holdsOurText' | 'dialogOpen' |
   animated(): boolean;
   /** What the program has answered so far. `atPrompt` says that the next prompt follows it. */
   reply(atPrompt: boolean): string;
-  /** A part of the reply was never on the screen. */
-  readonly cut: boolean;
+  /** Says that a part of the reply is, or may be, missing. */
+  readonly warning: TaskError | undefined;
   dispose(): void;
 }
 

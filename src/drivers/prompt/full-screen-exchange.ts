@@ -1,8 +1,9 @@
+import type { TaskError } from '../../core/task.js';
 import { ScrolledRows } from '../../terminal/scrolled-rows.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { Transcript } from '../../terminal/transcript.js';
 import { type Exchange, PASTE_SUMMARY, TAIL_CHARS } from './exchange.js';
-import { replyAmong, unframed } from './reply.js';
+import { CUT_WARNING, replyAmong, unframed } from './reply.js';
 import type { ScreenReader } from './screen-reader.js';
 
 /** An exchange with a program whose input box stays on the screen, below the conversation. */
@@ -27,8 +28,8 @@ export class FullScreenExchange implements Exchange {
         : new ScrolledRows(terminal, (rows) => reader.rules.abovePrompt(rows), limit);
   }
 
-  get cut(): boolean {
-    return this.#record instanceof ScrolledRows && this.#record.skipped;
+  get warning(): TaskError | undefined {
+    return this.#record instanceof ScrolledRows && this.#record.skipped ? CUT_WARNING : undefined;
   }
 
   holdsOurText(): boolean {

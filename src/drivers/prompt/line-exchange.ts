@@ -1,8 +1,10 @@
+import type { IDisposable } from '@xterm/headless';
+import type { TaskError } from '../../core/task.js';
 import type { Screen } from '../../terminal/screen.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { Transcript } from '../../terminal/transcript.js';
 import { type Exchange, PASTE_SUMMARY, TAIL_CHARS } from './exchange.js';
-import { replyBetween, squash, withoutPrompt } from './reply.js';
+import { ALTERNATE_SCREEN_WARNING, replyBetween, squash, withoutPrompt } from './reply.js';
 import type { ScreenReader } from './screen-reader.js';
 
 // A program that does not echo gets its Enter when the line has stayed as it was for this long.
@@ -10,7 +12,7 @@ const BLIND_MS = 500;
 
 /** An exchange with a program that takes its input on the line at the cursor, and prints below it. */
 export class LineExchange implements Exchange {
-  readonly cut = false;
+  warning: TaskError | undefined;
   readonly #screen: Screen;
   readonly #shared: boolean;
   readonly #reader: ScreenReader;
@@ -18,6 +20,7 @@ export class LineExchange implements Exchange {
   readonly #prompt: string;
   readonly #before: string[];
   readonly #transcript: Transcript;
+  readonly #bufferWatcher: IDisposable;
   readonly #blindAt = performance.now() + BLIND_MS;
   #enters = 0;
   #atEnter: { line: string; row: number; echoed: boolean } | undefined;
@@ -30,6 +33,9 @@ export class LineExchange implements Exchange {
     this.#prompt = screen.cursorLine();
     this.#before = screen.rows();
     this.#transcript = new Transcript(screen, limit);
+    const { buffer } = screen.xterm;
+    if (buffer.active.type === 'alternate') this.warning = ALTERNATE_SCREEN_WARNING;
+    this.#bufferWatcher = buffer.onBufferChange(() => (this.warning = ALTERNATE_SCREEN_WARNING));
   }
 
   holdsOurText(): boolean {
@@ -80,6 +86,7 @@ export class LineExchange implements Exchange {
 
   dispose(): void {
     this.#transcript.dispose();
+    this.#bufferWatcher.dispose();
   }
 
   #shows(): boolean {

@@ -1,12 +1,12 @@
 import type { DriverEvents } from '../../core/driver.js';
 import { taskError } from '../../core/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
-import { Transcript } from '../../terminal/transcript.js';
 import { KEYS } from '../../terminal/typing.js';
 import type { RunContext } from '../terminal-driver.js';
+import { CommandOutput } from './command-output.js';
 import { PromptDriver } from './prompt-driver.js';
 import { asksOnLine } from './questions.js';
-import { joinLines } from './reply.js';
+import { ALTERNATE_SCREEN_WARNING, joinLines } from './reply.js';
 
 const INTERRUPTED = 130;
 const ABORT_EDITING = '\x07';
@@ -21,7 +21,7 @@ export class MarkedDriver extends PromptDriver {
   #escapesAtPrompt = 0;
   #inputs: string[] = [];
   #replies: string[] = [];
-  #transcript: Transcript | undefined;
+  #output: CommandOutput | undefined;
   /** False until `C`, which bash before 4.4 never sends: the first line is then the echo. */
   #pastEcho = false;
   readonly #still: NodeJS.Timeout;
@@ -56,7 +56,7 @@ export class MarkedDriver extends PromptDriver {
   }
 
   protected replySoFar(): string {
-    const lines = this.#transcript?.lines().slice(this.#pastEcho ? 0 : 1) ?? [];
+    const lines = this.#output?.lines().slice(this.#pastEcho ? 0 : 1) ?? [];
     return joinLines([...this.#replies, ...lines]);
   }
 
@@ -67,8 +67,8 @@ export class MarkedDriver extends PromptDriver {
   }
 
   #record(pastEcho: boolean): void {
-    this.#transcript?.dispose();
-    this.#transcript = new Transcript(this.terminal.screen, this.replyLimit);
+    this.#output?.dispose();
+    this.#output = new CommandOutput(this.terminal.screen, this.replyLimit);
     this.#pastEcho = pastEcho;
   }
 
@@ -85,7 +85,7 @@ export class MarkedDriver extends PromptDriver {
 
   #prompted(): void {
     // The line editor draws its prompt again after a resize, also while our input is on its way.
-    if (this.#transcript) return;
+    if (this.#output) return;
     if (this.#phase !== 'prompt') this.#escapesAtPrompt = this.terminal.keyboard.escapes;
     if (this.turn?.canceled) this.finish({ outcome: 'canceled', reply: '' });
     if (this.turn) {
@@ -104,11 +104,13 @@ export class MarkedDriver extends PromptDriver {
 
   #done(status: number): void {
     if (this.#phase === 'prompt') this.#phase = 'running';
-    if (!this.turn || !this.#transcript) return;
+    if (!this.turn || !this.#output) return;
     const reply = this.replySoFar();
     if (!this.#pastEcho) this.events.report({ kind: 'started', taskId: this.turn.taskId });
-    this.#transcript.dispose();
-    this.#transcript = undefined;
+    if (this.#output.usedAlternateScreen)
+      this.events.report({ kind: 'warning', taskId: this.turn.taskId, warning: ALTERNATE_SCREEN_WARNING });
+    this.#output.dispose();
+    this.#output = undefined;
     this.#replies = [reply];
     if (status === 0 && this.#inputs.length > 0 && !this.turn.canceled) return;
 

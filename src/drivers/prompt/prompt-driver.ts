@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Delivery, DriverEvents, Readiness, TurnEnd } from '../../core/driver.js';
 import { SynapseError } from '../../core/errors.js';
 import type { Profile } from '../../core/profile.js';
@@ -5,6 +7,7 @@ import { taskError, taskWarning } from '../../core/task.js';
 import { whyTooLong } from '../../terminal/line-mode.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { KEYS, pasted, plainText } from '../../terminal/typing.js';
+import { writePrivate } from '../coding/run-files.js';
 import type { AgentContext, TerminalDriver } from '../terminal-driver.js';
 import { asOneLine } from './one-line.js';
 import { OwnWords } from './own-words.js';
@@ -20,6 +23,9 @@ export interface Turn {
   canceled: boolean;
   question: string | null;
 }
+
+// A line editor takes a message key by key, and needs seconds for a megabyte.
+const LONGEST_TYPED = 16_384;
 
 const READINESS: Record<Sight['kind'], Readiness> = {
   starting: { status: 'starting', hold: 'its first prompt' },
@@ -42,13 +48,16 @@ export abstract class PromptDriver implements TerminalDriver {
   /** The latest prompt that was seen empty. */
   protected prompt = '';
   protected closed = false;
+  readonly #messageFile: string;
+  #messageInFile = false;
   #cleanAt = 0;
 
-  constructor({ profile, replyBytes }: AgentContext, terminal: Terminal, events: DriverEvents) {
+  constructor({ profile, runDir, replyBytes }: AgentContext, terminal: Terminal, events: DriverEvents) {
     this.profile = profile;
     this.terminal = terminal;
     this.events = events;
     this.replyLimit = replyBytes;
+    this.#messageFile = join(runDir, 'message');
     if (!profile.output_routing.enabled) return;
     const source = {
       prompt: () => this.prompt,
@@ -173,6 +182,8 @@ export abstract class PromptDriver implements TerminalDriver {
     if (!turn) return;
     const { taskId } = turn;
     this.turn = undefined;
+    if (this.#messageInFile) rmSync(this.#messageFile, { force: true });
+    this.#messageInFile = false;
     if (terminal.keyboard.presses !== turn.presses) {
       this.events.report({
         kind: 'warning',
@@ -189,8 +200,22 @@ export abstract class PromptDriver implements TerminalDriver {
     this.ownWords?.listen();
   }
 
+  #putInFile(text: string): boolean {
+    try {
+      writePrivate(this.#messageFile, text);
+      this.#messageInFile = true;
+    } catch {
+      this.#messageInFile = false; // On a full disk, typing still works.
+    }
+    return this.#messageInFile;
+  }
+
   #inputsFor(text: string, submit: boolean): string[] {
-    if (submit && this.profile.one_line) return [asOneLine(this.profile.one_line, text)];
+    const { one_line, from_file } = this.profile;
+    // The program in another's terminal may be on another machine.
+    if (submit && from_file && text.length > LONGEST_TYPED && !this.terminal.device.shared && this.#putInFile(text))
+      return [asOneLine(from_file, this.#messageFile)];
+    if (submit && one_line) return [asOneLine(one_line, text)];
     return this.terminal.screen.xterm.modes.bracketedPasteMode ? [text] : text.split('\n');
   }
 }

@@ -3,6 +3,10 @@ import { type TaskError, taskWarning } from '../../core/task.js';
 const ECHO_CHARS = 20;
 
 export const CUT_WARNING: TaskError = taskWarning('REPLY_CUT', 'A part of the reply never showed on the screen.');
+export const ALTERNATE_SCREEN_WARNING: TaskError = taskWarning(
+  'REPLY_CUT',
+  'The alternate screen was on, which keeps no history, so a part of the output may be missing.',
+);
 
 /** Wrapping and line editors move white space about, so echoes are compared without it. */
 export function squash(text: string): string {

@@ -7,7 +7,7 @@ import type { Exchange } from './exchange.js';
 import { FullScreenExchange } from './full-screen-exchange.js';
 import { LineExchange } from './line-exchange.js';
 import { PromptDriver, type Sight, type Turn } from './prompt-driver.js';
-import { CUT_WARNING, joinLines } from './reply.js';
+import { joinLines } from './reply.js';
 import { ScreenReader } from './screen-reader.js';
 import { Stillness } from './stillness.js';
 
@@ -158,7 +158,8 @@ export class ScreenDriver extends PromptDriver {
     if (!prompted || (doubtful && !this.#stillness.lasted(ANIMATED_SETTLE_MS))) return;
 
     const reply = this.replySoFar(true);
-    if (exchange.cut) this.events.report({ kind: 'warning', taskId, warning: CUT_WARNING });
+    const { warning } = exchange;
+    if (warning) this.events.report({ kind: 'warning', taskId, warning });
     if (more) {
       this.#replies = [reply];
       void this.#typeNext();

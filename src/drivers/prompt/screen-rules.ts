@@ -1,4 +1,5 @@
-import { compilePattern, type Pattern } from '../../core/pattern.js';
+import { hasCode } from '../../core/errors.js';
+import { compilePattern, type Pattern, SLOW_PATTERN } from '../../core/pattern.js';
 import type { Profile } from '../../core/profile.js';
 import { asksOnLine, isMenuEntry, showsMenu } from './questions.js';
 
@@ -8,6 +9,8 @@ const RULE = /^[\s─━═╌╭╮╰╯┌┐└┘▀▄-]*$/;
 const SPINNER = /^\s*[\u2800-\u28ff◐◓◑◒◴◷◶◵✢✳✶✻✽]/;
 // Users' patterns take linear time, but the engine is slow: they see only the end of an endless line.
 const LINE_CHARS = 2000;
+// The person's keys wait while a pattern runs.
+const TIME_LIMIT_MS = 100;
 
 /** The screen, as the rules need it. */
 export interface View {
@@ -29,8 +32,6 @@ export class ScreenRules {
   readonly #draft: Pattern | undefined;
 
   constructor({ idle_regex, busy_regex, dialog_regex, draft_regex }: Profile) {
-    const compile = (source: string | null): Pattern | undefined =>
-      source === null ? undefined : compilePattern(source);
     this.#idle = compile(idle_regex) ?? USUAL_PROMPT;
     this.#ownIdle = idle_regex !== null;
     this.#busy = compile(busy_regex);
@@ -114,6 +115,22 @@ export class ScreenRules {
   spinning({ above }: View): boolean {
     return above.slice(-3).some((row) => SPINNER.test(row));
   }
+}
+
+/** A pattern that runs out of time does not match. */
+function compile(source: string | null): Pattern | undefined {
+  if (source === null) return undefined;
+  const pattern = compilePattern(source, { timeLimit: TIME_LIMIT_MS });
+  return {
+    test(text) {
+      try {
+        return pattern.test(text);
+      } catch (error) {
+        if (hasCode(error, SLOW_PATTERN)) return false;
+        throw error;
+      }
+    },
+  };
 }
 
 function anywhere(pattern: Pattern | undefined, rows: string[]): boolean {
