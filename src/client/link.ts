@@ -4,12 +4,15 @@ import type { Agent } from '../core/agent.js';
 import { newCredential } from '../core/credential.js';
 import type { Report, TurnEnd } from '../core/driver.js';
 import { hasCode, messageOf, SynapseError } from '../core/errors.js';
+import { sha256 } from '../core/home.js';
+import { KeptReports } from '../core/kept-reports.js';
 import { CONNECTION_LOST } from '../core/peer.js';
 import { cutToBytes } from '../core/size.js';
 import { taskError, taskWarning } from '../core/task.js';
 import type { AgentMethods, Handover, Params, Registration, Result, RunState } from '../core/wire.js';
 import { dial, hubMayBeBack } from './dial.js';
 import type { Endpoint, Session } from './endpoint.js';
+import { lastLaunch } from './start-hub.js';
 
 type Handlers = {
   [Name in keyof AgentMethods]?: (params: Params<AgentMethods[Name]>) => Result<AgentMethods[Name]> | unknown;
@@ -24,7 +27,8 @@ const LINGER_MS = 5;
 
 /**
  * An agent's line to the hub, the same for every kind of agent. It keeps each report until the hub has stored it,
- * and after a break it connects again, says which tasks it has, and replays the rest.
+ * and after a break it connects again, says which tasks it has, and replays the rest. Meanwhile the reports also
+ * lie in the home, in case the agent is gone before a hub is back.
  */
 export class Link {
   readonly credential: string;
@@ -38,9 +42,12 @@ export class Link {
   readonly #open = new Set<string>();
   readonly #left = new AbortController();
   readonly #joined = new EventTarget();
+  readonly #kept: KeptReports | undefined;
   #session: Session | undefined;
   #state: RunState;
   #lastSeq = 0;
+  /** The last report that lies in the home, or 0 when none does. */
+  #keptSeq = 0;
   /** How far the hub has been told. */
   #sent: { seq: number; state?: RunState } = { seq: 0 };
   #lingering: NodeJS.Timeout | undefined;
@@ -53,6 +60,7 @@ export class Link {
     trouble: (error: unknown) => void,
   ) {
     this.credential = newCredential('home' in endpoint ? endpoint.home : null);
+    this.#kept = 'home' in endpoint ? new KeptReports(endpoint.home, sha256(this.credential)) : undefined;
     this.#endpoint = endpoint;
     this.#registration = registration;
     this.#state = state;
@@ -91,7 +99,8 @@ export class Link {
     if (fitted.kind === 'ended' && unsent?.kind === 'started' && unsent.taskId === fitted.taskId) {
       this.#unstored.set(this.#lastSeq, { ...fitted, started: true });
     } else this.#unstored.set(++this.#lastSeq, fitted);
-    this.#sendSoon(report.kind === 'started');
+    if (this.#session) this.#sendSoon(report.kind === 'started');
+    else this.#keep();
   }
 
   /** With a `ttl`, the hub counts the agent as gone when no further heartbeat comes within it. */
@@ -105,7 +114,9 @@ export class Link {
   /** Ends the run. With `forget`, an agent that never got going is removed too. */
   async close(forget = false): Promise<void> {
     const farewell = async (): Promise<void> => {
-      if (!this.#session && this.#unstored.size > 0) await once(this.#joined, 'joined');
+      // A hub that crashed is on its way back. One that was stopped finds the reports in the home.
+      const stopped = 'home' in this.#endpoint && !lastLaunch(this.#endpoint.home);
+      if (!this.#session && this.#unstored.size > 0 && !stopped) await once(this.#joined, 'joined');
       // A message that is on its way here is handed back first. The hub would have to fail it as OUTCOME_UNKNOWN.
       await this.flush();
       this.#sendNews();
@@ -116,6 +127,7 @@ export class Link {
     } catch (error) {
       this.#trouble(error); // The hub ends the run by itself when it misses the agent.
     }
+    this.#keep();
     this.#left.abort();
     this.#session?.peer.socket.destroy();
   }
@@ -141,6 +153,8 @@ export class Link {
       this.#session = session;
       peer.socket.once('close', () => void this.#mend());
       for (const { seq } of reports) this.#unstored.delete(seq);
+      if (this.#keptSeq > 0) this.#kept?.remove();
+      this.#keptSeq = 0;
       this.#sent = { seq: lastSeq, state };
       this.#sendNews();
       this.#joined.dispatchEvent(new Event('joined'));
@@ -160,6 +174,7 @@ export class Link {
 
   async #mend(): Promise<void> {
     this.#session = undefined;
+    this.#keep();
     const { signal } = this.#left;
     for (let wait = FIRST_RETRY_MS; !signal.aborted; wait = Math.min(2 * wait, LONGEST_RETRY_MS)) {
       try {
@@ -191,6 +206,17 @@ export class Link {
       const error = taskError('OUTCOME_UNKNOWN', `The delivery broke off: ${messageOf(cause)}`);
       if (this.#open.has(taskId)) this.report({ kind: 'ended', taskId, outcome: 'failed', reply: '', error });
       return null;
+    }
+  }
+
+  #keep(): void {
+    const news = [...this.#unstored].filter(([seq]) => seq > this.#keptSeq).map(([seq, report]) => ({ seq, report }));
+    if (news.length === 0) return;
+    try {
+      this.#kept?.add(news);
+      this.#keptSeq = this.#lastSeq;
+    } catch (error) {
+      this.#trouble(error);
     }
   }
 

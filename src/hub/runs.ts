@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { HTTPS_PORT_OFFSET } from '../core/agent.js';
 import { messageOf, SynapseError } from '../core/errors.js';
 import { sha256 } from '../core/home.js';
+import { KeptReports } from '../core/kept-reports.js';
 import type { Peer } from '../core/peer.js';
 import { isAlive } from '../core/processes.js';
 import { taskError } from '../core/task.js';
@@ -59,8 +60,11 @@ export class Runs {
     this.#hub.log.info({ agent: member.id }, 'agent stopped');
   }
 
-  /** Fails what the agent was handed. None of it is typed again: it may have been done. */
+  /** Takes the reports that the agent left, and fails the rest. None of it is typed again: it may have been done. */
   giveUpOn(member: Member, why: string): void {
+    const kept = new KeptReports(this.#hub.home, member.record.run ?? '');
+    for (const report of kept.read()) this.#hub.turns.take(member, report);
+    this.#hub.store.afterCommit(() => kept.remove());
     member.open.clear();
     for (const task of this.#hub.store.tasks.at('agent', member.key)) {
       this.#hub.ledger.finish(task, 'failed', { error: taskError('OUTCOME_UNKNOWN', why) });

@@ -141,6 +141,23 @@ describe('an agent', () => {
     expect((await world.startFake('fake')).name).toBe('fake');
   });
 
+  test('that answers and exits while the hub is stopped loses no answer', async () => {
+    const world = newWorld();
+    const window = world.window([world.fakeProfile('fake')]);
+    await world.agent('fake', { status: 'idle' });
+    const task = await world.send('fake', `wait ${world.dir}/go`);
+    await world.task(task.id, { state: 'working' });
+    await world.json(['hub', 'stop']);
+    world.file('go', '');
+    await window.shows(/released\s+fake>/);
+    window.type('die 0\r');
+    await window.exited;
+    expect(await world.task(task.id, ({ finishedAt }) => finishedAt)).toMatchObject({
+      state: 'completed',
+      error: null,
+    });
+  });
+
   test('is restarted, running or stopped, with its flags and arguments', async () => {
     const world = newWorld();
     await world.startFake('fake');
