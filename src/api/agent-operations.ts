@@ -42,7 +42,7 @@ export const agents = operation(
 
 export const agent = operation(
   byAgent,
-  ({ hub, sender }, { agent: word }) => hub.store.read(() => agentFor(sender, hub.registry.find(word, sender))),
+  ({ hub, sender }, { agent: word }) => hub.store.read(() => agentFor(sender, hub.registry.findAnywhere(word, sender))),
   'read',
 );
 
@@ -77,7 +77,10 @@ export const restart = onAgent('restart an agent', async (member) => {
   return member.view();
 });
 
-export const remove = onAgent('remove an agent', async (member, { hub, signal }) => {
+/** An agent of a node that is gone can be removed too. */
+export const remove = operation(byAgent, async ({ hub, sender, signal }, { agent: word }) => {
+  requireOwner(sender, 'remove an agent');
+  const member = hub.registry.findAnywhere(word, sender);
   await inTime(member, hub.runs.stop(member, signal));
   await hub.store.write(() => hub.registry.remove(member));
   return member.view();

@@ -20,6 +20,7 @@ import { isOwner } from '../hub/sender.js';
 import * as agentOperations from './agent-operations.js';
 import * as attest from './attest-operations.js';
 import type { Gate } from './gate.js';
+import * as nodeOperations from './node-operations.js';
 import { type Operation, requireOwner } from './operation.js';
 import { join, numberedReport, runState } from './run-schemas.js';
 import { check, label } from './schemas.js';
@@ -37,6 +38,7 @@ const OPERATIONS: Operations = {
   ...taskOperations,
   ...agentOperations,
   ...tokenOperations,
+  ...nodeOperations,
   ...attest.OPERATIONS,
   ...workflow.OPERATIONS,
   ...signIn.OPERATIONS,

@@ -67,17 +67,18 @@ const filter = optional(z.object({ status: optional(statuses) }));
 const target = z.string().max(MOST_TARGETS * 20);
 
 const command = z.string().trim().min(1);
-const checks = optional(
-  z.strictObject({
-    verify: optional(z.boolean()),
-    check: optional(command),
-    allow: optional(z.array(command)),
-    claim: optional(label),
-    require: optional(z.array(command)),
-    retries: optional(z.int().min(0).max(100)),
-    timeLimit: optional(milliseconds),
-  }),
-);
+export const taskChecks = z.strictObject({
+  verify: optional(z.boolean()),
+  check: optional(command),
+  allow: optional(z.array(command)),
+  claim: optional(label),
+  require: optional(z.array(command)),
+  retries: optional(z.int().min(0).max(100)),
+  timeLimit: optional(milliseconds),
+  checkOn: optional(z.array(label).min(1).max(MOST_TARGETS)),
+  quorum: optional(z.int().min(1)),
+});
+const checks = optional(taskChecks);
 
 export const routedMessage = z
   .object({
@@ -172,6 +173,32 @@ export const artifact: z.ZodType<Artifact> = z.object({
   last: z.boolean().optional(),
 });
 
+const verdict = z.enum(['verified', 'unverified', 'invalid', 'hallucination']);
+
+export const signedVerdict = z.object({
+  node: label,
+  verdict,
+  cause: z.string(),
+  digest: z.string(),
+  publicKey: z.string(),
+  signature: z.string(),
+});
+
+export const verification = z.object({
+  verdict,
+  status: z.string().nullable(),
+  data: z.unknown(),
+  source: z.enum(['agent', 'fallback']),
+  layers: z.array(
+    z.looseObject({
+      name: z.enum(['format', 'integrity', 'external', 'require', 'quorum']),
+      ok: z.boolean(),
+      message: z.string().optional(),
+    }),
+  ),
+  verdicts: z.array(signedVerdict).optional(),
+});
+
 export const task: z.ZodType<Task> = z.object({
   id: z.string(),
   messageId: z.string(),
@@ -191,21 +218,7 @@ export const task: z.ZodType<Task> = z.object({
   result: z.unknown(),
   warnings: z.array(taskError),
   attempts: z.int(),
-  verification: z
-    .object({
-      verdict: z.enum(['verified', 'unverified', 'invalid', 'hallucination']),
-      status: z.string().nullable(),
-      data: z.unknown(),
-      source: z.enum(['agent', 'fallback']),
-      layers: z.array(
-        z.looseObject({
-          name: z.enum(['format', 'integrity', 'external', 'require']),
-          ok: z.boolean(),
-          message: z.string().optional(),
-        }),
-      ),
-    })
-    .nullable(),
+  verification: verification.nullable(),
   error: taskError.nullable(),
   queuedAt: z.iso.datetime(),
   deliveredAt: z.iso.datetime().nullable(),
@@ -215,6 +228,7 @@ export const task: z.ZodType<Task> = z.object({
 export const agent: z.ZodType<Agent> = z.object({
   id: z.string(),
   name: z.string(),
+  node: z.string().nullable().describe('The node that it runs on. Null for an agent of this hub'),
   profile: z.string(),
   status: z.enum(AGENT_STATUSES),
   waitingFor: z.string().nullable(),

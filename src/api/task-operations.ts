@@ -32,7 +32,11 @@ export const tasks = operation(
   ({ hub, sender }, { agent, ...filter }) =>
     hub.store.read(() => {
       const agentKey =
-        agent === undefined ? undefined : nameKey(agent) === HUMAN ? PERSON_KEY : hub.registry.find(agent, sender).key;
+        agent === undefined
+          ? undefined
+          : nameKey(agent) === HUMAN
+            ? PERSON_KEY
+            : hub.registry.findAnywhere(agent, sender).key;
       const page = readHistory(hub.store, { ...filter, agentKey, tokenAuthority: sender.token && sender.authority });
       return { ...page, tasks: page.tasks.map((one) => withheld(sender, one)) };
     }),
@@ -71,11 +75,13 @@ export const reply = operation(
       throw new SynapseError('CONFLICT', `Task ${id} is ${asking.state}, and waits for no answer.`);
     if (asking.place === 'person' || asking.authority !== sender.authority) requireOwner(sender, 'answer this');
     if (asking.place === 'person') return change(call, id, (one) => hub.person.reply(one, text));
+    const asker = hub.registry.byKey(asking.agentKey);
+    if (asker?.remote) return change(call, id, (one) => hub.joined().answer(one, text, payload));
 
     // It passes the queue, and is acknowledged only once the agent has it. The agent's next report may overtake this call.
-    const link = hub.registry.byKey(asking.agentKey)?.link;
+    const link = asker?.link;
     if (!link) throw new SynapseError('AGENT_STOPPED', `${asking.recipient} cannot be reached just now.`);
-    if (!hub.registry.byKey(asking.agentKey)?.traits.takesInput) {
+    if (!asker.traits.takesInput) {
       throw new SynapseError(
         'CONFLICT',
         `${asking.recipient} waits for the person, who answers in its terminal or with \`synapse approve\`.`,

@@ -7,6 +7,8 @@ export type AgentStatus = (typeof AGENT_STATUSES)[number];
 export interface Agent {
   id: string;
   name: string;
+  /** The node that it runs on, which is also part of its id and name. Null for an agent of this hub. */
+  node: string | null;
   profile: string;
   status: AgentStatus;
   /** What keeps its next message waiting, such as a draft or a dialog, in words for a person. */

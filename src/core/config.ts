@@ -39,6 +39,34 @@ export interface Acme {
   challenge_port: number;
 }
 
+/** How a hub joins others. */
+export interface NatsSettings {
+  /** The servers. A URL may hold a password, so it is never shown. */
+  url: string[];
+  node: string;
+  /** Null is the node's name. */
+  user: string | null;
+  password_file: string | null;
+  /** A JWT with its seed, or an NKey's seed alone. */
+  creds_file: string | null;
+  ca_file: string | null;
+  cert_file: string | null;
+  key_file: string | null;
+  /** A server beyond loopback may do without TLS. */
+  plaintext: boolean;
+  /** Each `<target>` or `<target>@<node>`. */
+  expose: string[];
+  /** Patterns for the commands that other nodes may have run here. */
+  allow_checks: string[];
+  /** Null is every node. */
+  checks_from: string[] | null;
+  /** Null is the user's home folder. */
+  checks_cwd: string | null;
+  heartbeat: number;
+  /** For a stream that does not exist yet. Null is 3 in a cluster, and otherwise 1. */
+  replicas: number | null;
+}
+
 /** `config.yaml`, with the defaults, the environment and the flags applied. */
 export interface Config {
   /** Null is 8090, or any free port when that one is taken. */
@@ -58,6 +86,7 @@ export interface Config {
   notify: string[] | null;
   /** Private host names, addresses and ranges that push notifications may go to. */
   push_allow: string[];
+  nats: NatsSettings | null;
   limits: Limits;
 }
 
@@ -65,6 +94,9 @@ export interface Config {
 export type HubFlags = Partial<Pick<Config, 'host' | 'https_port' | 'domains' | 'behind_proxy' | 'auth'>> & {
   ssl?: Partial<Ssl>;
   acme?: Partial<Acme>;
+  nats?: Partial<NatsSettings>;
+  /** Takes the node's name from the hub that has it. */
+  take_name?: boolean;
 };
 
 export const DEFAULT_LIMITS: Limits = {
@@ -93,6 +125,24 @@ export const DEFAULT_SSL: Ssl = {
   key_file: null,
   ca_file: null,
   verify_client: false,
+};
+
+export const DEFAULT_NATS: NatsSettings = {
+  url: [],
+  node: '',
+  user: null,
+  password_file: null,
+  creds_file: null,
+  ca_file: null,
+  cert_file: null,
+  key_file: null,
+  plaintext: false,
+  expose: [],
+  allow_checks: [],
+  checks_from: null,
+  checks_cwd: null,
+  heartbeat: 5000,
+  replicas: null,
 };
 
 export const DEFAULT_ACME: Acme = {

@@ -1,6 +1,7 @@
 import { type AgentStatus, EVERYONE, nameKey } from './agent.js';
 import { InvalidTargetError } from './errors.js';
 import { nearNames } from './near-names.js';
+import { qualify, splitNode } from './nodes.js';
 
 /** What it takes to address an agent. */
 export interface Addressee {
@@ -8,7 +9,14 @@ export interface Addressee {
   readonly name: string;
   /** The person chose the name, so it holds in every project. */
   readonly named: boolean;
-  readonly traits: { profile: string; project: string | null; unit: string | null; groups: string[] };
+  readonly traits: {
+    profile: string;
+    project: string | null;
+    unit: string | null;
+    groups: string[];
+    /** For an agent of another node: the node, and its name there. */
+    remote?: { node: string; name: string };
+  };
   readonly status: AgentStatus;
   /** Tasks that it has or that wait for it. */
   readonly load: number;
@@ -23,6 +31,8 @@ export interface Viewpoint<A> {
   speaker: A | null;
   /** The person may name an agent of any project, when only one can be meant. An agent may not. */
   seesAllProjects: boolean;
+  /** The name of the hub where it is said, if that has joined others. */
+  node?: string;
   /** The status filter. */
   statuses?: readonly AgentStatus[];
   /** `any:` passes over an agent that would not take the message. */
@@ -45,7 +55,7 @@ export function resolveTargets<A extends Addressee>(words: string[], agents: rea
 
 /** The one agent that an id, a name or a profile's name stands for. */
 export function resolveAgent<A extends Addressee>(word: string, agents: readonly A[], view: Viewpoint<A>): A {
-  const found = findAgent(word, agents, view);
+  const found = findAgent(...narrow(word, agents, view), view);
   if (!found) throw unknown(word, agents, view);
   return found;
 }
@@ -53,9 +63,13 @@ export function resolveAgent<A extends Addressee>(word: string, agents: readonly
 /** Every word that can follow an @ for this speaker. */
 export function knownWords<A extends Addressee>(agents: readonly A[], view: Viewpoint<A>): string[] {
   const words = agents.flatMap((agent) => {
-    const near = view.seesAllProjects || agent.traits.project === view.project;
-    const sets = setsOf(agent).flatMap((set) => [set, ANY + set]);
-    return [agent.id, ...(near || agent.named ? [agent.name] : []), ...(near ? [agent.traits.profile] : []), ...sets];
+    const { profile, project, remote } = agent.traits;
+    const near = view.seesAllProjects || project === view.project;
+    const names = remote ? [remote.name] : [...(near || agent.named ? [agent.name] : []), ...(near ? [profile] : [])];
+    const node = remote?.node ?? view.node;
+    const spellings = (word: string): string[] => (node === undefined ? [word] : [word, qualify(node, word)]);
+    const sets = setsOf(agent).flatMap(spellings);
+    return [agent.id, ...[...names, ...EVERYONE].flatMap(spellings), ...sets.flatMap((set) => [set, ANY + set])];
   });
   return [...new Set([...words, ...EVERYONE])];
 }
@@ -71,14 +85,30 @@ export function inSet(word: string, agent: Addressee): boolean {
   return setsOf(agent).some(same(word));
 }
 
-function resolveWord<A extends Addressee>(word: string, agents: readonly A[], view: Viewpoint<A>): A[] {
+/** Takes the node out of `<node>/<word>` or `any:<node>/<word>`, and leaves only that node's agents. */
+function narrow<A extends Addressee>(word: string, agents: readonly A[], view: Viewpoint<A>): [string, readonly A[]] {
+  const [before, rest] = splitNode(word);
+  if (before === null) return [word, agents];
+  const any = nameKey(before).startsWith(ANY) ? ANY : '';
+  const node = nameKey(before).slice(any.length);
+  const there = agents.filter(({ traits }) => (traits.remote?.node ?? view.node) === node);
+  if (there.length === 0) throw unknown(word, agents, view);
+  return [any + rest, there];
+}
+
+function resolveWord<A extends Addressee>(written: string, all: readonly A[], view: Viewpoint<A>): A[] {
+  const [word, agents] = narrow(written, all, view);
   const wanted = (agent: A): boolean => view.statuses?.includes(agent.status) ?? true;
   const others = (list: readonly A[]): A[] => list.filter((agent) => agent !== view.speaker && wanted(agent));
-  if (EVERYONE.some(same(word))) return others(everyone(agents, view));
+  if (EVERYONE.some(same(word)))
+    return others([
+      ...everyone(agents.filter(isLocal), view),
+      ...agents.filter((agent) => !isLocal(agent) && isRunning(agent)),
+    ]);
 
   const pickOne = nameKey(word).startsWith(ANY);
   const members = agents.filter((agent) => inSet(pickOne ? word.slice(ANY.length) : word, agent));
-  if (members.length === 0) return [resolveAgent(word, agents, view)].filter(wanted);
+  if (members.length === 0) return [resolveAgent(written, all, view)].filter(wanted);
   if (pickOne) {
     const willing = others(members).filter((agent) => !view.refuses?.(agent));
     return leastBusy(willing.length > 0 ? willing : others(members));
@@ -87,6 +117,8 @@ function resolveWord<A extends Addressee>(word: string, agents: readonly A[], vi
   const namesake = agents.find(
     (agent) => same(word)(agent.name) && (agent.named || agent.traits.project === view.project),
   );
+  // No other node's unit or group takes a name away from an agent of this hub.
+  if (namesake && !members.some(isLocal)) return [namesake].filter(wanted);
   if (namesake && (members.length > 1 || members[0] !== namesake)) {
     throw new InvalidTargetError(
       `"${word}" is both an agent and a unit or group. Say ${namesake.id} for the agent, or name the members: ` +
@@ -117,24 +149,26 @@ function leastBusy<A extends Addressee>(members: A[]): A[] {
 
 function findAgent<A extends Addressee>(word: string, agents: readonly A[], view: Viewpoint<A>): A | undefined {
   const matches = same(word);
-  const byId = agents.find((agent) => matches(agent.id));
+  const byId = agents.find((agent) => isLocal(agent) && matches(agent.id));
   if (byId) return byId;
   const byName = agents.filter((agent) => matches(agent.name));
-  const byProfile = agents.filter((agent) => matches(agent.traits.profile));
+  const byProfile = agents.filter((agent) => isLocal(agent) && matches(agent.traits.profile));
   const near = (agent: A): boolean => agent.traits.project === view.project;
-  const meanings = [
-    byName.filter(near),
-    byName.filter((agent) => agent.named),
-    byProfile.filter(near),
-    ...(view.seesAllProjects ? [byName, byProfile] : []),
-  ].find((list) => list.length > 0);
-  const running = meanings?.filter(isRunning);
-  const best = running?.length ? running : meanings;
-  if (best && best.length > 1) {
+  const meanings =
+    [
+      byName.filter(near),
+      byName.filter((agent) => agent.named),
+      byProfile.filter(near),
+      ...(view.seesAllProjects ? [byName, byProfile] : []),
+    ].find((list) => list.length > 0) ??
+    agents.filter(({ id, traits: { remote } }) => remote && (matches(remote.name) || matches(splitNode(id)[1])));
+  const running = meanings.filter(isRunning);
+  const best = running.length > 0 ? running : meanings;
+  if (best.length > 1) {
     const choices = best.map((agent) => `${agent.name} (${agent.id})`).join(', ');
     throw new InvalidTargetError(`"${word}" could mean more than one agent: ${choices}. Use a name or an id.`);
   }
-  return best?.[0];
+  return best[0];
 }
 
 function unknown<A extends Addressee>(word: string, agents: readonly A[], view: Viewpoint<A>): InvalidTargetError {
@@ -156,6 +190,10 @@ function same(word: string): (name: string) => boolean {
 
 function setsOf({ traits }: Addressee): string[] {
   return traits.unit === null ? traits.groups : [traits.unit, ...traits.groups];
+}
+
+function isLocal(agent: Addressee): boolean {
+  return agent.traits.remote === undefined;
 }
 
 function isRunning(agent: Addressee): boolean {

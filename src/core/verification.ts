@@ -1,5 +1,5 @@
 export interface VerificationLayer {
-  name: 'format' | 'integrity' | 'external' | 'require';
+  name: 'format' | 'integrity' | 'external' | 'require' | 'quorum';
   ok: boolean;
   /** What went wrong: which marker, which checksum, which value. */
   message?: string;
@@ -12,6 +12,21 @@ export interface Verification {
   data: unknown;
   source: 'agent' | 'fallback';
   layers: VerificationLayer[];
+  /** With `checkOn`: what each node that answered has found. */
+  verdicts?: SignedVerdict[];
+}
+
+export interface SignedVerdict {
+  node: string;
+  verdict: Verification['verdict'];
+  /** Why it is not `verified`. */
+  cause: string;
+  /** The SHA-256 of the request, which covers the text and the checks. */
+  digest: string;
+  /** The node's Ed25519 key, as base64url of its SPKI form. */
+  publicKey: string;
+  /** Base64url. It signs the JSON of `["synapse verdict", node, digest, verdict, cause]`. */
+  signature: string;
 }
 
 /** How a report is checked. */
@@ -34,4 +49,8 @@ export interface TaskChecks extends ReportChecks {
   require?: string[];
   /** How often a failure goes back to the agent. */
   retries?: number;
+  /** The nodes that run the checks, in place of the agent's own machine. */
+  checkOn?: string[];
+  /** How many of them must pass it. The default is more than half. */
+  quorum?: number;
 }

@@ -3,10 +3,12 @@ import type { Artifact } from './artifact.js';
 import type { AttestMethods } from './attest-wire.js';
 import type { Delivery, Readiness, Report } from './driver.js';
 import type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery } from './message.js';
+import type { NodeStatus } from './nodes.js';
 import type { Profile } from './profile.js';
 import type { RemoteAddress } from './remote.js';
 import type { Task } from './task.js';
 import type { TokenInfo } from './tokens.js';
+import type { TaskChecks, Verification } from './verification.js';
 import type { WorkflowMethods } from './workflow-wire.js';
 
 /** Raised only by a change that an older peer could not ignore. New methods and new optional fields keep it. */
@@ -32,6 +34,8 @@ export interface HubStatus {
   httpsUrl?: string | null;
   /** The certificate that it serves there. */
   certFile?: string | null;
+  /** Null for a hub that joins no NATS. */
+  nats?: NodeStatus | null;
   socket: string;
   version: string;
 }
@@ -65,6 +69,17 @@ export interface AgentTraits {
   hostPid: number | null;
   /** Where its terminal can be attached to. */
   socket: string | null;
+  /** Set for an agent of another hub. No agent can register with it. */
+  remote?: Whereabouts;
+}
+
+export interface Whereabouts {
+  node: string;
+  /** What its own hub knows it by. The person there has the key 0. */
+  key: number;
+  name: string;
+  /** False for the person, and for an agent that is no longer exposed but still owes an answer. */
+  listed: boolean;
 }
 
 export interface Registration {
@@ -153,6 +168,8 @@ export interface HubMethods extends AttestMethods, WorkflowMethods {
   stop(params: ByAgent): Agent;
   restart(params: ByAgent): Agent;
   remove(params: ByAgent): Agent;
+  /** Verifies a report on the nodes that the checks name. */
+  verifyOn(params: { text: string; checks: TaskChecks }): Verification;
   createToken(params: Omit<TokenInfo, 'id' | 'createdAt'>): TokenInfo & { token: string };
   tokens(params: Nothing): TokenInfo[];
   revokeToken(params: { token: string }): TokenInfo;

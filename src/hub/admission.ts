@@ -1,9 +1,11 @@
 import { EVERYONE, HUMAN, nameKey } from '../core/agent.js';
+import { splitNode } from '../core/nodes.js';
 import { covers } from '../core/targets.js';
 import { type TaskError, taskError } from '../core/task.js';
 import type { MessageRow } from '../store/records.js';
 import type { Hub } from './hub.js';
 import type { Member } from './member.js';
+import { isRemote, speakersOf } from './remote-origin.js';
 import { GUEST, TOKEN } from './sender.js';
 import { reaches } from './tokens.js';
 
@@ -25,11 +27,13 @@ export function refusal(hub: Hub, member: Member, message: Provenance): TaskErro
     if (member.traits.accept === null && !member.traits.executes) continue;
 
     const agent = hub.registry.byAuthority(authority);
-    const name = agent?.name ?? token?.name ?? authority.replace(GUEST, '');
-    const accepts = (word: string): boolean =>
-      EVERYONE.includes(nameKey(word)) ||
-      (agent ? covers(word, agent, member.traits.project) : nameKey(word) === nameKey(name));
-    if (member.traits.accept?.some(accepts)) continue;
+    const local = agent?.name ?? token?.name ?? authority.replace(GUEST, '');
+    const name = isRemote(authority)
+      ? speakersOf(authority).find((speaker) => !acceptsRemote(hub, member, speaker))
+      : acceptsLocal(member, local, agent)
+        ? undefined
+        : local;
+    if (name === undefined) continue;
     const who = authority === message.authority ? name : `${name}, who started this thread`;
     return taskError(
       'PERMISSION_DENIED',
@@ -37,4 +41,25 @@ export function refusal(hub: Hub, member: Member, message: Provenance): TaskErro
     );
   }
   return undefined;
+}
+
+function acceptsLocal({ traits }: Member, name: string, agent: Member | undefined): boolean {
+  const accepts = (word: string): boolean =>
+    EVERYONE.includes(nameKey(word)) ||
+    (agent ? covers(word, agent, traits.project) : nameKey(word) === nameKey(name) && !word.includes('/'));
+  return traits.accept?.some(accepts) ?? false;
+}
+
+/** Only `all`, `<node>/all` and `<node>/<name>` accept a speaker of another node, which names its own agents and groups. */
+function acceptsRemote(hub: Hub, member: Member, speaker: string): boolean {
+  const [node, name] = splitNode(nameKey(speaker));
+  if (node === hub.nodes?.name) {
+    // The thread has come home. The node that brought it is among the speakers too.
+    const agent = hub.registry.all().find((one) => nameKey(one.name) === name);
+    return name === HUMAN || agent === member || acceptsLocal(member, name.replace(GUEST, ''), agent);
+  }
+  return (member.traits.accept ?? []).some((word) => {
+    const [wordsNode, wordsName] = splitNode(nameKey(word));
+    return EVERYONE.includes(wordsName) ? (wordsNode ?? node) === node : wordsNode === node && wordsName === name;
+  });
 }

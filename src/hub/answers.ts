@@ -45,7 +45,8 @@ export class Answers {
     const tasks = due.map(toTask);
     const answered = tasks.some(({ state }) => state === 'completed');
     // The person's answer starts the count of hops afresh.
-    const cause = { ...first, hop: first.agentKey === PERSON_KEY ? -1 : first.hop };
+    const byPerson = first.agentKey === PERSON_KEY || registry.byKey(first.agentKey)?.isPerson;
+    const cause = { ...first, hop: byPerson ? -1 : first.hop };
     router.post(due.length === 1 && answered ? this.#answerer(first, cause) : system(cause), [asker], {
       kind: answered ? 'response' : 'notice',
       // An answer to a critical message does not interrupt in its turn.

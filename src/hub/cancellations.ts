@@ -20,7 +20,8 @@ export class Cancellations {
       throw new SynapseError('FORBIDDEN', 'An agent can cancel only the tasks that it sent.');
     const member = this.#hub.registry.byKey(task.agentKey);
     // The turn of a task that timed out may still be running.
-    if (member?.open.has(task.id) && task.state !== 'canceled') this.interrupt(member, task.id);
+    if (member?.remote && (!isFinished(task.state) || member.open.has(task.id))) this.#hub.nodes?.callOff(task);
+    else if (member?.open.has(task.id) && task.state !== 'canceled') this.interrupt(member, task.id);
     else if (isFinished(task.state))
       throw new SynapseError('CONFLICT', `Task ${task.id} has already ended as ${task.state}.`);
     this.#hub.ledger.finish(task, 'canceled', {
@@ -32,9 +33,10 @@ export class Cancellations {
   /** Cancels all that waits for an agent that is being removed. */
   empty(member: Member): void {
     const error = taskError('CANCELED', `${member.name} was removed.`);
-    for (const task of (['mailbox', 'folded', 'checking'] as const).flatMap((place) =>
+    for (const task of (['mailbox', 'folded', 'agent', 'checking'] as const).flatMap((place) =>
       this.#hub.store.tasks.at(place, member.key),
     )) {
+      if (member.remote) this.#hub.nodes?.callOff(task);
       this.#hub.ledger.finish(this.#hub.ledger.get(task.id), 'canceled', { error });
     }
   }

@@ -10,6 +10,11 @@ import type { Hub } from './hub.js';
 import type { Member } from './member.js';
 
 const DEFAULT_RETRIES = 1;
+const NO_NODES: CheckedAnswer = {
+  verification: { verdict: 'unverified', status: null, data: null, source: 'agent', layers: [] },
+  feedback: '',
+  cause: 'The checks are for other nodes, and the hub was started again without NATS.',
+};
 
 /** Holds an answer, and its mentions, until its checks have run. The agent's next task waits too. */
 export class Checks {
@@ -40,7 +45,7 @@ export class Checks {
 
   #run(member: Member, task: TaskRecord): void {
     if (this.#running.has(task.id)) return;
-    const { store, home } = this.#hub;
+    const { store, home, nodes } = this.#hub;
     const controller = new AbortController();
     const end = fromJson<TurnEnd>(task.unchecked) as TurnEnd;
     const { cwd, path } = member.traits;
@@ -51,7 +56,11 @@ export class Checks {
     };
     const place = { home, cwd, path, isFresh, signal: controller.signal };
     this.#running.set(task.id, controller);
-    void checkAnswer(fromJson<TaskChecks>(task.checks) ?? {}, end.reply, place).then((answer) =>
+    const checks = fromJson<TaskChecks>(task.checks) ?? {};
+    const checked = checks.checkOn
+      ? (nodes?.check(checks, end.reply, controller.signal) ?? Promise.resolve(NO_NODES))
+      : checkAnswer(checks, end.reply, place);
+    void checked.then((answer) =>
       this.#hub.later(() => {
         store.afterCommit(() => this.#running.delete(task.id));
         const now = store.tasks.byId(task.id);
@@ -65,8 +74,8 @@ export class Checks {
     const { retries = DEFAULT_RETRIES } = fromJson<TaskChecks>(task.checks) ?? {};
     ledger.change(task, { verification: toJson(verification), unchecked: null });
     if (feedback === null) turns.conclude(member, task, end);
-    // A program that runs what it is sent would run the feedback.
-    else if (task.failedChecks < retries && !member.traits.executes) {
+    // No feedback means that the fault is not the agent's. A program that runs what it is sent would run it.
+    else if (feedback !== '' && task.failedChecks < retries && !member.traits.executes) {
       ledger.change(task, { place: 'mailbox', confirmed: 0, feedback, failedChecks: task.failedChecks + 1 });
       ledger.warn(task, taskError('VERIFICATION_FAILED', cause, 'warning'));
     } else ledger.finish(task, 'failed', { error: taskError('VERIFICATION_FAILED', cause), reply: end.reply });

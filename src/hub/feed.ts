@@ -18,6 +18,7 @@ export class Feed {
   record(type: HubEvent['type'], task: TaskRecord | null, data?: EventData | TaskMoment): void {
     this.#hub.store.events.add(type, task, data);
     this.#hub.store.afterCommit(this.#ring);
+    if (task) this.#hub.nodes?.changed(type, task);
   }
 
   last(): Promise<number> {

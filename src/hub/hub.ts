@@ -1,5 +1,5 @@
 import type { Limits } from '../core/config.js';
-import { messageOf } from '../core/errors.js';
+import { messageOf, SynapseError } from '../core/errors.js';
 import type { Home } from '../core/home.js';
 import type { AgentTraits } from '../core/wire.js';
 import type { Store } from '../store/store.js';
@@ -12,6 +12,7 @@ import { Heartbeats } from './heartbeats.js';
 import { Ledger } from './ledger.js';
 import { Mailboxes } from './mailboxes.js';
 import type { Member } from './member.js';
+import type { Nodes } from './nodes.js';
 import { Person } from './person.js';
 import { Registry } from './registry.js';
 import { Retries } from './retries.js';
@@ -41,6 +42,8 @@ export interface HubParts {
   shippedProfiles: string[];
   /** The command that tells the person of a message. */
   notify: string[] | null;
+  /** Makes its link to other hubs, if it has one. */
+  join?: (hub: Hub) => Nodes;
 }
 
 const RETRY_MS = 1000;
@@ -58,6 +61,7 @@ export class Hub {
   readonly runs: Runs;
   readonly person: Person;
   readonly turns: Turns;
+  readonly nodes: Nodes | undefined;
   readonly heartbeats: Heartbeats = new Heartbeats(this);
   readonly router: Router = new Router(this);
   readonly threads: Threads = new Threads(this);
@@ -73,7 +77,7 @@ export class Hub {
   readonly feed: Feed = new Feed(this);
   readonly #touched = new Set<Member>();
 
-  constructor({ home, store, limits, log, ports, shippedProfiles, notify }: HubParts) {
+  constructor({ home, store, limits, log, ports, shippedProfiles, notify, join }: HubParts) {
     this.home = home;
     this.store = store;
     this.limits = limits;
@@ -82,6 +86,7 @@ export class Hub {
     this.runs = new Runs(this, ports);
     this.person = new Person(this, notify);
     this.turns = new Turns(this, shippedProfiles);
+    this.nodes = join?.(this);
     store.beforeCommit = () => this.#catchUp();
     store.afterFailure = (error) => this.#recover(error);
     this.#load();
@@ -97,6 +102,12 @@ export class Hub {
     this.store.write(change).catch(() => setTimeout(() => this.later(change), RETRY_MS).unref());
   }
 
+  /** For what cannot be done without other hubs. */
+  joined(): Nodes {
+    if (this.nodes) return this.nodes;
+    throw new SynapseError('INVALID_INPUT', 'This hub knows no other nodes. Start it with --nats and --node.');
+  }
+
   #catchUp(): void {
     for (const member of this.#touched) {
       this.#touched.delete(member);
@@ -106,12 +117,14 @@ export class Hub {
       this.registry.announce(member);
     }
     this.turns.saveProgress();
+    this.nodes?.beforeCommit();
   }
 
   #load(): void {
     this.#touched.clear();
     this.store.tasks.forget();
     this.registry.load();
+    this.nodes?.load();
     for (const member of this.registry.all()) this.checks.resume(member);
     this.runs.expectReturns();
     this.deadlines.reschedule();

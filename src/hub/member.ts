@@ -1,9 +1,10 @@
 import { type Agent, type AgentStatus, HTTPS_PORT_OFFSET } from '../core/agent.js';
 import type { Peer } from '../core/peer.js';
 import type { Addressee } from '../core/targets.js';
-import type { AgentMethods, AgentTraits, RunState } from '../core/wire.js';
+import type { AgentMethods, AgentTraits, RunState, Whereabouts } from '../core/wire.js';
 import type { AgentRecord } from '../store/agents.js';
-import type { TaskRecord } from '../store/records.js';
+import { PERSON_KEY, type TaskRecord } from '../store/records.js';
+import { remoteAuthority } from './remote-origin.js';
 
 /** What a message takes over from the task during which it is sent. */
 export type Cause = Pick<TaskRecord, 'threadId' | 'hop' | 'origin' | 'kind'> & { id?: string };
@@ -31,6 +32,8 @@ export class Member implements Addressee {
   /** A critical message has come since the last delivery. */
   urgent = false;
   rateLimitsInARow = 0;
+  /** For an agent of another node: the tasks that it has from anyone but this hub. */
+  othersLoad = 0;
 
   constructor(record: AgentRecord) {
     this.record = record;
@@ -56,8 +59,17 @@ export class Member implements Addressee {
     return this.record.traits;
   }
 
+  get remote(): Whereabouts | undefined {
+    return this.record.traits.remote;
+  }
+
+  /** It stands for the person at another node. */
+  get isPerson(): boolean {
+    return this.remote?.key === PERSON_KEY;
+  }
+
   get authority(): string {
-    return `agent:${this.key}`;
+    return this.remote ? remoteAuthority([this.name]) : `agent:${this.key}`;
   }
 
   get status(): AgentStatus {
@@ -67,7 +79,7 @@ export class Member implements Addressee {
   }
 
   get load(): number {
-    return this.queued + this.open.size + this.checking;
+    return this.queued + this.open.size + this.checking + this.othersLoad;
   }
 
   /** The note that is on its way into the running turn. */
@@ -80,6 +92,7 @@ export class Member implements Addressee {
   }
 
   get waitingFor(): string | null {
+    if (this.status === 'stopped' && this.remote && this.state.hold) return this.state.hold;
     if (this.status === 'stopped') return this.queued > 0 ? 'the agent to be started again' : null;
     const [asked] = this.asking;
     if (asked) return `an answer to its question: synapse reply ${asked} <text>`;
@@ -92,6 +105,7 @@ export class Member implements Addressee {
     return {
       id: this.id,
       name: this.name,
+      node: this.remote?.node ?? null,
       profile,
       status: this.status,
       waitingFor: this.waitingFor,
@@ -100,7 +114,7 @@ export class Member implements Addressee {
       capabilities,
       project,
       cwd,
-      url: `http://127.0.0.1:${this.record.port}`,
+      url: this.remote ? '' : `http://127.0.0.1:${this.record.port}`,
       httpsUrl: this.traits.ssl ? `https://127.0.0.1:${this.record.port + HTTPS_PORT_OFFSET}` : null,
       pid: running ? this.state.pid : null,
       hostPid: running ? hostPid : null,

@@ -82,7 +82,7 @@ export class Person {
     const timer = this.#holds.get(member);
     // A turn may take an hour, and is no hold.
     const blocked = member.link !== null && member.status !== 'busy' && member.state.hold !== null;
-    const held = member.load > 0 && (member.status === 'waiting' || blocked);
+    const held = !member.isPerson && member.load > member.othersLoad && (member.status === 'waiting' || blocked);
     const correlationId = `hold:${member.authority}`;
     if (held && !timer) {
       const remind = (): void => {

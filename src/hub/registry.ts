@@ -1,7 +1,8 @@
-import { nameKey } from '../core/agent.js';
+import { HUMAN, nameKey } from '../core/agent.js';
 import { SynapseError } from '../core/errors.js';
 import { sha256 } from '../core/home.js';
-import { resolveAgent } from '../core/targets.js';
+import { qualify } from '../core/nodes.js';
+import { resolveAgent, type Viewpoint } from '../core/targets.js';
 import type { Registration } from '../core/wire.js';
 import type { AgentRecord } from '../store/agents.js';
 import type { Hub } from './hub.js';
@@ -13,6 +14,10 @@ import { reaches } from './tokens.js';
 export class Registry {
   readonly #hub: Hub;
   readonly #members = new Map<number, Member>();
+  /** Those that this hub runs. */
+  readonly #local = new Set<Member>();
+  /** The person at each other node, by `<node>/human`. */
+  readonly #people = new Map<string, Member>();
   readonly #announced = new WeakMap<Member, string>();
 
   constructor(hub: Hub) {
@@ -21,19 +26,33 @@ export class Registry {
 
   load(): void {
     const { agents, tasks } = this.#hub.store;
-    const records = agents.all();
+    const records = agents.all().filter(({ traits }) => !traits.remote || this.#hub.nodes);
     const before = new Map(this.#members);
-    this.#members.clear();
+    for (const index of [this.#members, this.#local, this.#people]) index.clear();
     for (const record of records) {
       const member = before.get(record.key) ?? new Member(record);
       member.record = record;
       member.queued = tasks.countQueued(record.key);
-      this.#members.set(record.key, member);
+      this.#add(member);
     }
   }
 
+  /** This hub's own agents. */
   all(): Member[] {
-    return [...this.#members.values()];
+    return [...this.#local];
+  }
+
+  /** Whoever this hub knows of at other nodes, listed or not. */
+  remote(): Member[] {
+    return [...this.#members.values()].filter(({ remote }) => remote);
+  }
+
+  people(): Member[] {
+    return [...this.#people.values()];
+  }
+
+  personAt(node: string | null): Member | undefined {
+    return node === null ? undefined : this.#people.get(qualify(nameKey(node), HUMAN));
   }
 
   byKey(key: number | null): Member | undefined {
@@ -49,13 +68,27 @@ export class Registry {
     return this.all().find(({ record }) => record.run === run);
   }
 
-  /** To the holder of a token, agents outside its scope do not exist. */
+  /** The agents of every node. To the holder of a token, those outside its scope do not exist. */
   visibleTo({ token }: Sender): Member[] {
-    return token ? this.all().filter((member) => reaches(token, member)) : this.all();
+    if (token) return this.all().filter((member) => reaches(token, member));
+    return this.#hub.nodes ? [...this.#members.values()].filter(({ remote }) => remote?.listed ?? true) : this.all();
   }
 
+  viewpoint(sender: Sender): Viewpoint<Member> {
+    const view = viewpoint(sender);
+    view.node = this.#hub.nodes?.name;
+    return view;
+  }
+
+  /** For what only an agent's own hub can do. */
   find(word: string, asker: Sender): Member {
-    return resolveAgent(word, this.visibleTo(asker), viewpoint(asker));
+    const member = this.findAnywhere(word, asker);
+    if (member.remote) throw runsElsewhere(member);
+    return member;
+  }
+
+  findAnywhere(word: string, asker: Sender): Member {
+    return resolveAgent(word, this.visibleTo(asker), this.viewpoint(asker));
   }
 
   /** The name that a new run gets, and the stopped agent of that name and project whose mailbox it takes over. */
@@ -85,7 +118,7 @@ export class Registry {
     const record = { ...fields, key: this.#hub.store.agents.save(fields) };
     const member = this.#members.get(record.key) ?? new Member(record);
     member.record = record;
-    this.#members.set(record.key, member);
+    this.#add(member);
     this.#hub.touch(member);
     return member;
   }
@@ -98,14 +131,30 @@ export class Registry {
     this.#hub.cancellations.empty(member);
     this.#hub.store.agents.remove(member.key);
     this.#members.delete(member.key);
-    this.#hub.feed.record('agent.removed', null, { agent: member.view() });
+    if (this.#local.delete(member)) this.#hub.nodes?.agentChanged();
+    if (member.remote?.listed !== false) this.#hub.feed.record('agent.removed', null, { agent: member.view() });
   }
 
   /** Records an event when the agent's status, or what it waits for, has changed. */
   announce(member: Member): void {
+    if (member.remote?.listed === false) return;
+    if (!member.remote) this.#hub.nodes?.agentChanged();
     const now = `${member.status} ${member.waitingFor} ${member.state.pid}`;
     if (this.#announced.get(member) === now) return;
     this.#announced.set(member, now);
     this.#hub.feed.record('agent.status', null, { agent: member.view() });
   }
+
+  #add(member: Member): void {
+    this.#members.set(member.key, member);
+    if (!member.remote) this.#local.add(member);
+    if (member.isPerson) this.#people.set(member.name, member);
+  }
+}
+
+export function runsElsewhere({ name, remote }: Member): SynapseError {
+  return new SynapseError(
+    'FORBIDDEN',
+    `${name} belongs to the node ${remote?.node}. Only its owner there can do this.`,
+  );
 }

@@ -2,6 +2,7 @@ import { type AgentStatus, HUMAN, nameKey } from '../core/agent.js';
 import type { Delivery } from '../core/driver.js';
 import { InvalidTargetError, SynapseError } from '../core/errors.js';
 import { newId } from '../core/ids.js';
+import { splitNode } from '../core/nodes.js';
 import { PRIORITIES, type Priority } from '../core/priority.js';
 import { checkMessageSize } from '../core/size.js';
 import { resolveTargets, splitTargets } from '../core/targets.js';
@@ -13,7 +14,8 @@ import { validateChecks } from '../verify/task-check.js';
 import { type Provenance, refusal } from './admission.js';
 import type { Hub } from './hub.js';
 import type { Member } from './member.js';
-import { isOwner, type Sender, TOKEN, viewpoint } from './sender.js';
+import { nodeOf } from './remote-origin.js';
+import { isOwner, type Sender, TOKEN } from './sender.js';
 
 /** A message, whichever door it came through. */
 export interface Outgoing {
@@ -38,6 +40,8 @@ export interface Outgoing {
   context?: Delivery['context'];
   /** No caller gets the tasks back, so a refusal needs a notice. */
   unattended?: boolean;
+  /** For a message from another node: the ids that its tasks have there, in the order of the recipients. */
+  taskIds?: string[];
   /** The hub answers for each agent itself, and leaves out those that it has no answer for. */
   lookUp?: (member: Member) => object | undefined;
 }
@@ -69,6 +73,7 @@ export class Router {
     checkMessageSize(message.content, limits.message_bytes);
     if (message.checks && !isOwner(sender)) throw new SynapseError('FORBIDDEN', 'Only the person can set checks.');
     if (message.checks) validateChecks(message.checks);
+    if (message.checks?.checkOn || message.checks?.quorum) this.#hub.joined().validate(message.checks);
     if (message.steer && (message.checks || message.submit === false)) {
       throw new SynapseError(
         'INVALID_INPUT',
@@ -88,7 +93,7 @@ export class Router {
       );
     }
     if (message.wait) waiters.refuseCycle(sender, recipients);
-    const respond = message.respond || recipients.includes(HUMAN);
+    const respond = message.respond || recipients.some(isPerson);
     if (message.threadId && isOwner(sender)) this.#hub.threads.renew(message.threadId);
     return this.post(sender, recipients, { ...message, respond }, words.join());
   }
@@ -106,11 +111,11 @@ export class Router {
     const rank = PRIORITIES.indexOf(
       outsider && message.priority === 'critical' ? 'high' : (message.priority ?? 'medium'),
     );
-    const added = recipients.map((recipient) => {
+    const added = recipients.map((recipient, index) => {
       const member = recipient === HUMAN ? undefined : recipient;
       const refused = member && (this.#refusal(member, row) ?? halt);
       const task = ledger.add(messageSeq, row, {
-        id: newId(),
+        id: message.taskIds?.[index] ?? newId(),
         agentKey: member?.key ?? PERSON_KEY,
         recipient: member?.name ?? HUMAN,
         rank,
@@ -130,6 +135,7 @@ export class Router {
       else if (member) this.#hub.mailboxes.arrived(member, task);
       else this.#hub.person.receive(task);
     }
+    this.#hub.nodes?.forward(added.flatMap(({ task, member }) => (member?.remote && task.place ? task : [])));
     log.info({ message: row.messageId, from: row.sender, to: added.map(({ task }) => task.recipient) }, 'routed');
     return { id: row.messageId, tasks: added.map(({ task }) => task) };
   }
@@ -146,7 +152,14 @@ export class Router {
 
   #resolve(sender: Sender, words: string[], statuses: Addressed['statuses']): Recipient[] {
     if (words.length === 0) throw new InvalidTargetError('The target is empty. `synapse list` shows the agents.');
-    const agentWords = words.filter((word) => nameKey(word) !== HUMAN || sender.token);
+    const { registry } = this.#hub;
+    const people = new Set<Recipient>();
+    const agentWords: string[] = [];
+    for (const word of words) {
+      const person = sender.token ? undefined : this.#person(sender, word);
+      if (person) people.add(person);
+      else agentWords.push(word);
+    }
     const asked = {
       kind: 'message',
       type: null,
@@ -155,16 +168,25 @@ export class Router {
     } as const;
     const refuses = (member: Member): boolean => this.#refusal(member, asked) !== undefined;
     try {
-      const members = resolveTargets(agentWords, this.#hub.registry.visibleTo(sender), {
-        ...viewpoint(sender),
+      const members = resolveTargets(agentWords, registry.visibleTo(sender), {
+        ...registry.viewpoint(sender),
         statuses,
         refuses,
       });
-      return agentWords.length < words.length ? [...members, HUMAN] : members;
+      return people.size > 0 ? [...members, ...people] : members;
     } catch (error) {
       this.#hub.log.warn({ from: sender.name, target: words.join() }, 'unknown agent');
       throw error;
     }
+  }
+
+  /** `human` is the person at the node where the thread started. */
+  #person({ cause }: Sender, word: string): Recipient | undefined {
+    const { registry, nodes } = this.#hub;
+    const [node, name] = splitNode(nameKey(word));
+    if (name !== HUMAN) return undefined;
+    if (node === null) return (cause && registry.personAt(nodeOf(cause.origin))) ?? HUMAN;
+    return node === nodes?.name ? HUMAN : registry.personAt(node);
   }
 
   #refusal(member: Member, row: Provenance & Pick<MessageRow, 'type'>): TaskError | undefined {
@@ -177,6 +199,10 @@ export class Router {
     }
     return refusal(this.#hub, member, row);
   }
+}
+
+export function isPerson(recipient: Recipient): boolean {
+  return recipient === HUMAN || recipient.isPerson;
 }
 
 function toRow({ authority, name, member, cause }: Sender, message: Outgoing, target: string): MessageRow {

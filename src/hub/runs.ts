@@ -9,6 +9,7 @@ import { taskError } from '../core/task.js';
 import type { AgentMethods, AgentTraits, Join, Registration, RunState } from '../core/wire.js';
 import type { AgentPorts, Hub } from './hub.js';
 import { type Member, UNREACHED } from './member.js';
+import { runsElsewhere } from './registry.js';
 
 // After the hub starts, agents that were running get this long to come back.
 const RETURN_MS = 10_000;
@@ -73,6 +74,8 @@ export class Runs {
 
   /** Asks the agent to stop, and resolves once it has. */
   async stop(member: Member, signal: AbortSignal): Promise<void> {
+    if (member.remote && member.status !== 'stopped') throw runsElsewhere(member);
+    if (member.remote) return;
     const { link } = member;
     const { hostPid } = member.traits;
     if (!link && member.record.running && hostPid !== null && isAlive(hostPid)) throw unreachable(member);

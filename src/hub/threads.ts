@@ -1,10 +1,10 @@
-import { HUMAN } from '../core/agent.js';
 import { SynapseError } from '../core/errors.js';
 import { type TaskError, taskError } from '../core/task.js';
 import type { MessageRow, TaskRecord } from '../store/records.js';
 import type { Thread } from '../store/threads.js';
 import type { Hub } from './hub.js';
-import type { Recipient } from './router.js';
+import type { Cause } from './member.js';
+import { isPerson, type Recipient } from './router.js';
 
 /** Keeps every chain of messages finite. */
 export class Threads {
@@ -16,46 +16,61 @@ export class Threads {
 
   /** Checks the budget for all of a message's tasks at once. Halts the thread, and says why, when it is spent. */
   reserve(message: MessageRow, recipients: Recipient[]): TaskError | undefined {
-    if (recipients.every((recipient) => recipient === HUMAN)) return undefined;
-    const { store, feed, person, log } = this.#hub;
+    if (recipients.every(isPerson)) return undefined;
+    const { store, nodes } = this.#hub;
     const { threadId } = message;
     const thread = store.threads.get(threadId);
     const reason = thread.halted ?? this.#overspent(message, thread, recipients.length);
     if (reason === undefined) return undefined;
 
-    const text = `Thread ${threadId} was halted: ${reason}. \`synapse resume ${threadId}\` lets it go on.`;
     if (thread.halted === null) {
-      store.threads.halt(threadId, reason);
-      feed.record('thread.halted', null, { threadId, detail: reason });
-      person.tell(text, { cause: message });
-      log.warn({ thread: threadId, reason }, 'thread halted');
+      this.halt(message, reason);
+      nodes?.halted(message, reason);
     }
-    return taskError('LOOP_DETECTED', text);
+    return taskError('LOOP_DETECTED', haltText(threadId, reason));
   }
 
-  /** The person's word: renews the budget, and queues what the halt kept back. */
+  halt(cause: Cause, reason: string): void {
+    const { store, feed, person, log } = this.#hub;
+    const { threadId } = cause;
+    store.threads.halt(threadId, reason);
+    feed.record('thread.halted', null, { threadId, detail: reason });
+    person.tell(haltText(threadId, reason), { cause });
+    log.warn({ thread: threadId, reason }, 'thread halted');
+  }
+
+  /** The person's word on a halted thread. */
   resume(threadId: string): TaskRecord[] {
-    const { store, ledger, feed, registry } = this.#hub;
-    const thread = store.threads.get(threadId);
-    if (thread.halted === null) {
+    if (this.#hub.store.threads.get(threadId).halted === null) {
       throw new SynapseError(
         'CONFLICT',
         `No halted thread has the id "${threadId}". \`synapse list\` shows the halted ones.`,
       );
     }
-    const held = store.threads.heldBack(threadId, thread);
+    return this.renew(threadId);
+  }
+
+  /** The person has spoken in this thread. */
+  renew(threadId: string): TaskRecord[] {
+    this.#hub.nodes?.renewed(threadId);
+    return this.restart(threadId);
+  }
+
+  /** Starts the budget afresh on this hub, and queues what a halt kept back. */
+  restart(threadId: string): TaskRecord[] {
+    const { store, ledger, feed, registry, nodes } = this.#hub;
+    const thread = store.threads.get(threadId);
     store.threads.renew(threadId);
+    if (thread.halted === null) return [];
+    const held = store.threads.heldBack(threadId, thread);
     feed.record('thread.resumed', null, { threadId });
     for (const notice of held.filter(({ place }) => place === 'person')) ledger.finish(notice, 'completed');
     const revived = held.filter(({ agentKey }) => registry.byKey(agentKey));
-    for (const task of revived) ledger.revive(task);
+    for (const task of revived) {
+      ledger.revive(task);
+      if (registry.byKey(task.agentKey)?.remote) nodes?.forward([task]);
+    }
     return revived;
-  }
-
-  /** The person has answered in this thread. */
-  renew(threadId: string): void {
-    if (this.#hub.store.threads.get(threadId).halted === null) this.#hub.store.threads.renew(threadId);
-    else this.resume(threadId);
   }
 
   #overspent(message: MessageRow, thread: Thread, tasks: number): string | undefined {
@@ -70,4 +85,8 @@ export class Threads {
     }
     return undefined;
   }
+}
+
+function haltText(threadId: string, reason: string): string {
+  return `Thread ${threadId} was halted: ${reason}. \`synapse resume ${threadId}\` lets it go on.`;
 }

@@ -14,6 +14,7 @@ const MINUTE_MS = 60_000;
 
 /** Whether a token's scope holds the agent. */
 export function reaches({ agentKeys, sets }: TokenRecord, member: Member): boolean {
+  if (member.remote) return false;
   return agentKeys.includes(member.key) || sets.some((set) => EVERYONE.includes(nameKey(set)) || inSet(set, member));
 }
 

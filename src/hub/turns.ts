@@ -12,7 +12,7 @@ import type { AgentTraits, NumberedReport } from '../core/wire.js';
 import type { TaskRecord } from '../store/records.js';
 import type { Hub } from './hub.js';
 import type { Cause, Member } from './member.js';
-import { agentSender, viewpoint } from './sender.js';
+import { agentSender } from './sender.js';
 
 interface Readers {
   detect: ReturnType<typeof errorDetector>;
@@ -103,7 +103,12 @@ export class Turns {
       .some((other) => nameKey(other.name) === nameKey(profile) && (other.named || other.traits.project === project));
     const { mentions, passedOver, rest, fault } = scanMentions(said, {
       self: [member.id, member.name, ...(namesake ? [] : [profile])],
-      known: [...knownWords(registry.all(), viewpoint(sender)), HUMAN, ...this.#shippedProfiles],
+      known: [
+        ...knownWords(registry.visibleTo(sender), registry.viewpoint(sender)),
+        ...registry.people().map(({ name }) => name),
+        HUMAN,
+        ...this.#shippedProfiles,
+      ],
       ignore: this.readers(member.traits).ignore,
       anywhere: routing.anywhere,
     });

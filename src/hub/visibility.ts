@@ -2,6 +2,7 @@ import type { Agent } from '../core/agent.js';
 import type { Task } from '../core/task.js';
 import { type TaskRecord, toTask } from '../store/records.js';
 import type { Member } from './member.js';
+import { isRemote } from './remote-origin.js';
 import type { Sender } from './sender.js';
 
 // All that is local sees everything. The holder of a token sees its own tasks, and nothing about the machine.
@@ -15,8 +16,8 @@ export function taskFor(sender: Sender, record: TaskRecord): Task {
 }
 
 /** A turn that the person added to may answer what only they should hear. */
-export function withheld(sender: Sender, task: Task): Task {
-  const shared = sender.token && task.warnings.some(({ code }) => code === 'SHARED_TURN');
+export function withheld({ token, authority }: Pick<Sender, 'token' | 'authority'>, task: Task): Task {
+  const shared = (token || isRemote(authority)) && task.warnings.some(({ code }) => code === 'SHARED_TURN');
   if (!shared) return task;
   const error = task.error && {
     code: task.error.code,

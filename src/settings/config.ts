@@ -13,6 +13,7 @@ import {
   LOG_LEVELS,
 } from '../core/config.js';
 import { LONGEST_TIMER_MS } from '../core/duration.js';
+import { mergeNats, natsSection } from './nats.js';
 import { resolvePath } from './profile-file.js';
 import {
   boolean,
@@ -83,6 +84,7 @@ export function loadConfig(file: string, env: Environment, flags: HubFlags = {})
     log: logLevel,
     notify,
     push_allow: z.array(filledText),
+    nats: natsSection(path),
     limits: limits.partial(),
   } satisfies Record<keyof Config, z.ZodType>);
 
@@ -100,6 +102,7 @@ export function loadConfig(file: string, env: Environment, flags: HubFlags = {})
     log: readVariable(env, 'SYNAPSE_LOG', logLevel) ?? written.log ?? 'info',
     notify: written.notify ?? null,
     push_allow: written.push_allow ?? [],
+    nats: mergeNats(written.nats, flags.nats),
     limits: { ...DEFAULT_LIMITS, ...written.limits },
   };
 }

@@ -4,9 +4,10 @@ import initial from './migrations/001-initial.sql';
 import push from './migrations/002-push.sql';
 import receipts from './migrations/003-receipts.sql';
 import runs from './migrations/004-runs.sql';
+import nodes from './migrations/005-nodes.sql';
 
 /** A released migration never changes. The database's `user_version` counts those that it has had. */
-const MIGRATIONS: readonly string[] = [initial, push, receipts, runs];
+const MIGRATIONS: readonly string[] = [initial, push, receipts, runs, nodes];
 
 /** Reads only, so that a database from a newer release stays as it is. */
 export function refuseIfNewer(db: Database): void {

@@ -1,5 +1,5 @@
 import type { Artifact } from '../core/artifact.js';
-import type { Database } from './database.js';
+import { type Database, fromJson } from './database.js';
 
 /** What passes between a task's sender and its agent before the end. */
 export type Note = { artifact: Artifact } | { question: string } | { answer: string; payload?: unknown };
@@ -13,6 +13,11 @@ export class NoteTable {
 
   add(taskSeq: number, note: Note): void {
     this.#db.sql('INSERT INTO notes VALUES (NULL, ?, ?)').run(taskSeq, JSON.stringify(note));
+  }
+
+  last(taskSeq: number): Note | null {
+    const sql = 'SELECT note FROM notes WHERE taskSeq = ? ORDER BY seq DESC LIMIT 1';
+    return fromJson(this.#db.sql<string>(sql).pluck().get(taskSeq) ?? null);
   }
 
   /** In order. `after` is the `seq` of the last note that the reader has. */

@@ -1,6 +1,7 @@
 import { AgentTable } from './agents.js';
 import { Database } from './database.js';
 import { EventTable } from './events.js';
+import { NodeTable } from './nodes.js';
 import { NoteTable } from './notes.js';
 import { TaskTable } from './tasks.js';
 import { ThreadTable } from './threads.js';
@@ -12,5 +13,6 @@ export class Store extends Database {
   readonly threads: ThreadTable = new ThreadTable(this, this.tasks);
   readonly notes: NoteTable = new NoteTable(this);
   readonly tokens: TokenTable = new TokenTable(this);
+  readonly nodes: NodeTable = new NodeTable(this);
   readonly events: EventTable = new EventTable(this);
 }

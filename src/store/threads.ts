@@ -51,6 +51,11 @@ export class ThreadTable {
     return this.#db.sql<number>(sql).pluck().get(id, countsAfter, authority, target, content) ?? 0;
   }
 
+  /** Who has spoken in a thread, and to which agent. */
+  parties(id: string): Pick<TaskRecord, 'authority' | 'origin' | 'agentKey'>[] {
+    return this.#db.sql<TaskRecord>(`SELECT DISTINCT authority, origin, agentKey ${IN_THREAD}`).all(id);
+  }
+
   /** The messages that the halt kept back, and the notice that told the person of it. */
   heldBack(id: string, { countsAfter }: Thread): TaskRecord[] {
     const sql = `SELECT ${TASK_COLUMNS} ${IN_THREAD} AND m.seq > ?
