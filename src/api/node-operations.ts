@@ -1,14 +1,16 @@
 import * as z from 'zod';
 import { checkMessageSize } from '../core/size.js';
+import { validateChecks } from '../verify/task-check.js';
 import { operation, requireOwner } from './operation.js';
 import { taskChecks } from './schemas.js';
 
 export const verifyOn = operation(
   z.object({ text: z.string(), checks: taskChecks }),
-  ({ hub, sender, signal }, { text, checks }) => {
+  async ({ hub, sender, signal }, { text, checks }) => {
     requireOwner(sender, 'have other nodes run checks');
     checkMessageSize(text, hub.limits.reply_bytes);
+    validateChecks(checks);
     hub.joined().validate(checks);
-    return hub.joined().verify(checks, text, signal);
+    return (await hub.joined().check(checks, text, signal)).verification;
   },
 );

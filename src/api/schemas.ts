@@ -4,6 +4,7 @@ import type { Artifact } from '../core/artifact.js';
 import { SynapseError } from '../core/errors.js';
 import { PRIORITIES, PRIORITY_BY_LEVEL, type Priority, readPriority } from '../core/priority.js';
 import { MESSAGE_TYPES, TASK_STATES, type Task } from '../core/task.js';
+import type { Verification } from '../core/verification.js';
 
 const MOST_TARGETS = 1000;
 const MOST_PER_PAGE = 1000;
@@ -184,7 +185,7 @@ export const signedVerdict = z.object({
   signature: z.string(),
 });
 
-export const verification = z.object({
+export const verification: z.ZodType<Verification> = z.object({
   verdict,
   status: z.string().nullable(),
   data: z.unknown(),

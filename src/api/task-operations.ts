@@ -4,6 +4,7 @@ import { joinChunks } from '../core/artifact.js';
 import { SynapseError } from '../core/errors.js';
 import { checkMessageSize } from '../core/size.js';
 import { isFinished, type Task } from '../core/task.js';
+import { runsElsewhere } from '../hub/registry.js';
 import { taskFor, withheld } from '../hub/visibility.js';
 import { readHistory } from '../store/history.js';
 import { PERSON_KEY, type TaskRecord, toTask } from '../store/records.js';
@@ -76,6 +77,7 @@ export const reply = operation(
     if (asking.place === 'person' || asking.authority !== sender.authority) requireOwner(sender, 'answer this');
     if (asking.place === 'person') return change(call, id, (one) => hub.person.reply(one, text));
     const asker = hub.registry.byKey(asking.agentKey);
+    if (asker?.remote && !asker.traits.takesInput) throw runsElsewhere(asker);
     if (asker?.remote) return change(call, id, (one) => hub.joined().answer(one, text, payload));
 
     // It passes the queue, and is acknowledged only once the agent has it. The agent's next report may overtake this call.
@@ -103,7 +105,7 @@ export const deadLetters = operation(paging, ({ hub }, page) =>
   hub.store.read(() => readHistory(hub.store, { ...page, place: 'dead' })),
 );
 
-export const retryDead = onDeadLetter('retry a dead letter', ({ hub }, one) => hub.ledger.revive(one));
+export const retryDead = onDeadLetter('retry a dead letter', ({ hub }, one) => hub.router.sendAgain(one));
 
 export const discardDead = onDeadLetter('discard a dead letter', ({ hub }, one) =>
   hub.ledger.change(one, { place: null }),

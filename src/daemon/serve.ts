@@ -19,6 +19,7 @@ import { checkExposure } from './exposure.js';
 import { hubTls, openHubPorts } from './hub-ports.js';
 import { listen } from './listeners.js';
 import { openLog } from './log.js';
+import { federationFor } from './nats.js';
 
 /** Runs the hub of a home in this process, which holds that home's lock. */
 export async function serve(home: Home, launch: HubLaunch): Promise<void> {
@@ -29,7 +30,9 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
   const tls = await hubTls(home, config, log);
   const store = new Store(home.file('synapse.db'));
   const ports = agentPorts(home, log, (agentTls) => serverFor(forAgents, config.limits, agentTls));
+  const join = config.nats ? await federationFor(store, config.nats) : undefined;
   const hub = new Hub({
+    join,
     home,
     store,
     log,
@@ -38,11 +41,14 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
     notify: config.notify,
     shippedProfiles: shippedProfileNames(),
   });
+  const { take_name = false, ...flags } = launch.flags ?? {};
+  await hub.nodes?.start(take_name);
   const gate = new Gate(hub, ownerToken(home), config.auth, new Origins(config));
   const a2a = startA2a(hub, gate, config);
   const forAgents = agentApp(hub, gate, a2a);
 
-  const stop = (): never => {
+  const stop = async (): Promise<never> => {
+    await hub.nodes?.leave();
     log.info({}, 'hub stopped');
     rmSync(home.hubState, { force: true });
     rmSync(home.hubSocket, { force: true });
@@ -53,6 +59,7 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
     pid: process.pid,
     ...urls,
     certFile: tls?.certFile ?? null,
+    nats: hub.nodes?.status() ?? null,
     socket: home.hubSocket,
     version: SYNAPSE_VERSION,
   });
@@ -60,7 +67,7 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
   const app = hubApp(hub, gate, { status, stop }, a2a);
   const newServer = (secure?: ServerTls): Server => acceptUpgrades(serverFor(app, config.limits, secure), hub, gate);
   const { port, ...urls } = await openHubPorts(config, launch.lastPort, newServer(), tls && newServer(tls));
-  writeFileSync(home.hubState, JSON.stringify({ ...launch, lastPort: port }));
+  writeFileSync(home.hubState, JSON.stringify({ ...launch, flags, lastPort: port }));
 
   const local = newServer().on('connection', (connection) => gate.trust(connection));
   rmSync(home.hubSocket, { force: true });

@@ -19,8 +19,8 @@ export class Cancellations {
     if (!isOwner(sender) && !own)
       throw new SynapseError('FORBIDDEN', 'An agent can cancel only the tasks that it sent.');
     const member = this.#hub.registry.byKey(task.agentKey);
+    if (member?.remote && !isFinished(task.state)) this.#hub.nodes?.callOff(task);
     // The turn of a task that timed out may still be running.
-    if (member?.remote && (!isFinished(task.state) || member.open.has(task.id))) this.#hub.nodes?.callOff(task);
     else if (member?.open.has(task.id) && task.state !== 'canceled') this.interrupt(member, task.id);
     else if (isFinished(task.state))
       throw new SynapseError('CONFLICT', `Task ${task.id} has already ended as ${task.state}.`);

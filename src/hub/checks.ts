@@ -5,16 +5,12 @@ import type { TaskChecks } from '../core/verification.js';
 import { fromJson, toJson } from '../store/database.js';
 import { findAttestedRun } from '../store/receipts.js';
 import type { TaskRecord } from '../store/records.js';
-import { type CheckedAnswer, checkAnswer } from '../verify/task-check.js';
+import { type CheckedAnswer, checkAnswer, notChecked } from '../verify/task-check.js';
 import type { Hub } from './hub.js';
 import type { Member } from './member.js';
 
 const DEFAULT_RETRIES = 1;
-const NO_NODES: CheckedAnswer = {
-  verification: { verdict: 'unverified', status: null, data: null, source: 'agent', layers: [] },
-  feedback: '',
-  cause: 'The checks are for other nodes, and the hub was started again without NATS.',
-};
+const NO_NODES = notChecked('The checks are for other nodes, and the hub was started again without NATS.');
 
 /** Holds an answer, and its mentions, until its checks have run. The agent's next task waits too. */
 export class Checks {

@@ -34,11 +34,6 @@ export class Deadlines {
   /** Fails the task if its time is up, and says whether it did. */
   enforce(task: TaskRecord): boolean {
     if (task.dueAt === null || task.dueAt > Date.now()) return false;
-    const { registry, nodes } = this.#hub;
-    if (nodes && task.place === 'mailbox' && registry.byKey(task.agentKey)?.remote) {
-      nodes.overdue(task);
-      return task.finishedAt !== null;
-    }
     const error =
       task.place === 'agent' || task.deliveredAt !== null
         ? taskError('TIMEOUT', `${task.recipient} did not answer within ${task.timeout} ms.`)

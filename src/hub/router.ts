@@ -135,9 +135,15 @@ export class Router {
       else if (member) this.#hub.mailboxes.arrived(member, task);
       else this.#hub.person.receive(task);
     }
-    this.#hub.nodes?.forward(added.flatMap(({ task, member }) => (member?.remote && task.place ? task : [])));
+    this.#hub.nodes?.forward(added.flatMap(({ task }) => (task.place ? task : [])));
     log.info({ message: row.messageId, from: row.sender, to: added.map(({ task }) => task.recipient) }, 'routed');
     return { id: row.messageId, tasks: added.map(({ task }) => task) };
+  }
+
+  /** For a task that never reached its agent, on the person's word. */
+  sendAgain(task: TaskRecord): void {
+    this.#hub.ledger.revive(task);
+    this.#hub.nodes?.forward([task]);
   }
 
   #sentBefore(sender: Sender, { id, content }: Outgoing, target: string): Posted | undefined {

@@ -58,7 +58,7 @@ export class Threads {
 
   /** Starts the budget afresh on this hub, and queues what a halt kept back. */
   restart(threadId: string): TaskRecord[] {
-    const { store, ledger, feed, registry, nodes } = this.#hub;
+    const { store, ledger, feed, registry, router } = this.#hub;
     const thread = store.threads.get(threadId);
     store.threads.renew(threadId);
     if (thread.halted === null) return [];
@@ -66,10 +66,7 @@ export class Threads {
     feed.record('thread.resumed', null, { threadId });
     for (const notice of held.filter(({ place }) => place === 'person')) ledger.finish(notice, 'completed');
     const revived = held.filter(({ agentKey }) => registry.byKey(agentKey));
-    for (const task of revived) {
-      ledger.revive(task);
-      if (registry.byKey(task.agentKey)?.remote) nodes?.forward([task]);
-    }
+    for (const task of revived) router.sendAgain(task);
     return revived;
   }
 

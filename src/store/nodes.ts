@@ -42,7 +42,9 @@ export class NodeTable {
 
   /** A node that is new, or whose name another hub has taken over. */
   meet(name: string, instance: string): void {
-    this.#db.sql('INSERT OR REPLACE INTO nodes VALUES (?, ?, 0, NULL)').run(name, instance);
+    const sql = `INSERT INTO nodes VALUES (?, ?, 0, 0, NULL)
+      ON CONFLICT DO UPDATE SET instance = excluded.instance, received = 0, publicKey = NULL`;
+    this.#db.sql(sql).run(name, instance);
     this.#db.sql('DELETE FROM pieces WHERE node = ?').run(name);
   }
 
@@ -80,6 +82,11 @@ export class NodeTable {
     return this.#db.sql<{ node: string; seq: number }>('SELECT node, max(seq) AS seq FROM outbox GROUP BY node').all();
   }
 
+  lastWritten(node: string): number {
+    const sql = 'SELECT coalesce((SELECT max(seq) FROM outbox WHERE node = name), sent) FROM nodes WHERE name = ?';
+    return this.#db.sql<number>(sql).pluck().get(node) ?? 0;
+  }
+
   owed(node: string, after: number, upTo: number): IterableIterator<Batch> {
     return this.#db
       .sql<Batch>('SELECT seq, letters FROM outbox WHERE node = ? AND seq > ? AND seq <= ? ORDER BY seq')
@@ -92,5 +99,6 @@ export class NodeTable {
 
   settle(node: string, upTo: number): void {
     this.#db.sql('DELETE FROM outbox WHERE node = ? AND seq <= ?').run(node, upTo);
+    this.#db.sql('UPDATE nodes SET sent = ? WHERE name = ?').run(upTo, node);
   }
 }

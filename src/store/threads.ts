@@ -52,8 +52,8 @@ export class ThreadTable {
   }
 
   /** Who has spoken in a thread, and to which agent. */
-  parties(id: string): Pick<TaskRecord, 'authority' | 'origin' | 'agentKey'>[] {
-    return this.#db.sql<TaskRecord>(`SELECT DISTINCT authority, origin, agentKey ${IN_THREAD}`).all(id);
+  parties(id: string): Pick<TaskRecord, 'authority' | 'agentKey'>[] {
+    return this.#db.sql<TaskRecord>(`SELECT DISTINCT authority, agentKey ${IN_THREAD}`).all(id);
   }
 
   /** The messages that the halt kept back, and the notice that told the person of it. */

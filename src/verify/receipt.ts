@@ -20,16 +20,28 @@ export function reportDigest(
   return sha256(writeJson(['synapse receipt', status, timestamp, command, data, evidenceLines.filter(Boolean)]));
 }
 
-/** Makes the key on first use. Only the hub calls this, under its lock. */
 export function signReceipt(home: Home, digest: string): string {
+  return `${keyId(createPublicKey(privateKey(home)))}.${signText(home, digest)}`;
+}
+
+export function signText(home: Home, text: string): string {
+  return sign(null, Buffer.from(text), privateKey(home)).toString('base64url');
+}
+
+/** Its SPKI form, as base64url. */
+export function publicKeyOf(home: Home): string {
+  return createPublicKey(privateKey(home)).export({ type: 'spki', format: 'der' }).toString('base64url');
+}
+
+/** Makes the key on first use. Only the hub signs, under its lock. */
+function privateKey(home: Home): Buffer {
   const file = home.file(KEY_FILE);
   if (!existsSync(file)) {
-    const { privateKey } = generateKeyPairSync('ed25519');
-    writeFileSync(`${file}.new`, privateKey.export({ type: 'pkcs8', format: 'pem' }), { mode: 0o600, flush: true });
+    const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
+    writeFileSync(`${file}.new`, pem, { mode: 0o600, flush: true });
     renameSync(`${file}.new`, file);
   }
-  const key = readFileSync(file);
-  return `${keyId(createPublicKey(key))}.${sign(null, Buffer.from(digest), key).toString('base64url')}`;
+  return readFileSync(file);
 }
 
 export function examineReceipt(home: Home, receipt: string, digest: string): ReceiptState {

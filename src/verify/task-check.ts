@@ -34,6 +34,12 @@ export function checkInstructions(checks: TaskChecks): string {
   ].join(' ');
 }
 
+/** The checks could not run, through no fault of the agent's. */
+export function notChecked(cause: string): CheckedAnswer {
+  const verification: Verification = { verdict: 'unverified', status: null, data: null, source: 'agent', layers: [] };
+  return { verification, feedback: '', cause };
+}
+
 /** Never rejects. */
 export async function checkAnswer(checks: TaskChecks, reply: string, around: Surroundings): Promise<CheckedAnswer> {
   let verification: Verification = { verdict: 'verified', status: null, data: null, source: 'agent', layers: [] };

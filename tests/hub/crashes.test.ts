@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { request } from 'node:http';
+import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import Sqlite from 'better-sqlite3';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { isAlive } from '../../src/core/processes.js';
 import { agentOf, contents, gate, quiet } from '../support/programs.js';
 import { newWorld, SYNAPSE } from '../support/world.js';
@@ -149,12 +150,12 @@ describe('an agent', () => {
     await world.task(task.id, { state: 'working' });
     await world.json(['hub', 'stop']);
     world.file('go', '');
-    await window.shows(/released\s+fake>/);
+    await vi.waitUntil(() => existsSync(join(world.home, 'run/reports')), { timeout: 60_000 });
     window.type('die 0\r');
     await window.exited;
     expect(await world.task(task.id, ({ finishedAt }) => finishedAt)).toMatchObject({
       state: 'completed',
-      error: null,
+      reply: 'released',
     });
   });
 

@@ -12,6 +12,7 @@ import { Home } from '../../core/home.js';
 import { isAlive } from '../../core/processes.js';
 import type { HubStatus } from '../../core/wire.js';
 import { wholeNumber } from '../flags.js';
+import { describeNode, type NatsFlags, natsOf, withNatsFlags } from '../nats-flags.js';
 import { type JsonFlag, note, show, withJson } from '../output.js';
 import { sslOf, type TlsFlags, withTlsFlags } from '../tls-flags.js';
 
@@ -19,7 +20,7 @@ import { sslOf, type TlsFlags, withTlsFlags } from '../tls-flags.js';
 const LOOK_EVERY_MS = 10;
 const EXIT_MS = 5000;
 
-interface StartFlags extends JsonFlag, TlsFlags {
+interface StartFlags extends JsonFlag, TlsFlags, NatsFlags {
   host?: string;
   httpsPort?: number;
   domain?: string[];
@@ -31,7 +32,7 @@ interface StartFlags extends JsonFlag, TlsFlags {
 
 export function define(command: Command): void {
   command.description('start, stop or inspect the hub; any other command starts it by itself');
-  withTlsFlags(withJson(command.command('start')))
+  withNatsFlags(withTlsFlags(withJson(command.command('start'))))
     .description('start the hub in the background')
     .option('--https-port <port>', 'the port for TLS; implies --https', portNumber)
     .option('--host <host>', 'the address to listen on; any but loopback needs --https or --behind-proxy', hostName)
@@ -69,9 +70,9 @@ function portNumber(text: string): number {
 
 async function start(options: StartFlags): Promise<void> {
   const home = new Home();
-  const flags = hubFlags(options);
-  if (!(await askHub(home, 'GET', '/api/hub')))
-    (await dial({ home }, { launch: { ...launchFromEnvironment(), flags } })).peer.socket.destroy();
+  const flags = { ...hubFlags(options), ...natsOf(options) };
+  const launch = { ...launchFromEnvironment(), flags: { ...flags, take_name: options.takeName } };
+  if (!(await askHub(home, 'GET', '/api/hub'))) (await dial({ home }, { launch })).peer.socket.destroy();
   // Looked at afterwards, since another command may have won the race to start it.
   if (Object.keys(flags).length > 0 && !isDeepStrictEqual(flags, lastLaunch(home)?.flags))
     throw new SynapseError('CONFLICT', 'The hub is already running. Run `synapse hub stop` first to change its flags.');
@@ -111,7 +112,7 @@ function askHub(home: Home, method: 'GET' | 'POST', path: string): Promise<HubSt
   );
 }
 
-function describe({ pid, url, httpsUrl, certFile, socket, version }: HubStatus): string {
+function describe({ pid, url, httpsUrl, certFile, nats, socket, version }: HubStatus): string {
   const secure = httpsUrl ? `\nHTTPS is at ${httpsUrl}, with the certificate ${certFile}.` : '';
-  return `The hub (${version}, pid ${pid}) listens on ${url} and ${socket}.${secure}`;
+  return `The hub (${version}, pid ${pid}) listens on ${url} and ${socket}.${secure}${nats ? `\n${describeNode(nats)}` : ''}`;
 }

@@ -13,7 +13,9 @@ export function define(command: Command): void {
         throw new SynapseError('INVALID_INPUT', 'Name one agent, or give --all.');
       const hub = connectHere();
       if (agent !== undefined) return show(flags, await hub.call('stop', { agent }), ({ name }) => `Stopped ${name}.`);
-      const running = (await hub.call('overview', {})).agents.filter(({ node, status, pid }) => !node && (status !== 'stopped' || pid));
+      const running = (await hub.call('overview', {})).agents.filter(
+        ({ node, status, pid }) => !node && (status !== 'stopped' || pid),
+      );
       const stopped = await Promise.all(running.map(({ id }) => hub.call('stop', { agent: id })));
       show(flags, stopped, () =>
         stopped.length > 0 ? `Stopped ${stopped.map(({ name }) => name).join(', ')}.` : 'No agent is running.',

@@ -1,31 +1,41 @@
 import { type Command, Option } from 'commander';
 import { hasCode, SynapseError } from '../../core/errors.js';
-import type { ReportChecks, Verification } from '../../core/verification.js';
+import type { Verification } from '../../core/verification.js';
 import { verifyReport } from '../../verify/index.js';
 import { LARGEST_REPORT } from '../../verify/report.js';
 import { answerStopHook } from '../../verify/stop-hook.js';
-import { withReportFlags } from '../check-flags.js';
+import { type CheckFlags, checksOf, withReportFlags } from '../check-flags.js';
+import { connectHere } from '../connection.js';
 import { messageText } from '../message-text.js';
 import { type JsonFlag, print, show, table, withJson } from '../output.js';
 
-interface VerifyFlags extends JsonFlag, ReportChecks {
+interface VerifyFlags extends JsonFlag, CheckFlags {
   fallback?: boolean;
   hook?: boolean;
 }
+
+const ELSEWHERE = ['checkOn', 'quorum'];
 
 export function define(command: Command): void {
   withReportFlags(withJson(command))
     .description("check an agent's report; exits 0 when it is verified")
     .argument('[file]', 'the text that holds the report, or - for standard input', '-')
-    .option('--fallback', "when it does not verify, give the check's own output and exit 0")
     .addOption(
-      new Option('--hook', "be Claude Code's SubagentStop hook: send a failed report back").conflicts('fallback'),
+      new Option('--fallback', "when it does not verify, give the check's own output and exit 0").conflicts(ELSEWHERE),
+    )
+    .addOption(
+      new Option('--hook', "be Claude Code's SubagentStop hook: send a failed report back").conflicts([
+        'fallback',
+        ...ELSEWHERE,
+      ]),
     )
     .action((file: string, flags: VerifyFlags) => (flags.hook ? hook(file, flags) : verify(file, flags)));
 }
 
 async function verify(file: string, flags: VerifyFlags): Promise<void> {
-  const verification = await verifyReport(await read(file), flags);
+  const text = await read(file);
+  const checks = (flags.checkOn || flags.quorum !== undefined) && checksOf({ ...flags, verify: true });
+  const verification = await (checks ? connectHere().call('verifyOn', { text, checks }) : verifyReport(text, flags));
   show(flags, verification, describe);
   if (verification.verdict !== 'verified' && verification.source !== 'fallback') process.exitCode = 1;
 }

@@ -1,7 +1,7 @@
 -- This hub among others. There is one row, from the first time that it is given a NATS server.
 CREATE TABLE own_node (
   instance TEXT NOT NULL,                -- tells this hub from another that asks for the same name
-  joined TEXT                            -- the name and servers of its last connection
+  joined TEXT                            -- a hash of the name and servers of its last connection
 ) STRICT;
 
 -- The other hubs. Their agents have rows in `agents`.
@@ -9,6 +9,7 @@ CREATE TABLE nodes (
   name TEXT PRIMARY KEY,
   instance TEXT NOT NULL,
   received INTEGER NOT NULL,             -- the `seq`, in its outbox, of the last batch that was applied here
+  sent INTEGER NOT NULL,                 -- the `seq` of the last batch for it that has left the outbox
   publicKey TEXT                         -- checks its verdicts
 ) STRICT, WITHOUT ROWID;
 

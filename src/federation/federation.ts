@@ -1,0 +1,192 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { NatsSettings } from '../core/config.js';
+import type { SynapseError } from '../core/errors.js';
+import { sha256 } from '../core/home.js';
+import type { HubEvent } from '../core/message.js';
+import type { NodeStatus } from '../core/nodes.js';
+import { taskError } from '../core/task.js';
+import type { TaskChecks } from '../core/verification.js';
+import type { Hub } from '../hub/hub.js';
+import type { Nodes } from '../hub/nodes.js';
+import { readExposures, readServers } from '../settings/nats.js';
+import type { OwnNode } from '../store/nodes.js';
+import type { MessageRow, TaskRecord } from '../store/records.js';
+import type { CheckedAnswer } from '../verify/task-check.js';
+import { Arrivals } from './arrivals.js';
+import { addressOf } from './dial.js';
+import { Directory } from './directory.js';
+import { Examiner } from './examiner.js';
+import { Exposed } from './exposed.js';
+import { Inbox } from './inbox.js';
+import { type AnyLetter, remains } from './letters.js';
+import { Line } from './line.js';
+import { Mirrors } from './mirrors.js';
+import { Outbox } from './outbox.js';
+import { Presence } from './presence.js';
+import { Quorums } from './quorums.js';
+import { SharedThreads } from './shared-threads.js';
+
+// How long a hub that has joined before waits for NATS as it starts, and any hub as it stops.
+const PATIENCE_MS = 1000;
+
+/** A hub's link to other hubs. Its parts reach each other through this object. */
+export class Federation implements Nodes {
+  readonly name: string;
+  readonly outbox: Outbox;
+  readonly presence: Presence;
+  readonly directory: Directory;
+  readonly exposed: Exposed;
+  readonly mirrors: Mirrors;
+  readonly threads: SharedThreads;
+  readonly examiner: Examiner;
+  readonly quorums: Quorums;
+  readonly #hub: Hub;
+  readonly #own: OwnNode;
+  readonly #servers: string[];
+  readonly #line: Line;
+  readonly #arrivals: Arrivals;
+
+  constructor(hub: Hub, settings: NatsSettings, own: OwnNode) {
+    this.name = settings.node;
+    this.#hub = hub;
+    this.#own = own;
+    this.#servers = readServers(settings.url).map(addressOf);
+    const self = { name: this.name, instance: own.instance };
+    const inbox = new Inbox(hub, this);
+    this.#line = new Line(settings, hub.log, {
+      opened: () => this.presence.say('hello'),
+      mail: (message, { skew }) => void inbox.take(message, skew),
+      heartbeat: (message) => this.presence.hear(message),
+    });
+    this.presence = new Presence(this.#line, self, settings.heartbeat, {
+      came: (node, instance) => hub.later(() => this.#came(node, instance)),
+      went: (node) => hub.later(() => this.#went(node)),
+      restarted: (node) => this.quorums.lost(node),
+    });
+    this.outbox = new Outbox(hub, this.#line, self);
+    this.directory = new Directory(hub, this);
+    this.exposed = new Exposed(hub, this, readExposures(settings.expose));
+    this.mirrors = new Mirrors(hub, this);
+    this.threads = new SharedThreads(hub, this);
+    this.examiner = new Examiner(hub.home, settings);
+    this.quorums = new Quorums(hub, this);
+    this.#arrivals = new Arrivals(hub, this);
+    for (const { name } of hub.store.nodes.all()) this.presence.expect(name);
+  }
+
+  /** A first connection must succeed, so that a mistake shows at once. After that the hub starts without NATS too. */
+  async start(takeName: boolean): Promise<void> {
+    const { store } = this.#hub;
+    const claim = { instance: this.#own.instance, force: takeName };
+    const place = sha256([this.name, ...this.#servers].join(' '));
+    const opened = this.#line.open(claim);
+    if (this.#own.joined === place && !takeName) {
+      await Promise.race([opened.catch(() => void this.#line.mend(claim)), delay(PATIENCE_MS)]);
+    } else {
+      await opened;
+      await store.write(() => store.nodes.saveJoined(place));
+    }
+  }
+
+  /** Spares the others the wait for its heartbeats. */
+  async leave(): Promise<void> {
+    this.presence.say('bye');
+    await Promise.race([this.#line.connection?.nats.flush().catch(() => {}), delay(PATIENCE_MS)]);
+  }
+
+  status(): NodeStatus {
+    const { connection, fault } = this.#line;
+    const [unsent, nodes] = [this.outbox.unsent(), this.directory.status()];
+    return { node: this.name, servers: this.#servers, connected: connection !== undefined, fault, unsent, nodes };
+  }
+
+  meet(node: string, instance: string): void {
+    if (this.directory.meet(node, instance)) this.exposed.introduce(node);
+  }
+
+  read(node: string, letter: AnyLetter, ahead: number): void {
+    if (letter.kind === 'agents') this.directory.take(node, letter);
+    else if (letter.kind === 'message') this.#arrivals.take(node, letter, ahead);
+    else if (letter.kind === 'cancel') this.#arrivals.cancel(node, letter);
+    else if (letter.kind === 'answer') this.#arrivals.answer(node, letter);
+    else if (letter.kind === 'halt') this.threads.halt(node, letter);
+    else if (letter.kind === 'renew') this.threads.renew(node, letter);
+    else if (letter.kind === 'verdict') this.quorums.count(node, letter);
+    else if (letter.kind !== 'check') this.mirrors.follow(node, letter);
+    else {
+      this.#hub.store.afterCommit(async () => {
+        const verdict = await this.examiner.examine(node, letter);
+        this.#hub.later(() => this.outbox.post(node, verdict));
+      });
+    }
+  }
+
+  unreadable(node: string, letter: unknown, why: SynapseError): void {
+    const { data } = remains.safeParse(letter);
+    if (data?.kind === 'message') for (const { task } of data.to) this.#arrivals.refuse(node, task, why);
+    const error = taskError('OUTCOME_UNKNOWN', `The node ${node} sent an answer that cannot be read: ${why.message}`);
+    if (data?.kind === 'finished') this.mirrors.follow(node, { ...data, state: 'failed', attempts: 1, error });
+  }
+
+  forward(tasks: TaskRecord[]): void {
+    this.mirrors.forward(tasks);
+  }
+
+  changed(type: HubEvent['type'], task: TaskRecord): void {
+    const member = type === 'task.finished' ? this.#hub.registry.byKey(task.agentKey) : undefined;
+    if (member?.remote) member.open.delete(task.id);
+    else this.#arrivals.report(type, task);
+  }
+
+  callOff(task: TaskRecord): void {
+    this.mirrors.tellOwner(task, { kind: 'cancel', task: task.id });
+  }
+
+  answer(task: TaskRecord, text: string, payload: unknown): void {
+    this.#hub.ledger.keep(task, { answer: text, payload });
+    this.mirrors.tellOwner(task, { kind: 'answer', task: task.id, text, payload });
+  }
+
+  halted(message: MessageRow, reason: string): void {
+    this.threads.halted(message, reason);
+  }
+
+  renewed(threadId: string): void {
+    this.threads.renewed(threadId);
+  }
+
+  agentChanged(): void {
+    this.exposed.changed();
+  }
+
+  beforeCommit(): void {
+    this.exposed.beforeCommit();
+    this.outbox.beforeCommit();
+  }
+
+  load(): void {
+    for (const part of [this.directory, this.mirrors, this.exposed, this.outbox]) part.load();
+  }
+
+  validate(checks: TaskChecks): void {
+    this.quorums.validate(checks);
+  }
+
+  check(checks: TaskChecks, reply: string, signal: AbortSignal): Promise<CheckedAnswer> {
+    return this.quorums.check(checks, reply, signal);
+  }
+
+  #came(node: string, instance: string): void {
+    // Only mail can say that a known name has passed to another hub: the old one's may still be on its way.
+    if (!this.directory.names().includes(node)) this.directory.meet(node, instance);
+    this.directory.refresh(node);
+    this.exposed.introduce(node);
+    this.#hub.log.info({ node }, 'node is online');
+  }
+
+  #went(node: string): void {
+    this.directory.refresh(node);
+    this.quorums.lost(node);
+    this.#hub.log.info({ node }, 'node is offline');
+  }
+}

@@ -1,0 +1,105 @@
+// Real NATS servers on loopback, and a link to one that can be cut. `own` is given each clean-up.
+import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/** Below the range that the system hands out, so that it is still free when a killed server comes back. */
+export async function freePort() {
+  for (;;) {
+    const probe = createServer().listen(randomInt(15_000, 30_000), '127.0.0.1');
+    if (!(await once(probe, 'listening').catch(() => false))) continue;
+    const { port } = probe.address();
+    await once(probe.close(), 'close');
+    return port;
+  }
+}
+
+export class NatsServer {
+  dir = mkdtempSync(join(tmpdir(), 'synapse-nats-'));
+  log = '';
+  #child;
+
+  /** `config` is the server's configuration file, without its address. */
+  constructor(own, port, config, env = {}) {
+    Object.assign(this, { port, env, url: `nats://127.0.0.1:${port}` });
+    writeFileSync(join(this.dir, 'nats.conf'), config);
+    own(async () => {
+      await this.kill();
+      rmSync(this.dir, { recursive: true, force: true });
+    });
+  }
+
+  async start() {
+    const env = { PATH: `${process.env.PATH}:/usr/sbin`, ...this.env };
+    const args = ['-c', 'nats.conf', '-a', '127.0.0.1', '-p', String(this.port)];
+    this.log = '';
+    this.#child = spawn('nats-server', args, { cwd: this.dir, env, stdio: ['ignore', 'ignore', 'pipe'] });
+    this.#child.stderr.setEncoding('utf8').on('data', (chunk) => (this.log += chunk));
+    await this.logged(/Server is ready/);
+    return this;
+  }
+
+  logged(pattern) {
+    return new Promise((resolve, reject) => {
+      const look = () => pattern.test(this.log) && resolve(this);
+      this.#child.stderr.on('data', look);
+      this.#child.once('error', reject).once('close', () => reject(new Error(`nats-server ended:\n${this.log}`)));
+      look();
+    });
+  }
+
+  async kill() {
+    if (this.#child?.kill('SIGKILL')) await once(this.#child, 'close');
+  }
+}
+
+export async function startNats(own, config = 'jetstream { store_dir: "." }') {
+  return new NatsServer(own, await freePort(), config).start();
+}
+
+export async function startCluster(own) {
+  const routes = [await freePort(), await freePort(), await freePort()];
+  const servers = [];
+  for (const [index, route] of routes.entries()) {
+    const config = `server_name: s${index}, jetstream { store_dir: "." }
+      cluster { name: lab, listen: "127.0.0.1:${route}", routes: ${JSON.stringify(routes.map((port) => `nats://127.0.0.1:${port}`))} }`;
+    servers.push(await new NatsServer(own, await freePort(), config).start());
+  }
+  await Promise.all(servers.map((server) => server.logged(/metadata leader/)));
+  return servers;
+}
+
+/** Stands between a hub and a server. While it is cut, bytes vanish and nothing closes, as with a pulled cable. */
+export async function startLink(own, server) {
+  const sockets = new Set();
+  let cut = false;
+  const listener = createServer((near) => {
+    const far = connect(server.port, '127.0.0.1');
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ]) {
+      sockets.add(from.setNoDelay());
+      from.on('data', (bytes) => cut || to.write(bytes));
+      from.on('error', () => {}).on('close', () => cut || to.destroy());
+    }
+  }).listen(0, '127.0.0.1');
+  await once(listener, 'listening');
+  const drop = () => {
+    for (const socket of sockets) socket.destroy();
+    sockets.clear();
+  };
+  own(() => drop(listener.close()));
+  return {
+    url: `nats://127.0.0.1:${listener.address().port}`,
+    cut: () => (cut = true),
+    heal() {
+      drop();
+      cut = false;
+    },
+  };
+}
