@@ -43,9 +43,15 @@ export function Avatar({ name }: { name: string }): VNode {
   const hue = letters.reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 360, 7);
   return (
     <span class={Icon ? 'avatar plain' : 'avatar'} style={{ '--hue': hue }} aria-hidden="true">
-      {Icon ? <Icon size={15} /> : letters[0]?.toUpperCase()}
+      {Icon ? <Icon size={15} /> : initials(letters)}
     </span>
   );
+}
+
+/** Two letters, since claude and codex share their first. One wide character fills the room. */
+function initials([first = '', ...rest]: string[]): string {
+  const second = /^\w$/.test(first) && (rest.findLast((one) => /\d/.test(one)) ?? rest.find((one) => /[a-z]/i.test(one)));
+  return first.toUpperCase() + (second || '');
 }
 
 export function FromTo({ from, to }: { from: string; to: string[] }): VNode {

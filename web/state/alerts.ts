@@ -1,4 +1,5 @@
 import { effect } from '@preact/signals';
+import { HUMAN } from '../../src/core/agent.js';
 import type { Need } from '../../src/core/dashboard-wire.js';
 import calm from '../icon.svg';
 import calling from '../icon-calling.svg';
@@ -13,6 +14,11 @@ const MOST_AT_ONCE = 3;
 
 export const canNotify = 'Notification' in window;
 
+/** A run sends in the name of the person who started it. */
+export function isFromRun({ kind, task }: Need): boolean {
+  return kind === 'message' && task.type === 'ESCALATION' && task.from === HUMAN;
+}
+
 export function headlineOf(need: Need): string {
   const t = words();
   if (need.kind === 'prompt') return need.task ? t.asksPermission(need.agent.name) : t.waitsInTerminal(need.agent.name);
@@ -20,6 +26,7 @@ export function headlineOf(need: Need): string {
   const { from, to, type } = need.task;
   if (need.kind === 'dead') return t.notDelivered(to);
   if (need.kind === 'question') return t.asksYou(to);
+  if (isFromRun(need)) return t.runAsks;
   return type === 'ESCALATION' ? t.escalates(from) : t.writesToYou(from);
 }
 

@@ -2,7 +2,7 @@ import { FitAddon } from '@xterm/addon-fit';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { Terminal } from '@xterm/xterm';
 import { at, openSocket } from '../state/api.js';
-import { strictDocument } from './strict-document.js';
+import './strict-styles.js';
 
 const RETRY_MS = 1000;
 const SCROLLBACK_LINES = 5000;
@@ -22,7 +22,6 @@ export function attach(element: HTMLElement, { agentId, label, onConnected, onLe
   const { fontFamily, fontSize, color, backgroundColor } = getComputedStyle(element);
   Terminal.strings.promptLabel = label;
   const terminal = new Terminal({
-    documentOverride: strictDocument,
     allowProposedApi: true,
     fontFamily,
     fontSize: Number.parseFloat(fontSize),

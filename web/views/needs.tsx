@@ -9,25 +9,26 @@ import {
   MessagesSquare,
   ShieldQuestionMark,
   SquareTerminal,
+  Workflow,
 } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { Agent } from '../../src/core/agent.js';
 import type { Need, ThreadSummary } from '../../src/core/dashboard-wire.js';
 import type { Task } from '../../src/core/task.js';
-import { Button, submitOnEnter } from '../parts/controls.js';
+import { Button } from '../parts/controls.js';
 import { Preformatted } from '../parts/markdown.js';
-import { Failure } from '../parts/notices.js';
+import { Empty, Failure } from '../parts/notices.js';
 import { firstLine, Text } from '../parts/text.js';
 import { Time } from '../parts/time.js';
 import { useAction } from '../state/action.js';
-import { headlineOf } from '../state/alerts.js';
+import { headlineOf, isFromRun } from '../state/alerts.js';
 import { at, post, remove } from '../state/api.js';
-import { useDraft } from '../state/drafts.js';
 import { useReading } from '../state/reading.js';
 import { hrefOf } from '../state/route.js';
 import { needs } from '../state/team.js';
 import { words } from '../words/index.js';
+import { AnswerForm, Decision } from './answers.js';
 
 const SCREEN_LINES = 14;
 const SCREEN_MS = 1000;
@@ -45,23 +46,19 @@ export function NeedsYou(): VNode {
   const heading = useRef<HTMLHeadingElement>(null);
   const { needs: listed = [], total = 0 } = needs.value ?? {};
   return (
-    <section class="needs" aria-labelledby="needs-title">
+    <section class="panel needs" aria-labelledby="needs-title">
       <header>
         <h2 id="needs-title" ref={heading} tabIndex={-1} aria-live="polite">
           {t.needsYou} {total > 0 && <span class="count calling">{total}</span>}
         </h2>
-        {needs.value && total === 0 && (
-          <p class="all-clear">
-            <CircleCheck size={15} /> {t.allClear}
-          </p>
-        )}
-        {total > listed.length && <p class="muted">{t.moreNeeds(total - listed.length)}</p>}
       </header>
+      {needs.value && total === 0 && <Empty icon={CircleCheck} title={t.allClear} text={t.allClearHow} />}
       {total > 0 && (
         <div class="need-cards">
           {listed.map((need) => (
             <NeedCard key={need.id} need={need} onDone={() => heading.current?.focus()} />
           ))}
+          {total > listed.length && <p class="muted">{t.moreNeeds(total - listed.length)}</p>}
         </div>
       )}
     </section>
@@ -119,6 +116,7 @@ export function NeedCard({ need, onDone }: { need: Need; onDone?(): void }): VNo
       default: {
         const { id, question, content } = need.task;
         const send = (text: string): Promise<boolean> => act(() => post(at`/api/tasks/${id}/reply`, { text }))();
+        if (isFromRun(need)) return [<Text text={content} />, <Decision taskId={id} busy={action.busy} send={send} />];
         return [
           <Text text={need.kind === 'question' ? (question ?? '') : content} />,
           <>
@@ -137,17 +135,20 @@ export function NeedCard({ need, onDone }: { need: Need; onDone?(): void }): VNo
       <header>
         <Icon size={16} />
         <b>{headline}</b>
-        {task && <Time at={task.finishedAt ?? task.deliveredAt ?? task.queuedAt} />}
         {need.kind === 'prompt' && (
           <IconLink href={hrefOf('agents', need.agent.id)} label={t.openTerminal} icon={SquareTerminal} />
         )}
+        {task && isFromRun(need) && <IconLink href={hrefOf('runs', task.threadId)} label={t.openRun} icon={Workflow} />}
         {task && (
           <IconLink href={hrefOf('threads', task.threadId, task.id)} label={t.openThread} icon={MessagesSquare} />
         )}
       </header>
       <div class="need-body">{body}</div>
       <Failure text={action.failure} />
-      <div class="actions">{actions}</div>
+      <div class="actions">
+        {actions}
+        {task && <Time at={task.finishedAt ?? task.deliveredAt ?? task.queuedAt} />}
+      </div>
     </article>
   );
 }
@@ -180,28 +181,6 @@ function Halt({ threadId, reason }: { threadId: string; reason: string }): VNode
       <p class="quote">{firstLine(value?.title ?? '…')}</p>
       <p class="muted">{reason}</p>
     </>
-  );
-}
-
-function AnswerForm(props: { taskId: string; busy: boolean; send(text: string): Promise<boolean> }): VNode {
-  const t = words();
-  const [text, write] = useDraft(`answer.${props.taskId}`);
-  const submit = async (event: Event): Promise<void> => {
-    event.preventDefault();
-    if (text.trim() && (await props.send(text))) write('');
-  };
-  return (
-    <form class="answer" onSubmit={submit}>
-      <textarea
-        rows={1}
-        value={text}
-        aria-label={t.yourAnswer}
-        placeholder={t.yourAnswer}
-        onInput={(event) => write(event.currentTarget.value)}
-        onKeyDown={submitOnEnter}
-      />
-      <Button label={t.reply} tone="primary" busy={props.busy} />
-    </form>
   );
 }
 

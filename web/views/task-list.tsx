@@ -36,8 +36,8 @@ export function NoMessages({ agentId }: { agentId?: string }): VNode {
 }
 
 function TaskRow({ task }: { task: Task }): VNode {
-  const { id, threadId, from, to, state, content, reply, error } = task;
-  const outcome = error ? `${error.code}: ${error.message}` : reply;
+  const { id, threadId, from, to, state, content, reply, error, question } = task;
+  const outcome = error ? `${error.code}: ${error.message}` : (question ?? reply);
   return (
     <a class="row task" href={hrefOf('threads', threadId, id)} aria-current={route.value.task === id}>
       <Avatar name={from} />

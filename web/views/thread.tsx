@@ -1,6 +1,7 @@
 import { MessagesSquare } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { HUMAN } from '../../src/core/agent.js';
 import type { ThreadSummary } from '../../src/core/dashboard-wire.js';
 import type { Task } from '../../src/core/task.js';
 import { Composer } from '../parts/composer.js';
@@ -54,7 +55,11 @@ export function Thread({ id }: { id: string }): VNode {
   });
 
   if (error) return <Empty icon={MessagesSquare} text={explain(error)} />;
-  const recipient = tasks?.flatMap(({ to, from }) => [to, from]).find((name) => agentsNamed(name).length > 0);
+  // The agent that the person last wrote to, or else the latest one in the thread.
+  const recipient = tasks
+    ?.toSorted((a, b) => Number(b.from === HUMAN) - Number(a.from === HUMAN))
+    .flatMap(({ to, from }) => [to, from])
+    .find((name) => agentsNamed(name).length > 0);
   const reminded = needs.value?.needs.some(({ kind, task }) => kind === 'halted' && task.threadId === id);
   return (
     <>

@@ -48,11 +48,15 @@ export const en = {
 
   needsYou: 'Needs you',
   allClear: 'Nothing needs you right now.',
+  allClearHow: 'Permission prompts, escalations, halted threads and dead letters show here.',
   moreNeeds: (count: number) => `${count} more will show as you deal with these.`,
   asksPermission: (name: string) => `${name} asks for permission`,
   waitsInTerminal: (name: string) => `${name} waits in its terminal`,
   asksYou: (name: string) => `${name} has a question`,
   escalates: (name: string) => `Escalation from ${name}`,
+  runAsks: 'A run needs a decision',
+  runAnswers: { continue: 'Continue', retry: 'Retry', stop: 'Stop the run' },
+  runNote: 'A note for the retry (optional)',
   writesToYou: (name: string) => `Message from ${name}`,
   threadHalted: 'A thread was halted',
   notDelivered: (name: string) => `Not delivered to ${name}`,
@@ -65,6 +69,7 @@ export const en = {
   retry: 'Retry',
   discard: 'Discard',
   openTerminal: 'Open terminal',
+  openRun: 'Open run',
   openThread: 'Open thread',
 
   statuses: { starting: 'Starting', idle: 'Idle', busy: 'Working', waiting: 'Waiting', stopped: 'Stopped' },

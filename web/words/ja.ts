@@ -60,11 +60,15 @@ export const ja: Words = {
 
   needsYou: '要対応',
   allClear: '対応が必要なものはありません。',
+  allClearHow: '許可の確認、エスカレーション、中断されたスレッド、未達のメッセージがここに表示されます。',
   moreNeeds: (count) => `ほかに ${count} 件あります。対応すると順に表示されます。`,
   asksPermission: (name) => `${name} が許可を求めています`,
   waitsInTerminal: (name) => `${name} がターミナルで待っています`,
   asksYou: (name) => `${name} からの質問`,
   escalates: (name) => `${name} からのエスカレーション`,
+  runAsks: 'ワークフローが判断を待っています',
+  runAnswers: { continue: '続行', retry: 'やり直す', stop: '実行を中止' },
+  runNote: 'やり直しの指示（任意）',
   writesToYou: (name) => `${name} からのメッセージ`,
   threadHalted: 'スレッドが中断されました',
   notDelivered: (name) => `${name} に届きませんでした`,
@@ -77,6 +81,7 @@ export const ja: Words = {
   retry: '再送',
   discard: '破棄',
   openTerminal: 'ターミナルを開く',
+  openRun: '実行を開く',
   openThread: 'スレッドを開く',
 
   statuses: { starting: '起動中', idle: '待機中', busy: '作業中', waiting: '応答待ち', stopped: '停止中' },
