@@ -3,20 +3,9 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Stage } from './stage.mjs';
 
-const ROWS = [
-  'disk',
-  'repl',
-  'cli',
-  'list',
-  'echo',
-  'output',
-  'flood',
-  'throughput',
-  'idle',
-  'history',
-  'bridge',
-  'nodes',
-];
+const ROWS = 'disk repl cli list echo output flood throughput idle crowd history growth bridge dashboard nodes'.split(
+  ' ',
+);
 const { values, positionals } = parseArgs({ options: { json: { type: 'boolean' } }, allowPositionals: true });
 const unknown = positionals.filter((name) => !ROWS.includes(name));
 if (unknown.length > 0) {

@@ -22,10 +22,15 @@ export const { metafile } = await build({
 });
 
 const [script, { cssBundle }] = Object.entries(metafile.outputs).find(([, out]) => out.entryPoint === 'web/main.tsx');
-const [icon] = Object.entries(metafile.outputs).find(([path, out]) => path.endsWith('.svg') && out.inputs['web/icon.svg']);
+const [icon] = Object.entries(metafile.outputs).find(
+  ([path, out]) => path.endsWith('.svg') && out.inputs['web/icon.svg'],
+);
 const served = (path) => path.replace('dist/web', '');
 const page = readFileSync(new URL('web/index.html', root), 'utf8');
 writeFileSync(
   new URL('dist/web/index.html', root),
-  page.replace('./main.tsx', served(script)).replace('./main.css', served(cssBundle)).replace('./icon.svg', served(icon)),
+  page
+    .replace('./main.tsx', served(script))
+    .replace('./main.css', served(cssBundle))
+    .replace('./icon.svg', served(icon)),
 );

@@ -16,7 +16,10 @@ const MOST_OF_A_KIND = 50;
 const needs = operation(z.object({}), ({ hub }) =>
   hub.store.read((): Needs => {
     const { store, registry } = hub;
-    const waiting = registry.all().filter(({ status, asking }) => status === 'waiting' || asking.size > 0);
+    // Another node's permission prompts are for the person there.
+    const waiting = [...registry.all(), ...registry.remote()].filter(
+      ({ status, asking, remote }) => (status === 'waiting' && !remote) || asking.size > 0,
+    );
     const forPerson = readHistory(store, { place: 'person', limit: MOST_OF_A_KIND }).tasks;
     const dead = readHistory(store, { place: 'dead', limit: MOST_OF_A_KIND }).tasks;
     // The reminder of a long hold says nothing that the agent's own entry does not.

@@ -13,7 +13,7 @@ import { hasCode, messageOf, SynapseError } from '../core/errors.js';
 import { type NatsServer, readServers } from '../settings/nats.js';
 import { subjects } from './subjects.js';
 
-export const NATS_UNREACHABLE = 'NATS_UNREACHABLE';
+const NATS_UNREACHABLE = 'NATS_UNREACHABLE';
 const CONNECT_MS = 5000;
 const SHORTEST_PING_MS = 1000;
 

@@ -79,11 +79,10 @@ export class Federation implements Nodes {
     const { store } = this.#hub;
     const claim = { instance: this.#own.instance, force: takeName };
     const place = sha256([this.name, ...this.#servers].join(' '));
-    const opened = this.#line.open(claim);
     if (this.#own.joined === place && !takeName) {
-      await Promise.race([opened.catch(() => void this.#line.mend(claim)), delay(PATIENCE_MS)]);
+      await Promise.race([this.#line.open(claim).catch(() => void this.#line.mend(claim)), delay(PATIENCE_MS)]);
     } else {
-      await opened;
+      await this.#line.openPatiently(claim);
       await store.write(() => store.nodes.saveJoined(place));
     }
   }

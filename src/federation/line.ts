@@ -3,17 +3,17 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { JsMsg } from '@nats-io/jetstream';
 import type { Msg, NatsConnection } from '@nats-io/transport-node';
 import type { NatsSettings } from '../core/config.js';
-import { messageOf } from '../core/errors.js';
+import { hasCode, messageOf } from '../core/errors.js';
 import type { Log } from '../hub/hub.js';
 import { dial } from './dial.js';
-import { type Claim, openStreams, type Streams } from './streams.js';
+import { type Claim, NATS_NOT_READY, openStreams, type Streams } from './streams.js';
 import { subjects } from './subjects.js';
 
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 5000;
-const PULL_MS = 30_000;
+const ELECTION_MS = 15_000;
 // A request for mail dies with the server that held it. Missed heartbeats are what shows that.
-const PULL_HEARTBEAT_MS = { least: 1000, most: PULL_MS / 2 };
+const PULL_HEARTBEAT_MS = { least: 1000, most: 15_000 };
 
 export interface Connection extends Streams {
   nats: NatsConnection;
@@ -57,6 +57,17 @@ export class Line {
     });
   }
 
+  /** A cluster that has just started, or lost a server, needs some seconds to choose its leaders. */
+  async openPatiently(claim: Claim): Promise<void> {
+    for (const deadline = performance.now() + ELECTION_MS; ; await delay(FIRST_RETRY_MS)) {
+      try {
+        return await this.open(claim);
+      } catch (error) {
+        if (!hasCode(error, NATS_NOT_READY) || performance.now() > deadline) throw error;
+      }
+    }
+  }
+
   async mend(claim: Claim): Promise<void> {
     for (let wait = FIRST_RETRY_MS; !this.connection; wait = Math.min(2 * wait, LONGEST_RETRY_MS)) {
       await delay(wait);
@@ -76,9 +87,11 @@ export class Line {
     nats.subscribe(subjects.heartbeat('*'), {
       callback: (error, beat) => void (error || this.#events.heartbeat(beat)),
     });
+    const pulse = Math.min(Math.max(heartbeat, PULL_HEARTBEAT_MS.least), PULL_HEARTBEAT_MS.most);
     const messages = await mail.consume({
-      expires: PULL_MS,
-      idle_heartbeat: Math.min(Math.max(heartbeat, PULL_HEARTBEAT_MS.least), PULL_HEARTBEAT_MS.most),
+      // The client also waits this long when it finds the cluster without a leader.
+      expires: 2 * pulse,
+      idle_heartbeat: pulse,
       abort_on_missing_resource: true,
       callback: (message) => this.#events.mail(message, connection),
     });

@@ -97,13 +97,15 @@ export class Outbox {
 
   async #send(node: string, progress: Progress): Promise<void> {
     progress.sending = true;
+    let failed = false;
     while (progress.sent < progress.stored) {
       const connection = this.#line.connection ?? (await this.#line.ready());
       try {
         progress.sent = await this.#sendNext(connection, node, progress);
         this.#tidying ??= setTimeout(() => this.#hub.later(() => this.#tidy()), TIDY_MS).unref();
       } catch (error) {
-        this.#hub.log.warn({ node, cause: messageOf(error) }, 'NATS did not take mail');
+        if (!failed) this.#hub.log.warn({ node, cause: messageOf(error) }, 'NATS has not taken mail yet');
+        failed = true;
         await delay(RETRY_MS);
       }
     }

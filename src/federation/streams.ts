@@ -13,9 +13,9 @@ import {
 import { type NatsConnection, nanos, PermissionViolationError } from '@nats-io/transport-node';
 import type { NatsSettings } from '../core/config.js';
 import { messageOf, SynapseError } from '../core/errors.js';
-import { NATS_UNREACHABLE } from './dial.js';
 import { MAIL_STREAM, NAMES_STREAM, subjects } from './subjects.js';
 
+export const NATS_NOT_READY = 'NATS_NOT_READY';
 const API_MS = 3000;
 const PING_MS = 1000;
 // After a hub dies with mail in its hands, this is how long the next one waits for that mail.
@@ -121,14 +121,15 @@ function explain(error: unknown, nats: NatsConnection, node: string): SynapseErr
       `${at} does not let these credentials act as the node "${node}" (${denied.subject}). docs/nodes.md lists the permissions.`,
     );
   }
-  if (name === 'JetStreamNotEnabled') {
+  // The client says the same of a stream that has no leader just now.
+  if (name === 'JetStreamNotEnabled' && !nats.info?.jetstream) {
     return new SynapseError(
       'NATS_REFUSED',
-      `${at} has no JetStream for this account. Start it with -js, or add a jetstream block to its configuration.`,
+      `${at} has no JetStream. Start it with -js, or add a jetstream block to its configuration.`,
     );
   }
   return new SynapseError(
-    NATS_UNREACHABLE,
-    `${at} answers, but its JetStream is not ready (${messageOf(error)}). A cluster needs more than half of its servers.`,
+    NATS_NOT_READY,
+    `${at} answers, but its JetStream is not ready (${messageOf(error)}). The account must have JetStream, and a cluster more than half of its servers.`,
   );
 }

@@ -1,9 +1,7 @@
-import { fork } from 'node:child_process';
-import { once } from 'node:events';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { startHubWith } from '../support/own-hub.js';
 import { agentOf, contents, gate } from '../support/programs.js';
-import { newWorld, ROOT } from '../support/world.js';
+import { newWorld } from '../support/world.js';
 import { startLink, startNats } from './nats.mjs';
 import { configure, ended, laptopAndBuild, newNode, nodeStatus, own } from './nodes.js';
 
@@ -56,10 +54,7 @@ test.each([HOUR, -HOUR])('a time to live holds when a clock is %d ms off', async
   const laptop = await newNode('laptop', server);
   const build = configure(newWorld(), 'build', server);
   const shifted = build.file('clock.cjs', `const { now } = Date; Date.now = () => now() + ${offset};`);
-  const hub = fork(join(ROOT, 'dist/hub.js'), { execArgv: ['--require', shifted], env: build.environment() });
-  build.file('home/logs/hub.log', '');
-  hub.send({ home: build.home, launch: { settings: {} } });
-  expect((await once(hub, 'message'))[0]).toEqual({ result: 'listening' });
+  await startHubWith(build, ['--require', shifted]);
   const far = await agentOf(build, 'far', () => 'in time');
   await laptop.agent('build/far', { status: 'idle' });
 

@@ -48,7 +48,7 @@ export function Choice<Value extends string>({ label, options, value, onChange }
     <div class="choice" role="radiogroup" aria-label={label}>
       {(Object.keys(options) as Value[]).map((option) => (
         <label key={option} class="option">
-          <input type="radio" name={name} checked={option === value} onChange={() => onChange(option)} />
+          <input type="radio" name={name} value={option} checked={option === value} onChange={() => onChange(option)} />
           {options[option]}
         </label>
       ))}

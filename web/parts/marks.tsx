@@ -50,7 +50,8 @@ export function Avatar({ name }: { name: string }): VNode {
 
 /** Two letters, since claude and codex share their first. One wide character fills the room. */
 function initials([first = '', ...rest]: string[]): string {
-  const second = /^\w$/.test(first) && (rest.findLast((one) => /\d/.test(one)) ?? rest.find((one) => /[a-z]/i.test(one)));
+  const second =
+    /^\w$/.test(first) && (rest.findLast((one) => /\d/.test(one)) ?? rest.find((one) => /[a-z]/i.test(one)));
   return first.toUpperCase() + (second || '');
 }
 

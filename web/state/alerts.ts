@@ -26,7 +26,7 @@ export function headlineOf(need: Need): string {
   const { from, to, type } = need.task;
   if (need.kind === 'dead') return t.notDelivered(to);
   if (need.kind === 'question') return t.asksYou(to);
-  if (isFromRun(need)) return t.runAsks;
+  if (from === HUMAN && type !== null) return t.runAsks;
   return type === 'ESCALATION' ? t.escalates(from) : t.writesToYou(from);
 }
 

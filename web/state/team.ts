@@ -25,11 +25,6 @@ export function followTeam(): void {
   }, always);
 }
 
-/** The machine that it runs on; null for this one. */
-export function nodeOf(agent: Agent): string | null {
-  return (agent as { node?: string | null }).node ?? null;
-}
-
 export function agentsNamed(name: string): Agent[] {
   return (agents.value ?? []).filter((agent) => nameKey(agent.name) === nameKey(name));
 }

@@ -10,7 +10,7 @@ import { at } from '../state/api.js';
 import { showDialog } from '../state/dialog.js';
 import { useReading } from '../state/reading.js';
 import { hrefOf, route } from '../state/route.js';
-import { agents, nodeOf } from '../state/team.js';
+import { agents } from '../state/team.js';
 import { words } from '../words/index.js';
 
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
@@ -19,16 +19,14 @@ const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 export function AgentList(): VNode {
   const t = words();
   const all = agents.value ?? [];
-  const places = groupBy(all, (agent) =>
-    nodeOf(agent) ? `3${nodeOf(agent)}` : agent.project ? `1${agent.project}` : '2',
-  );
+  const places = groupBy(all, ({ node, project }) => (node ? `3${node}` : project ? `1${project}` : '2'));
   return (
     <section class="panel agent-list" aria-labelledby="agents-title">
       <header>
         <h2 id="agents-title">
           {t.views.agents} <span class="count">{all.length}</span>
         </h2>
-        <Button label={t.startAgent} icon={Plus} onClick={() => showDialog('start')} />
+        <Button label={t.newAgent} icon={Plus} onClick={() => showDialog('start')} />
       </header>
       <div class="scroller">
         {places.map(([key, members]) => (
@@ -60,7 +58,7 @@ export function AgentList(): VNode {
 
 function Place({ agent }: { agent: Agent }): VNode {
   const t = words();
-  const node = nodeOf(agent);
+  const { node } = agent;
   return (
     <h3 class="place" title={agent.project ?? undefined}>
       {node ? <Server size={14} /> : <FolderGit2 size={14} />}

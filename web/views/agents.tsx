@@ -11,7 +11,7 @@ import { useAction } from '../state/action.js';
 import { at, post, remove } from '../state/api.js';
 import { useReading } from '../state/reading.js';
 import { go, route } from '../state/route.js';
-import { addressOf, agents, nodeOf } from '../state/team.js';
+import { addressOf, agents } from '../state/team.js';
 import { LiveTerminal, ReadOnlyScreen } from '../terminal/panes.js';
 import { words } from '../words/index.js';
 import { AgentList } from './agent-list.js';
@@ -38,7 +38,7 @@ function AgentDetail({ agent }: { agent: Agent }): VNode {
   const t = words();
   const { id, name, status, profile, unit, groups, cwd, queued, waitingFor } = agent;
   const path = at`/api/agents/${id}`;
-  const local = nodeOf(agent) === null;
+  const local = agent.node === null;
   const stopped = status === 'stopped';
   const action = useAction();
   const [tab, setTab] = useState<'terminal' | 'messages'>('terminal');
@@ -102,7 +102,7 @@ function AgentDetail({ agent }: { agent: Agent }): VNode {
         {stopped && controls?.restart && (
           <Button label={t.start} icon={Play} tone="primary" busy={action.busy} onClick={() => action.run(start)} />
         )}
-        {local && stopped && <Button label={t.remove} icon={Trash2} onClick={() => setAsked('remove')} />}
+        {stopped && <Button label={t.remove} icon={Trash2} onClick={() => setAsked('remove')} />}
       </DetailHeader>
       <Failure text={action.failure} />
       <div class="detail-body">{body()}</div>

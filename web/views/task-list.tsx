@@ -1,5 +1,6 @@
 import { MessagesSquare } from 'lucide-preact';
 import type { VNode } from 'preact';
+import { HUMAN } from '../../src/core/agent.js';
 import type { Task } from '../../src/core/task.js';
 import { Avatar, FromTo, TaskStatus } from '../parts/marks.js';
 import { Command, Empty } from '../parts/notices.js';
@@ -37,7 +38,8 @@ export function NoMessages({ agentId }: { agentId?: string }): VNode {
 
 function TaskRow({ task }: { task: Task }): VNode {
   const { id, threadId, from, to, state, content, reply, error, question } = task;
-  const outcome = error ? `${error.code}: ${error.message}` : (question ?? reply);
+  // The question of a message to the person only says how to answer in a terminal.
+  const outcome = error ? `${error.code}: ${error.message}` : to === HUMAN ? reply : (question ?? reply);
   return (
     <a class="row task" href={hrefOf('threads', threadId, id)} aria-current={route.value.task === id}>
       <Avatar name={from} />

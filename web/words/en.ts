@@ -81,6 +81,7 @@ export const en = {
   node: (name: string) => `Node ${name}`,
   chooseAgent: 'Choose an agent to see its terminal and messages.',
   noSuchAgent: 'This agent has been removed.',
+  newAgent: 'New agent',
   startAgent: 'Start agent',
   start: 'Start',
   starting: 'Starting…',

@@ -92,6 +92,7 @@ export const ja: Words = {
   node: (name) => `ノード ${name}`,
   chooseAgent: 'エージェントを選ぶと、ターミナルとメッセージが表示されます。',
   noSuchAgent: 'このエージェントは削除されました。',
+  newAgent: '追加',
   startAgent: 'エージェントを起動',
   start: '起動',
   starting: '起動中…',
