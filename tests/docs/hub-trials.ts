@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { freePorts } from '../tls/pki.js';
+import { withPebble } from '../tls/pebble.js';
+import { HEALTHY } from '../tls/pki.js';
 import { adapted, type Trials } from './reader.js';
 
 // No test listens beyond loopback.
@@ -40,6 +41,23 @@ export const HUB_TRIALS: Trials = {
         const { url } = await world.json(['hub', 'status']);
         expect(await sh(`curl -s -H 'Host: hub.example.com' ${url}/healthz; synapse hub stop`)).toContain('"ok"');
       }
+    },
+    async '--agree-terms'(text, { world, sh }) {
+      const { health } = await withPebble(world);
+      await sh(adapted(text, { ...ON_LOOPBACK, 'hub.example.com': 'hub.test' }));
+      expect(await health(await world.json(['hub', 'status']))).toMatchObject(HEALTHY);
+    },
+    async agree_terms(text, { world }) {
+      const { acme, health } = await withPebble(world);
+      const config = adapted(text, {
+        ...ON_LOOPBACK,
+        'hub.example.com': 'hub.test',
+        'challenge_port: 80': `challenge_port: ${acme.challenge_port}`,
+        'https://acme-v02.api.letsencrypt.org/directory': acme.directory,
+        'ca_file: ': `ca_file: ${acme.ca_file} `,
+      });
+      world.file('.a2a/config.yaml', `port: 0\n${config}`);
+      expect(await health(await world.json(['hub', 'start']))).toMatchObject(HEALTHY);
     },
     async 'connect({ url'(text, reader) {
       await reader.world.json(['hub', 'start', '--https']);
