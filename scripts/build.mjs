@@ -3,14 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
 import { licenceNotices } from './licences.mjs';
-
-// For `npm install -g <git url>`, npm runs this without having installed the tools.
-const { build } = await import('esbuild').catch(() => {
-  console.error('The build tools are missing. In a checkout, run `npm ci`.');
-  console.error('To install globally from git, run `npm install -g "./$(npm pack --silent <git url>)"`.');
-  process.exit(1);
-});
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const manifest = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));

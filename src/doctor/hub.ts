@@ -4,6 +4,7 @@ import { HUB_UNREACHABLE, httpCall } from '../client/endpoint.js';
 import { lastLaunch } from '../client/start-hub.js';
 import { hasCode, messageOf } from '../core/errors.js';
 import type { Home } from '../core/home.js';
+import type { NodeStatus } from '../core/nodes.js';
 import type { HubStatus } from '../core/wire.js';
 import { refuseIfNewer } from '../store/migrate.js';
 import { checkCertificates } from './certificates.js';
@@ -18,6 +19,7 @@ export async function checkHub(home: Home): Promise<Finding[]> {
   const status = await asking.catch(() => undefined);
   return [
     await examine('hub', `See ${home.file('logs', 'hub.log')}.`, () => checkProcess(home, asking, patience)),
+    ...(status?.nats ? [{ check: 'nats', ...checkNats(status.nats) }] : []),
     ...(status ? await checkCertificates(home, status) : []),
     await examine('database', 'Mend `sqlite` and `home` first, and close any program that has locked the file.', () =>
       checkDatabase(home.file('synapse.db')),
@@ -48,6 +50,11 @@ async function checkProcess(home: Home, asking: Promise<HubStatus>, patience: Ab
       `Run \`synapse hub start\`. If it crashed, ${log} says why.`,
     );
   }
+}
+
+function checkNats({ node, servers, fault, unsent }: NodeStatus): Outcome {
+  if (fault === null) return ok(`the node ${node}, on ${servers.join(', ')}`);
+  return warning(fault, `The hub works locally and keeps trying. Batches of mail that wait: ${unsent}.`);
 }
 
 async function checkDatabase(file: string): Promise<Outcome> {

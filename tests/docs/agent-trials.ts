@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { startChat } from '../lab/services.mjs';
 import { FAKE_AGENT, ROOT } from '../support/world.js';
 import { BASH, Tmux } from '../tmux/server.js';
+import { fence } from './pages.js';
 import { adapted, type Reader, type Trials } from './reader.js';
 
 /** Types a line into a new terminal. */
@@ -38,6 +39,16 @@ const README = { 'synapse claude': quickStart, 'connect()': askFromCode };
 export const AGENT_TRIALS: Trials = {
   'README.md': README,
   'README.ja.md': README,
+  'docs/drivers.md': {
+    async idle_regex(text, { file, world }) {
+      await world.start(file('sqlite.yaml', text));
+      expect((await world.ask('sqlite', 'select abs(-9223372036854775808);')).error.code).toBe('EXECUTION_FAILED');
+    },
+    async 'synapse start'(text, { file, sh }) {
+      file('sqlite.yaml', fence('docs/drivers.md', 'idle_regex'));
+      expect(await sh(text)).toMatch(/^42$/m);
+    },
+  },
   'docs/messages.md': {
     async 'synapse cancel'(text, reader) {
       await reader.standIn('codex');

@@ -1,7 +1,10 @@
 // The examples about the hub's settings, and about reaching it from elsewhere.
-import { readFileSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { startNats } from '../nodes/nats.mjs';
+import { configure, knows, newNode, own } from '../nodes/nodes.js';
+import { agentOf } from '../support/programs.js';
 import { withPebble } from '../tls/pebble.js';
 import { HEALTHY } from '../tls/pki.js';
 import { adapted, type Trials } from './reader.js';
@@ -17,6 +20,63 @@ export const HUB_TRIALS: Trials = {
       world.file('.a2a/config.yaml', adapted(text, { 8090: 0 }));
       await world.json(['send', 'human', 'Look here'], { env });
       expect(await sh('cat ~/told')).toBe('human: Look here\n');
+    },
+  },
+  'docs/dashboard.md': {
+    async 'synapse ui'(text, { sh, program }) {
+      await sh('mkfifo ~/opened');
+      for (const opener of ['xdg-open', 'open']) program(opener, 'curl -s "$1" > ~/opened');
+      expect(await sh(`${text}cat ~/opened`)).toContain('<title>Synapse</title>');
+    },
+  },
+  'docs/monitoring.md': {
+    async '--scope metrics'(text, { sh }) {
+      expect(await sh(text)).toContain('synapse_build_info');
+    },
+  },
+  'docs/troubleshooting.md': {
+    async 'synapse doctor'(text, { sh }) {
+      expect(await sh(text)).toMatch(/claude +[\d.]+, as tested.*Noted/s);
+    },
+  },
+  'docs/nodes.md': {
+    async '--expose codex'(text, { world, sh }) {
+      const server = await startNats(own);
+      await sh(adapted(text, { 4222: server.port }));
+      await (await newNode('laptop', server)).agent('build/codex', { status: 'idle' });
+      expect((await world.json(['hub', 'status'])).nats.connected).toBe(true);
+    },
+    async '--node laptop'(text, { world, sh }) {
+      const server = await startNats(own);
+      await agentOf(await newNode('build', server), 'codex', () => 'All pass.');
+      const [join, ...rest] = adapted(text, { 4222: server.port }).split('\n');
+      await sh(join);
+      await world.agent('build/codex');
+      expect(await sh(rest.join('\n'))).toMatch(/build\/codex.*All pass/s);
+    },
+    async password_file(text, { world }) {
+      const { port } = await startNats(
+        own,
+        'jetstream { store_dir: "." }, authorization { user: build, password: pw }',
+      );
+      world.file('.a2a/nats.password', 'pw\n');
+      world.file(
+        '.a2a/config.yaml',
+        `port: 0\n${adapted(text, { 'tls://nats.example.com:4222': `127.0.0.1:${port}` })}`,
+      );
+      expect((await world.json(['hub', 'start'])).nats).toMatchObject({ node: 'build', connected: true });
+    },
+    async '--check-on'(text, { world, sh, standIn }) {
+      const server = await startNats(own);
+      const names = ['build', 'ci1', 'ci2'];
+      for (const name of names) {
+        const node = await newNode(name, server, { allow_checks: ['./ci.sh'] });
+        chmodSync(node.file('ci.sh', '#!/bin/sh\n'), 0o755);
+      }
+      await configure(world, 'laptop', server).json(['hub', 'start']);
+      await knows(world, ...names);
+      await standIn('claude', () => 'Pushed.');
+      expect(await sh(text)).toMatch(/Pushed.*verified|verified.*Pushed/s);
     },
   },
   'docs/security.md': {

@@ -96,7 +96,10 @@ export const PROGRAM_TRIALS: Trials = {
       await reader.standIn('codex');
       const room = Object.assign(new Mailroom(reader.world), { outbox: join(reader.world.work, 'mail/claude_outbox') });
       if (text.startsWith('{')) {
-        const answer = await (await openMailroom(reader)).ask('q1.json', '{"type":"QUESTION","target":"codex","question":"?"}');
+        const answer = await (await openMailroom(reader)).ask(
+          'q1.json',
+          '{"type":"QUESTION","target":"codex","question":"?"}',
+        );
         return expect(Object.keys(answer).sort()).toEqual(['file', ...Object.keys(JSON.parse(text))].sort());
       }
       const lines = text.trim().split('\n');

@@ -36,7 +36,10 @@ export async function newReader() {
     child.stdin.end();
     let output = '';
     for (const stream of [child.stdout, child.stderr])
-      stream.setEncoding('utf8').on('data', (chunk) => child.emit('output', (output += chunk)));
+      stream.setEncoding('utf8').on('data', (chunk) => {
+        output += chunk;
+        child.emit('output');
+      });
     let open = true;
     const closed = once(child, 'close').finally(() => (open = false));
     // Its jobs in the background end with it.

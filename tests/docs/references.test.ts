@@ -8,7 +8,12 @@ import { PAGES, tokensOf } from './pages.js';
 function anchorsOf(page: string) {
   return tokensOf(page)
     .filter((_, at, tokens) => tokens[at - 1]?.type === 'heading_open')
-    .map(({ content }) => content.toLowerCase().replace(/[^\p{L}\p{N} _-]/gu, '').replaceAll(' ', '-'));
+    .map(({ content }) =>
+      content
+        .toLowerCase()
+        .replace(/[^\p{L}\p{N} _-]/gu, '')
+        .replaceAll(' ', '-'),
+    );
 }
 
 function linksOf(page: string) {

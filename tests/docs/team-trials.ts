@@ -64,7 +64,9 @@ export const TEAM_TRIALS: Trials = {
     async '"version": 2'(text, reader) {
       const report = await reader.sh('synapse attest --json -- echo 7 2>/dev/null');
       expect(Object.keys(JSON.parse(report))).toEqual(Object.keys(JSON.parse(text)));
-      expect(await verifyReport(report, { check: 'echo 7', home: reader.world.home })).toMatchObject({ verdict: 'verified' });
+      expect(await verifyReport(report, { check: 'echo 7', home: reader.world.home })).toMatchObject({
+        verdict: 'verified',
+      });
     },
   },
   'docs/teams.md': {
@@ -79,7 +81,9 @@ export const TEAM_TRIALS: Trials = {
       reader.file('team.yaml', `agents: [{ name: ops, profile: shell, accept: [all] }]\n${bridge}`);
       reader.world.onClose(() => reader.sh('synapse down'));
       await reader.sh('synapse up');
-      expect(await new Mailroom(reader.world).ask('q.json', question('ops', 'echo hi'))).toMatchObject({ answer: 'hi' });
+      expect(await new Mailroom(reader.world).ask('q.json', question('ops', 'echo hi'))).toMatchObject({
+        answer: 'hi',
+      });
     },
   },
   'docs/workflows.md': {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { findingsOf } from '../doctor/machine.js';
 import { startHubWith } from '../support/own-hub.js';
 import { agentOf, contents, gate } from '../support/programs.js';
 import { newWorld } from '../support/world.js';
@@ -44,6 +45,7 @@ test('a hub that has joined before starts without NATS, and sends later', async 
   await laptop.json(['hub', 'stop']);
   await server.kill();
   expect((await laptop.json(['hub', 'start'])).nats).toMatchObject({ connected: false });
+  expect(await findingsOf(laptop, 'nats')).toMatchObject([{ status: 'warning' }]);
   const [task] = await laptop.json(['send', 'far', 'hello']);
   await server.start();
   expect((await ended(laptop, task)).reply).toBe('far');
