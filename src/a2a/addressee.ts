@@ -30,5 +30,5 @@ export function findTask({ hub, sender, to }: { hub: Hub; sender: Sender; to: Ad
 
 /** An agent that runs what it is sent would run a file's path, or a piece of JSON, as a command. */
 export function takesOnlyText({ members }: Addressee): boolean {
-  return members.some(({ traits }) => traits.executes);
+  return members.some(({ runsText }) => runsText);
 }

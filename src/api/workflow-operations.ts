@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { HUMAN, nameKey } from '../core/agent.js';
 import { InvalidTargetError, SynapseError } from '../core/errors.js';
+import { splitNode } from '../core/nodes.js';
 import { ANY, inSet, resolveTargets, splitTargets } from '../core/targets.js';
 import { isFinished, TASK_STATES } from '../core/task.js';
 import {
@@ -13,7 +14,7 @@ import {
 } from '../core/workflow-wire.js';
 import { publish } from '../hub/envelopes.js';
 import type { Member } from '../hub/member.js';
-import { type Sender, viewpoint } from '../hub/sender.js';
+import type { Sender } from '../hub/sender.js';
 import { type RunRecord, toRunSummary, WorkflowRunTable } from '../store/workflow-runs.js';
 import { type Call, type Operation, operation, requireOwner } from './operation.js';
 import type { Route } from './routes.js';
@@ -39,11 +40,12 @@ const described = byId.extend({
 
 const recipients = byOwner(z.object({ id: optional(label), target: label }), (call, table, { id, target }) =>
   candidates(call, id === undefined ? call.sender : inProjectOf(found(table, id), call.sender), target).map(
-    ({ name, status, traits, record }) => ({
+    ({ name, status, traits, record, remote, runsText }) => ({
       name,
       stopped: status === 'stopped',
-      executes: traits.executes,
-      profileRef: record.relaunch?.profile ?? null,
+      executes: runsText,
+      // Of another node's profiles, only a shipped one is known here.
+      profileRef: remote && traits.profile === 'shell' ? 'shell' : (record.relaunch?.profile ?? null),
     }),
   ),
 );
@@ -164,14 +166,16 @@ function candidates({ hub }: Call, sender: Sender, target: string): Member[] {
   const words = splitTargets(target);
   const [word = ''] = words;
   if (words.length === 1 && nameKey(word) === HUMAN) return [];
-  const all = hub.registry.all();
-  const members = resolveTargets(words, all, viewpoint(sender));
+  const all = hub.registry.visibleTo(sender);
+  const members = resolveTargets(words, all, hub.registry.viewpoint(sender));
   if (words.length !== 1 || members.length !== 1) {
     throw new InvalidTargetError(
       `A step goes to one agent, and "${target}" stands for ${members.length}. Use a name, any:<group>, or parallel steps.`,
     );
   }
-  return nameKey(word).startsWith(ANY) ? all.filter((member) => inSet(word.slice(ANY.length), member)) : members;
+  if (!nameKey(word).startsWith(ANY)) return members;
+  const [node, set] = splitNode(nameKey(word).slice(ANY.length));
+  return all.filter((one) => inSet(set, one) && (node === null || node === (one.remote?.node ?? hub.nodes?.name)));
 }
 
 /** A run may be resumed from any folder, and still means the agents that it began with. */

@@ -10,7 +10,7 @@ export async function loadTeam(file: string): Promise<Team> {
   if (!existsSync(file))
     throw new SynapseError(
       'INVALID_FILE',
-      `There is no ${file}. Name a team file; docs/teams.md shows how to write one.`,
+      `There is no ${file}. Name a team file, or write one with \`synapse init\`.`,
     );
   return (await import('../workflow/team-file.js')).readTeam(file);
 }

@@ -85,7 +85,7 @@ export interface TaskPage {
   next: string | null;
 }
 
-export const EVENT_TYPES = [
+const EVENT_TYPES = [
   'task.queued',
   'task.delivered',
   'task.updated',

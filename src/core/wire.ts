@@ -78,6 +78,8 @@ export interface Whereabouts {
   /** What its own hub knows it by. The person there has the key 0. */
   key: number;
   name: string;
+  /** It runs what it is sent. Its traits here do not say so, since its own hub decides what it takes. */
+  executes: boolean;
   /** False for the person, and for an agent that is no longer exposed but still owes an answer. */
   listed: boolean;
 }

@@ -41,17 +41,17 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
     notify: config.notify,
     shippedProfiles: shippedProfileNames(),
   });
-  const { take_name = false, ...flags } = launch.flags ?? {};
-  await hub.nodes?.start(take_name);
   const gate = new Gate(hub, ownerToken(home), config.auth, new Origins(config));
   const a2a = startA2a(hub, gate, config);
   const forAgents = agentApp(hub, gate, a2a);
 
+  const withdraw = (): void => {
+    for (const file of [home.hubState, home.hubSocket]) rmSync(file, { force: true });
+  };
   const stop = async (): Promise<never> => {
     await hub.nodes?.leave();
     log.info({}, 'hub stopped');
-    rmSync(home.hubState, { force: true });
-    rmSync(home.hubSocket, { force: true });
+    withdraw();
     store.close();
     process.exit(0);
   };
@@ -67,6 +67,7 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
   const app = hubApp(hub, gate, { status, stop }, a2a);
   const newServer = (secure?: ServerTls): Server => acceptUpgrades(serverFor(app, config.limits, secure), hub, gate);
   const { port, ...urls } = await openHubPorts(config, launch.lastPort, newServer(), tls && newServer(tls));
+  const { take_name = false, ...flags } = launch.flags ?? {};
   writeFileSync(home.hubState, JSON.stringify({ ...launch, flags, lastPort: port }));
 
   const local = newServer().on('connection', (connection) => gate.trust(connection));
@@ -77,6 +78,11 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
   process.on('uncaughtException', (error) => {
     log.error({ err: error }, 'hub crashed');
     process.exit(1);
+  });
+  // Last, so that agents can return while NATS takes its time.
+  await hub.nodes?.start(take_name).catch((error) => {
+    withdraw();
+    throw error;
   });
   log.info(status(), 'hub started');
 }

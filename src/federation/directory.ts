@@ -17,6 +17,7 @@ const THE_PERSON: Listing = {
   groups: [],
   capabilities: [],
   takesInput: false,
+  executes: false,
   status: 'idle',
   waitingFor: null,
   load: 0,
@@ -146,7 +147,8 @@ export class Directory {
 }
 
 /** Its own hub judges what it accepts and reads its replies, so nothing here does. */
-function traitsOf(node: string, { key, name, profile, unit, groups, capabilities, takesInput }: Listing): AgentTraits {
+function traitsOf(node: string, listing: Listing): AgentTraits {
+  const { key, name, profile, unit, groups, capabilities, takesInput, executes } = listing;
   return {
     profile,
     unit,
@@ -164,6 +166,6 @@ function traitsOf(node: string, { key, name, profile, unit, groups, capabilities
     detection: { enabled: false, additional_patterns: [] },
     hostPid: null,
     socket: null,
-    remote: { node, key, name, listed: key !== PERSON_KEY },
+    remote: { node, key, name, executes, listed: key !== PERSON_KEY },
   };
 }

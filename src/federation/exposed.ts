@@ -10,6 +10,12 @@ import type { Listing } from './letters.js';
 // A busy agent changes its status at every task.
 const TELL_EVERY_MS = 250;
 
+interface Entry {
+  member: Member;
+  listing: Listing;
+  text: string;
+}
+
 /** Which of this hub's agents each node may see and reach, and telling it of them. */
 export class Exposed {
   readonly #hub: Hub;
@@ -60,16 +66,17 @@ export class Exposed {
     }, TELL_EVERY_MS).unref();
   }
 
-  #listings(): { member: Member; listing: Listing; text: string }[] {
+  #listings(): Entry[] {
     return this.#hub.registry.all().map((member) => {
-      const { key, id, name, status, waitingFor, load, traits } = member;
-      const { profile, unit, groups, capabilities, takesInput = false } = traits;
-      const listing = { key, id, name, profile, unit, groups, capabilities, takesInput, status, waitingFor, load };
+      const { key, id, name, status, waitingFor, load } = member;
+      const { profile, unit, groups, capabilities, executes, takesInput = false } = member.traits;
+      const traits = { profile, unit, groups, capabilities, executes, takesInput };
+      const listing = { key, id, name, status, waitingFor, load, ...traits };
       return { member, listing, text: JSON.stringify(listing) };
     });
   }
 
-  #tell(node: string, listings: { member: Member; listing: Listing; text: string }[]): void {
+  #tell(node: string, listings: Entry[]): void {
     const before = this.#told.get(node);
     const shown = listings.filter(({ member }) => this.to(node, member));
     const now = new Map(shown.map(({ member, text }) => [member.key, text]));

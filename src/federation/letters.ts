@@ -18,6 +18,7 @@ const listing = z.object({
   groups: z.array(word),
   capabilities: z.array(z.string()),
   takesInput: z.boolean(),
+  executes: z.boolean(),
   status: z.enum(AGENT_STATUSES),
   waitingFor: z.string().nullable(),
   load: count,

@@ -63,6 +63,11 @@ export class Member implements Addressee {
     return this.record.traits.remote;
   }
 
+  /** It runs what it is sent, here or on its own node. */
+  get runsText(): boolean {
+    return this.remote?.executes ?? this.traits.executes;
+  }
+
   /** It stands for the person at another node. */
   get isPerson(): boolean {
     return this.remote?.key === PERSON_KEY;

@@ -63,7 +63,7 @@ export function mergeNats(written: Partial<NatsSettings> = {}, flags: Partial<Na
   return { ...settings, node: readNode(settings.node), checks_from: settings.checks_from?.map(readNode) ?? null };
 }
 
-export function readNode(text: string): string {
+function readNode(text: string): string {
   const name = nameKey(text.trim());
   if (!NODE_NAME.test(name)) throw invalid(`"${text}" cannot name a node. Use ${NODE_NAME_HELP}.`);
   return name;

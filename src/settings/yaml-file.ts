@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
-import { messageOf, SynapseError } from '../core/errors.js';
+import { hasCode, messageOf, SynapseError } from '../core/errors.js';
 import { nearNames } from '../core/near-names.js';
 
 type KeyPath = readonly PropertyKey[];
@@ -75,7 +75,10 @@ function readText(file: string): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
   } catch (cause) {
-    throw new SynapseError('INVALID_FILE', `${file}: cannot be read as UTF-8 text: ${messageOf(cause)}`, { cause });
+    const problem = hasCode(cause, 'ENOENT')
+      ? 'there is no such file.'
+      : `cannot be read as UTF-8 text: ${messageOf(cause)}`;
+    throw new SynapseError('INVALID_FILE', `${file}: ${problem}`, { cause });
   }
 }
 

@@ -45,7 +45,7 @@ export function eventsOf(db: Database, taskSeq: number, after: number): TaskEven
     .all(after, taskSeq);
 }
 
-export function taskBySeq(db: Database, seq: number): TaskRecord | undefined {
+function taskBySeq(db: Database, seq: number): TaskRecord | undefined {
   return db.sql<TaskRecord>(`${SELECT_TASKS} WHERE t.seq = ?`).get(seq);
 }
 

@@ -21,7 +21,7 @@ export interface RunOptions {
 /** It either came to its own end, or `failure` says why not. `stderr` is only the end of what was printed there. */
 export type Run = { stdout: string; stderr: string } & ({ exitCode: number } | { failure: string });
 
-export const LARGEST_OUTPUT = 8 * 1024 * 1024;
+const LARGEST_OUTPUT = 8 * 1024 * 1024;
 export const CHECK_TIME_LIMIT_MS = 30_000;
 export const WORK_TIME_LIMIT_MS = 600_000;
 const TAIL_BYTES = 2000;

@@ -165,6 +165,25 @@ describe('a task', () => {
   });
 });
 
+test("a team starts beside another node's agents, and a workflow uses them", async () => {
+  const { laptop, build } = await laptopAndBuild();
+  await build.start('shell', ['--group', 'runners', '--accept', 'laptop/human']);
+  await agentOf(build, 'far', ({ content }) => `far read ${content.split('\n')[0]}`);
+  await laptop.agent('build/far');
+  expect(await laptop.json(['up', laptop.file('team.yaml', 'agents: [{ name: near, profile: node }]')])).toHaveLength(
+    1,
+  );
+
+  const run = (...steps) => laptop.run(['run', laptop.file('flow.yaml', JSON.stringify({ steps }))]);
+  const done = await run(
+    { id: 'a', to: 'any:build/runners', command: 'echo 42' },
+    { id: 'b', to: 'far', prompt: '{{ a.reply }}' },
+  );
+  expect(done.code, done.stderr).toBe(0);
+  expect((await laptop.json(['history']))[0].reply).toBe('far read 42');
+  expect((await run({ id: 'a', to: 'build/shell', prompt: 'Hello' })).stderr).toContain('runs what it is sent');
+});
+
 describe('a thread', () => {
   test('takes an escalation to the person who started it, and the answer back', async () => {
     const { laptop, build } = await laptopAndBuild();

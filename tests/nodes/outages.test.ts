@@ -25,14 +25,19 @@ test('a node that is cut off works on, and all that is owed arrives when it retu
   await laptop.agent('build/far', { status: 'stopped', waitingFor: 'its node, build, to come back' });
   await nodeStatus(laptop, ({ connected }) => !connected);
   const [out, back] = [await laptop.send('far', 'out'), await build.send('near', 'back')];
+  expect(await laptop.run(['send', 'far', 'waited', '--wait'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('stopped or offline'),
+  });
   expect((await laptop.ask('near', 'local')).reply).toBe('near');
   expect((await laptop.run(['hub', 'status'])).stdout).toContain('cut off from NATS');
 
   link.heal();
   expect((await ended(laptop, long)).reply).toBe('done meanwhile');
   expect([(await ended(laptop, out)).reply, (await ended(build, back)).reply]).toEqual(['far', 'near']);
+  await build.until(() => far.length === 3);
   expect([contents(far), contents(near)]).toEqual([
-    ['long', 'out'],
+    ['long', 'out', 'waited'],
     ['local', 'back'],
   ]);
   await laptop.agent('build/far', { status: 'idle' });

@@ -1,7 +1,7 @@
 import { effect, type Signal, signal } from '@preact/signals';
 
-export const THEMES = ['system', 'light', 'dark'] as const;
-export const LANGUAGES = ['en', 'ja'] as const;
+const THEMES = ['system', 'light', 'dark'] as const;
+const LANGUAGES = ['en', 'ja'] as const;
 
 const browsersLanguage = navigator.languages
   .map((tag) => LANGUAGES.find((one) => one === tag.split('-')[0]))

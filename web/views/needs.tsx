@@ -66,7 +66,7 @@ export function NeedsYou(): VNode {
 }
 
 /** `onDone` takes the focus from a card that is about to go. */
-export function NeedCard({ need, onDone }: { need: Need; onDone?(): void }): VNode {
+function NeedCard({ need, onDone }: { need: Need; onDone?(): void }): VNode {
   const t = words();
   const action = useAction();
   const { task } = need;

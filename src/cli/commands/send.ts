@@ -123,10 +123,14 @@ async function noteStopped(hub: Connection, tasks: Task[]): Promise<number> {
   const open = tasks.filter(({ state }) => !isFinished(state));
   if (open.length === 0) return 0;
   const { agents } = await hub.call('overview', {});
-  const parked = open.filter(({ to }) =>
-    agents.some(({ name, status, queued }) => name === to && status === 'stopped' && queued > 0),
-  );
-  for (const { to, id } of parked)
-    note(`${to} is stopped. Task ${id} waits for its return: \`synapse restart ${to}\`.`);
+  const parked = open.flatMap(({ to, id }) => {
+    const agent = agents.find(
+      ({ name, status, queued, node }) => name === to && status === 'stopped' && (queued > 0 || node),
+    );
+    if (!agent) return [];
+    const next = agent.node ? `task ${id} --wait` : `restart ${to}`;
+    return `${to} is ${agent.node ? 'stopped or offline' : 'stopped'}. Task ${id} waits for its return: \`synapse ${next}\`.`;
+  });
+  for (const line of parked) note(line);
   return parked.length;
 }

@@ -39,7 +39,7 @@ async function up(file: string, flags: JsonFlag & { tmux?: boolean }): Promise<v
     throw new SynapseError('MISSING_PROGRAM', '"tmux" was not found. Install it, or leave --tmux out.');
 
   const hub = connectHere();
-  const { agents: known } = await hub.call('overview', {});
+  const known = (await hub.call('overview', {})).agents.filter(({ node }) => !node);
   for (const seat of seats) seat.running = await runningAs(seat, known, hub);
   // One at a time, as members may share one.
   for (const { member, running } of seats)

@@ -5,7 +5,7 @@ import { locatePane } from './locate.js';
 import { isShell, nameOf, profileFor, programIn } from './programs.js';
 
 /** The profile of a program that Synapse does not know. */
-export const UNKNOWN_PROGRAM = 'tmux';
+const UNKNOWN_PROGRAM = 'tmux';
 
 export interface PaneRequest {
   target: string;
