@@ -17,7 +17,8 @@ import { MAIL_STREAM, NAMES_STREAM, subjects } from './subjects.js';
 
 export const NATS_NOT_READY = 'NATS_NOT_READY';
 const API_MS = 3000;
-const PING_MS = 1000;
+// Only a connection that has died unnoticed makes anyone wait this long.
+const PING_MS = 3000;
 // After a hub dies with mail in its hands, this is how long the next one waits for that mail.
 const ACK_WAIT_MS = 2000;
 

@@ -15,7 +15,10 @@ export interface YamlFile<T> {
 const NULL = /^(?:|~|null|Null|NULL)$/;
 /** Slips that the parser's own message does not name. */
 const SYNTAX_SLIPS: [RegExp, string][] = [
-  [/^\s*[\w-]+(?:：|:[\u00a0\u3000])/, 'a key takes a plain colon and space, not a full-width or non-breaking one'],
+  [
+    /^\s*(?:- +)?[\w-]+(?:：|:[\u00a0\u3000])/,
+    'a key takes a plain colon and space, not a full-width or non-breaking one',
+  ],
   [/^```/, 'remove the Markdown code fence'],
   [/[[{,:] *\$\{/, 'inside brackets or braces, put quotes around a value that holds a variable'],
 ];

@@ -56,6 +56,7 @@ it.each([
   ['env:\n\tA: b', 'a.yaml:2: not valid YAML'],
   ['name: !important x', 'a.yaml:1: not valid YAML'],
   ['name:\u00a0a\non: true', 'a.yaml:1: not valid YAML: a key takes a plain colon and space'],
+  ['args:\n  - a:\u00a0b\n    c: d', 'a.yaml:2: not valid YAML: a key takes a plain colon and space'],
   ['```yaml\nname: a\n```', 'remove the Markdown code fence'],
   [`args: [\${PROFILE_DIR}/a]`, 'put quotes around'],
   ['name: *nowhere', 'not valid YAML'],
