@@ -11,7 +11,7 @@ function expectError(task, code) {
   if (task.error?.code !== code) throw new Error(`Expected ${code}, got ${JSON.stringify(task)}`);
 }
 
-/** Starts the agents that stay. Each job is `[seconds between runs, work]`, and checks its own result. */
+/** Starts the agents that stay. Each job is `[seconds between runs at a person's pace, work]`, and checks its own result. */
 export async function startTraffic(stage) {
   const hub = await stage.connect();
   const { url, pid } = await stage.synapse(['hub', 'status']);

@@ -1,4 +1,4 @@
-// Runs steady, light traffic, and says whether memory and open files level off. Exits 1 when they do not.
+// Runs steady traffic, and says whether memory and open files level off. Exits 1 when they do not.
 // Usage: node bench/soak.mjs [--minutes 20] [--json]
 import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -9,6 +9,8 @@ import { startTraffic } from './soak-traffic.mjs';
 import { Stage } from './stage.mjs';
 
 const SAMPLES_PER_QUARTER = 30;
+// Scrollback and V8's heap grow until they are full. At a person's pace they are still filling after 20 minutes.
+const PACE = 15;
 // A heap swings between collections, and a job may hold a socket just when the files are counted.
 const GAUGES = [
   { what: 'memory (MB)', read: ownMegabytes, allowed: (before) => before * 1.05 },
@@ -38,7 +40,7 @@ async function soak(stage) {
     while (!over.signal.aborted) {
       await Promise.all([
         work(++runs).catch(({ message }) => failures.push(`${name}: ${message}`)),
-        pause(seconds * 1000),
+        pause((seconds * 1000) / PACE),
       ]);
     }
   });

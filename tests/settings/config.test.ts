@@ -16,6 +16,7 @@ const defaults = {
   log: 'info',
   notify: null,
   push_allow: [],
+  nats: null,
   limits: DEFAULT_LIMITS,
 };
 
