@@ -7,8 +7,8 @@ import { publicKeyOf } from '../verify/receipt.js';
 import type { Federation } from './federation.js';
 import type { Listing } from './letters.js';
 
-// A busy agent changes its status at every task.
-const TELL_EVERY_MS = 250;
+// A busy agent changes its status at every task, and every node tells every other.
+const REST_MS = { least: 250, perNode: 50 };
 
 interface Entry {
   member: Member;
@@ -59,11 +59,13 @@ export class Exposed {
     if (!this.#changed || this.#resting || this.#exposures.length === 0) return;
     this.#changed = false;
     const listings = this.#listings();
-    for (const node of this.#federation.presence.heard()) this.#tell(node, listings);
+    const nodes = this.#federation.presence.heard();
+    for (const node of nodes) this.#tell(node, listings);
+    const rest = Math.max(REST_MS.least, REST_MS.perNode * nodes.length);
     this.#resting = setTimeout(() => {
       this.#resting = undefined;
       if (this.#changed) this.#hub.later(() => {});
-    }, TELL_EVERY_MS).unref();
+    }, rest).unref();
   }
 
   #listings(): Entry[] {
