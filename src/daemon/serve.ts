@@ -9,6 +9,7 @@ import type { Home } from '../core/home.js';
 import type { HubLaunch } from '../core/launch.js';
 import { ownerToken } from '../core/owner-token.js';
 import type { HubStatus } from '../core/wire.js';
+import { keepNews } from '../federation/news.js';
 import { Hub } from '../hub/hub.js';
 import { loadConfig } from '../settings/config.js';
 import { shippedProfileNames } from '../settings/profile-folders.js';
@@ -33,6 +34,7 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
   const join = config.nats ? await federationFor(store, config.nats) : undefined;
   const hub = new Hub({
     join,
+    unjoined: (type, task) => keepNews(store, type, task),
     home,
     store,
     log,

@@ -6,14 +6,16 @@ import { checkMessageSize } from '../core/size.js';
 import { isFinished, taskError } from '../core/task.js';
 import type { TaskChecks } from '../core/verification.js';
 import type { Hub } from '../hub/hub.js';
-import { nodeOf, remoteAuthority } from '../hub/remote-origin.js';
+import { remoteAuthority } from '../hub/remote-origin.js';
 import type { Recipient } from '../hub/router.js';
 import type { Sender } from '../hub/sender.js';
-import { fromJson } from '../store/database.js';
-import { PERSON_KEY, type TaskRecord, toTask } from '../store/records.js';
+import { hasTimedOut, PERSON_KEY, type TaskRecord } from '../store/records.js';
 import { validateChecks } from '../verify/task-check.js';
 import type { Federation } from './federation.js';
 import type { Letter } from './letters.js';
+import { newsOf, senderNode } from './news.js';
+
+const LAST_DATE = 8.64e15;
 
 /** Tasks that other nodes have sent. This hub owns them, and tells their senders' hubs of each change. */
 export class Arrivals {
@@ -54,8 +56,8 @@ export class Arrivals {
   }
 
   cancel(node: string, { task: id }: Letter<'cancel'>): void {
-    const task = this.#openTask(node, id);
-    if (!task) return;
+    const task = this.#sentBy(node, id);
+    if (!task || (isFinished(task.state) && !hasTimedOut(task))) return;
     const sender = { authority: task.authority, name: task.sender, member: null, project: undefined, cause: null };
     this.#hub.cancellations.cancel(sender, task);
   }
@@ -63,27 +65,18 @@ export class Arrivals {
   /** A permission prompt is for the person here alone. */
   answer(node: string, { task: id, text, payload }: Letter<'answer'>): void {
     const { registry, ledger, store } = this.#hub;
-    const task = this.#openTask(node, id);
+    const task = this.#sentBy(node, id);
     const member = task && registry.byKey(task.agentKey);
-    if (!task || !member?.asking.has(id)) return;
+    if (!task || task.question === null || !member?.traits.takesInput) return;
     ledger.keep(task, { answer: text, payload });
     store.afterCommit(() => member.link?.tell('input', { taskId: id, text }));
   }
 
   report(type: HubEvent['type'], task: TaskRecord): void {
     const node = senderNode(task);
-    if (node === null) return;
-    const { outbox } = this.#federation;
-    if (type === 'task.delivered') outbox.post(node, { kind: 'delivered', task: task.id });
-    else if (type === 'task.finished') outbox.post(node, endOf(task));
-    else if (type === 'task.queued' && !this.#posting) outbox.post(node, { kind: 'requeued', task: task.id });
-    else if (type === 'task.updated') {
-      const { question, progress, warnings } = toTask(task);
-      outbox.post(node, { kind: 'updated', task: task.id, question, progress, warnings });
-    } else if (type === 'task.artifact') {
-      const note = this.#hub.store.notes.last(task.seq);
-      if (note && 'artifact' in note) outbox.post(node, { kind: 'artifact', task: task.id, artifact: note.artifact });
-    }
+    if (node === null || (type === 'task.queued' && this.#posting)) return;
+    const news = newsOf(this.#hub.store, type, task);
+    if (news) this.#federation.outbox.post(node, news);
   }
 
   #post(node: string, letter: Letter<'message'>, admitted: Map<string, Recipient>, ahead: number): void {
@@ -96,7 +89,7 @@ export class Arrivals {
       ...{ content, priority, format, submit, respond, steer, type, payload, timeout, checks },
       id: repeated ? undefined : id,
       correlationId: letter.correlationId ?? (repeated ? id : undefined),
-      expiresAt: letter.expiresAt && Math.round(letter.expiresAt + ahead),
+      expiresAt: letter.expiresAt && Math.min(Math.max(Math.round(letter.expiresAt + ahead), 1), LAST_DATE),
       context: context && { cwd: `${node}:${context.cwd}`, quote: context.quote },
       taskIds: [...admitted.keys()],
     };
@@ -132,15 +125,10 @@ export class Arrivals {
     return checks;
   }
 
-  #openTask(node: string, id: string): TaskRecord | undefined {
+  #sentBy(node: string, id: string): TaskRecord | undefined {
     const task = this.#hub.store.tasks.byId(id);
-    return task && senderNode(task) === node && !isFinished(task.state) ? task : undefined;
+    return task && senderNode(task) === node ? task : undefined;
   }
-}
-
-/** An answer from another node's agent has that node's authority too, but it was written here. */
-function senderNode({ kind, authority }: TaskRecord): string | null {
-  return kind === 'message' ? nodeOf(authority) : null;
 }
 
 function senderOf(node: string, { speaker, sender, origin, thread, hop }: Letter<'message'>): Sender {
@@ -152,20 +140,5 @@ function senderOf(node: string, { speaker, sender, origin, thread, hop }: Letter
     member: null,
     project: undefined,
     cause: { threadId: thread, hop: hop - 1, origin: remoteAuthority(vouched), kind: 'message' },
-  };
-}
-
-function endOf(task: TaskRecord): Letter<'finished'> {
-  return {
-    kind: 'finished',
-    task: task.id,
-    state: task.state as Letter<'finished'>['state'],
-    attempts: task.attempts,
-    dead: task.place === 'dead' || undefined,
-    reply: task.reply ?? undefined,
-    result: fromJson(task.result) ?? undefined,
-    error: fromJson<Letter<'finished'>['error']>(task.error) ?? undefined,
-    warnings: fromJson<Letter<'finished'>['warnings']>(task.warnings) ?? undefined,
-    verification: fromJson<Letter<'finished'>['verification']>(task.verification) ?? undefined,
   };
 }

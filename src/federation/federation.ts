@@ -44,6 +44,7 @@ export class Federation implements Nodes {
   readonly #own: OwnNode;
   readonly #servers: string[];
   readonly #line: Line;
+  readonly #inbox: Inbox;
   readonly #arrivals: Arrivals;
 
   constructor(hub: Hub, settings: NatsSettings, own: OwnNode) {
@@ -52,10 +53,10 @@ export class Federation implements Nodes {
     this.#own = own;
     this.#servers = readServers(settings.url).map(addressOf);
     const self = { name: this.name, instance: own.instance };
-    const inbox = new Inbox(hub, this);
+    this.#inbox = new Inbox(hub, this);
     this.#line = new Line(settings, hub.log, {
       opened: () => this.presence.say('hello'),
-      mail: (message, { skew }) => void inbox.take(message, skew),
+      mail: (message, connection) => void this.#inbox.take(message, connection),
       heartbeat: (message) => this.presence.hear(message),
     });
     this.presence = new Presence(this.#line, self, settings.heartbeat, {
@@ -72,6 +73,10 @@ export class Federation implements Nodes {
     this.quorums = new Quorums(hub, this);
     this.#arrivals = new Arrivals(hub, this);
     for (const { name } of hub.store.nodes.all()) this.presence.expect(name);
+  }
+
+  get caughtUp(): boolean {
+    return this.#inbox.backlog.isRead;
   }
 
   /** A first connection must succeed, so that a mistake shows at once. After that the hub starts without NATS too. */

@@ -4,7 +4,9 @@ import { messageOf, SynapseError } from '../core/errors.js';
 import { NODE_NAME } from '../core/nodes.js';
 import { checkDepth } from '../core/size.js';
 import type { Hub } from '../hub/hub.js';
+import { Backlog } from './backlog.js';
 import { type AnyLetter, batches, letter, POSTMARK_HEADER, type Postmark, postmark } from './letters.js';
+import type { Connection } from './line.js';
 import { senderOf } from './subjects.js';
 
 const LARGEST_BATCH = 256 * 1024 * 1024;
@@ -21,18 +23,23 @@ export interface Reader {
 
 /** Applies each batch once, and acknowledges it only when that is on the disk. */
 export class Inbox {
+  readonly backlog: Backlog;
   readonly #hub: Hub;
   readonly #reader: Reader;
 
   constructor(hub: Hub, reader: Reader) {
+    this.backlog = new Backlog(hub);
     this.#hub = hub;
     this.#reader = reader;
   }
 
-  async take(message: JsMsg, skew: number): Promise<void> {
+  async take(message: JsMsg, connection: Connection): Promise<void> {
     const node = senderOf(message.subject);
     try {
-      await this.#hub.store.write(() => this.#leniently(node, () => this.#open(node, message, skew)));
+      await this.#hub.store.write(() => {
+        this.backlog.count(connection, message.info.pending);
+        this.#leniently(node, () => this.#open(node, message, connection.skew));
+      });
       message.ack();
     } catch (error) {
       this.#hub.log.warn({ node, cause: messageOf(error) }, 'mail will come again');

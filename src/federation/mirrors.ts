@@ -8,8 +8,7 @@ import { fromJson, toJson } from '../store/database.js';
 import type { TaskRecord } from '../store/records.js';
 import type { Federation } from './federation.js';
 import type { Letter } from './letters.js';
-
-type News = Letter<'requeued' | 'delivered' | 'updated' | 'artifact' | 'finished'>;
+import type { News } from './news.js';
 
 /** Tasks for the agents of other nodes. The hub there owns each, and the task here follows it under the same id. */
 export class Mirrors {

@@ -7,8 +7,8 @@ import { type AnyLetter, POSTMARK_HEADER, type Postmark } from './letters.js';
 import type { Connection, Line } from './line.js';
 import { subjects } from './subjects.js';
 
-// Small enough for a slow link to carry before the server sends it again.
 const MESSAGE_BYTES = 256 * 1024;
+const LEAST_MESSAGE_BYTES = 4 * 1024;
 const HEADER_BYTES = 512;
 const PUBLISH_MS = 2000;
 const RETRY_MS = 200;
@@ -31,6 +31,8 @@ export class Outbox {
   readonly #unwritten = new Map<string, string[][]>();
   readonly #sizes = new WeakMap<string[], number>();
   readonly #progress = new Map<string, Progress>();
+  /** What the link carries in time. */
+  #room = MESSAGE_BYTES;
   #tidying: NodeJS.Timeout | undefined;
 
   constructor(hub: Hub, line: Line, self: { name: string; instance: string }) {
@@ -77,9 +79,8 @@ export class Outbox {
   }
 
   #progressOf(node: string): Progress {
-    // The clock keeps the numbers rising even when the database was restored from a backup.
     const progress = this.#progress.get(node) ?? {
-      written: Math.max(this.#hub.store.nodes.lastWritten(node), Date.now() * 1000),
+      written: this.#hub.store.nodes.lastWritten(node),
       stored: 0,
       sent: 0,
       deleted: 0,
@@ -114,7 +115,7 @@ export class Outbox {
 
   /** Sends as many batches as fit in one message, or else one in pieces. Resolves to the number of the last. */
   async #sendNext(connection: Connection, node: string, { sent, stored }: Progress): Promise<number> {
-    const room = Math.min(MESSAGE_BYTES, (connection.nats.info?.max_payload ?? MESSAGE_BYTES) - HEADER_BYTES);
+    const room = Math.min(this.#room, (connection.nats.info?.max_payload ?? MESSAGE_BYTES) - HEADER_BYTES);
     const parts: string[] = [];
     let last = stored;
     let bytes = 1;
@@ -139,7 +140,14 @@ export class Outbox {
     // Ids hold for the whole stream. With one that could be guessed, another node could have this message dropped.
     const options = { msgID: randomUUID(), headers: fields, timeout: PUBLISH_MS };
     const publish = (): Promise<unknown> => js.publish(subjects.mail(this.#self.name, node), body, options);
-    await publish().catch(publish);
+    const [start, full] = [performance.now(), body.length > this.#room / 2];
+    try {
+      await publish().catch(publish);
+    } catch (error) {
+      if (full) this.#room = Math.max(this.#room / 4, LEAST_MESSAGE_BYTES);
+      throw error;
+    }
+    if (full && performance.now() - start < PUBLISH_MS / 4) this.#room = Math.min(this.#room * 2, MESSAGE_BYTES);
   }
 
   #tidy(): void {

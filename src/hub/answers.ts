@@ -60,7 +60,9 @@ export class Answers {
   /** Neither callers nor the answers that others gave need wait for an agent that has stopped. */
   stopWaitingFor(member: Member): void {
     this.#hub.waiters.stopped(member);
-    for (const task of this.#hub.store.tasks.at('mailbox', member.key)) if (task.respond) this.settle(task);
+    // An agent whose node is away keeps the tasks that it has begun.
+    for (const place of ['mailbox', 'agent'] as const)
+      for (const task of this.#hub.store.tasks.at(place, member.key)) if (task.respond) this.settle(task);
   }
 
   /** Tells an agent of a failure, unless a notice caused it. */
@@ -80,8 +82,10 @@ export class Answers {
   }
 }
 
-function outcome({ state, reply, error, verification, to, id }: Task): string {
+function outcome({ state, reply, error, warnings, verification, to, id }: Task): string {
   const verdict = verification ? `\n\n(Checked by Synapse: ${verification.verdict}.)` : '';
+  if (state === 'completed' && reply === null && warnings.some(({ code }) => code === 'SHARED_TURN'))
+    return `(The reply of ${to} is withheld, since someone else added to its turn.)${verdict}`;
   if (state === 'completed') return (reply || `(${to} finished and said nothing.)`) + verdict;
   return `Your message to ${to} (task ${id}) ended as ${state}. ${error?.code}: ${error?.message}`;
 }

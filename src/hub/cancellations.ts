@@ -1,7 +1,7 @@
 import { HUMAN } from '../core/agent.js';
 import { SynapseError } from '../core/errors.js';
 import { isFinished, taskError } from '../core/task.js';
-import { CRITICAL, type TaskRecord } from '../store/records.js';
+import { CRITICAL, hasTimedOut, type TaskRecord } from '../store/records.js';
 import type { Hub } from './hub.js';
 import type { Member } from './member.js';
 import { isOwner, type Sender } from './sender.js';
@@ -19,7 +19,7 @@ export class Cancellations {
     if (!isOwner(sender) && !own)
       throw new SynapseError('FORBIDDEN', 'An agent can cancel only the tasks that it sent.');
     const member = this.#hub.registry.byKey(task.agentKey);
-    if (member?.remote && !isFinished(task.state)) this.#hub.nodes?.callOff(task);
+    if (member?.remote && (!isFinished(task.state) || hasTimedOut(task))) this.#hub.nodes?.callOff(task);
     // The turn of a task that timed out may still be running.
     else if (member?.open.has(task.id) && task.state !== 'canceled') this.interrupt(member, task.id);
     else if (isFinished(task.state))

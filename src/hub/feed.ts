@@ -4,21 +4,26 @@ import type { HubEvent } from '../core/message.js';
 import type { EventData, TaskMoment } from '../store/events.js';
 import type { TaskRecord } from '../store/records.js';
 import type { Hub } from './hub.js';
+import type { Nodes } from './nodes.js';
 
 /** The events. Readers pull them from the store at their own pace, so a slow one holds nothing in memory. */
 export class Feed {
   readonly #hub: Hub;
+  readonly #unjoined: Nodes['changed'];
   readonly #bell = new EventEmitter().setMaxListeners(0);
   readonly #ring = (): unknown => this.#bell.emit('stored');
 
-  constructor(hub: Hub) {
+  constructor(hub: Hub, unjoined: Nodes['changed']) {
     this.#hub = hub;
+    this.#unjoined = unjoined;
   }
 
   record(type: HubEvent['type'], task: TaskRecord | null, data?: EventData | TaskMoment): void {
     this.#hub.store.events.add(type, task, data);
     this.#hub.store.afterCommit(this.#ring);
-    if (task) this.#hub.nodes?.changed(type, task);
+    if (!task) return;
+    if (this.#hub.nodes) this.#hub.nodes.changed(type, task);
+    else this.#unjoined(type, task);
   }
 
   last(): Promise<number> {

@@ -44,6 +44,8 @@ export interface HubParts {
   notify: string[] | null;
   /** Makes its link to other hubs, if it has one. */
   join?: (hub: Hub) => Nodes;
+  /** Sees the events of tasks when it has none. */
+  unjoined: Nodes['changed'];
 }
 
 const RETRY_MS = 1000;
@@ -61,6 +63,7 @@ export class Hub {
   readonly runs: Runs;
   readonly person: Person;
   readonly turns: Turns;
+  readonly feed: Feed;
   readonly nodes: Nodes | undefined;
   readonly heartbeats: Heartbeats = new Heartbeats(this);
   readonly router: Router = new Router(this);
@@ -74,10 +77,9 @@ export class Hub {
   readonly deadlines: Deadlines = new Deadlines(this);
   readonly tokens: Tokens = new Tokens(this);
   readonly checks: Checks = new Checks(this);
-  readonly feed: Feed = new Feed(this);
   readonly #touched = new Set<Member>();
 
-  constructor({ home, store, limits, log, ports, shippedProfiles, notify, join }: HubParts) {
+  constructor({ home, store, limits, log, ports, shippedProfiles, notify, join, unjoined }: HubParts) {
     this.home = home;
     this.store = store;
     this.limits = limits;
@@ -86,6 +88,7 @@ export class Hub {
     this.runs = new Runs(this, ports);
     this.person = new Person(this, notify);
     this.turns = new Turns(this, shippedProfiles);
+    this.feed = new Feed(this, unjoined);
     this.nodes = join?.(this);
     store.beforeCommit = () => this.#catchUp();
     store.afterFailure = (error) => this.#recover(error);

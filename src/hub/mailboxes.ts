@@ -6,6 +6,7 @@ import { checkInstructions } from '../verify/task-check.js';
 import { refusal } from './admission.js';
 import type { Hub } from './hub.js';
 import type { Cause, Member } from './member.js';
+import { isRemote } from './remote-origin.js';
 
 /** Hands each agent its tasks: by priority, then arrival, and only when it is ready. */
 export class Mailboxes {
@@ -36,7 +37,7 @@ export class Mailboxes {
         status === 'idle' && hold === null && member.open.size + member.checking < member.traits.concurrency;
       if (!ready && member.steering) this.#steer(member);
       const task = ready || member.urgent ? this.#hub.store.tasks.nextFor(member.key) : undefined;
-      if (!task) return;
+      if (!task || this.#mayBeCalledOff(task)) return;
       if (!ready) {
         this.#hub.cancellations.makeRoom(member, task);
         return;
@@ -61,6 +62,7 @@ export class Mailboxes {
     for (const task of open.flatMap((id) => tasks.byId(id) ?? [])) {
       member.open.set(task.id, causeOf(task));
       if (task.question !== null && member.traits.takesInput) member.asking.add(task.id);
+      if (member.asking.has(task.id)) this.#repeatAnswer(member, task);
       if (task.state === 'canceled') this.#hub.cancellations.interrupt(member, task.id);
     }
     for (const task of tasks.at('agent', member.key))
@@ -68,12 +70,23 @@ export class Mailboxes {
     member.urgent = member.steering = member.queued > 0;
   }
 
+  #mayBeCalledOff({ authority }: TaskRecord): boolean {
+    return this.#hub.nodes?.caughtUp === false && isRemote(authority);
+  }
+
+  /** The answer to its question may have come while the agent was away. */
+  #repeatAnswer({ link }: Member, { id, seq }: TaskRecord): void {
+    const { store } = this.#hub;
+    const last = store.notes.of(seq).findLast((note) => !('artifact' in note));
+    if (last && 'answer' in last) store.afterCommit(() => link?.tell('input', { taskId: id, text: last.answer }));
+  }
+
   /** One note at a time goes into a running turn. */
   #steer(member: Member): void {
     if (!member.traits.steers || member.state.status !== 'busy' || member.note !== null) return;
     const note = this.#hub.store.tasks.nextSteering(member.key);
     member.steering = note !== undefined;
-    if (!note) return;
+    if (!note || this.#mayBeCalledOff(note)) return;
     const [turnId] = member.open.keys();
     const turn = turnId === undefined ? undefined : this.#hub.store.tasks.byId(turnId);
     if (turn && !turn.confirmed) return;

@@ -8,6 +8,8 @@ import type { CheckedAnswer } from '../verify/task-check.js';
 export interface Nodes {
   /** This hub's own name. */
   readonly name: string;
+  /** False while it reads the mail that gathered when it was away. */
+  readonly caughtUp: boolean;
   start(takeName: boolean): Promise<void>;
   leave(): Promise<void>;
   status(): NodeStatus;

@@ -24,7 +24,14 @@ export function withheld({ token, authority }: Pick<Sender, 'token' | 'authority
     message: 'Withheld.',
     data: { original_output: '', severity: 'error' as const },
   };
-  return { ...task, reply: null, result: null, error };
+  const verification = task.verification && {
+    verdict: task.verification.verdict,
+    source: task.verification.source,
+    status: null,
+    data: null,
+    layers: task.verification.layers.map(({ name, ok }) => ({ name, ok })),
+  };
+  return { ...task, reply: null, result: null, error, verification };
 }
 
 export function agentFor(sender: Sender, member: Member): Agent {

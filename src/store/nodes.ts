@@ -82,9 +82,10 @@ export class NodeTable {
     return this.#db.sql<{ node: string; seq: number }>('SELECT node, max(seq) AS seq FROM outbox GROUP BY node').all();
   }
 
+  /** The next batch gets a higher number. The clock keeps them rising even when the database is from a backup. */
   lastWritten(node: string): number {
     const sql = 'SELECT coalesce((SELECT max(seq) FROM outbox WHERE node = name), sent) FROM nodes WHERE name = ?';
-    return this.#db.sql<number>(sql).pluck().get(node) ?? 0;
+    return Math.max(this.#db.sql<number>(sql).pluck().get(node) ?? 0, Date.now() * 1000);
   }
 
   owed(node: string, after: number, upTo: number): IterableIterator<Batch> {

@@ -1,6 +1,6 @@
 import type { Delivery } from '../core/driver.js';
 import { PRIORITIES } from '../core/priority.js';
-import type { MessageFormat, MessageType, Task, TaskState } from '../core/task.js';
+import type { MessageFormat, MessageType, Task, TaskError, TaskState } from '../core/task.js';
 import { fromJson } from './database.js';
 
 /** The rows as SQLite holds them. The first migration explains each column. */
@@ -116,4 +116,9 @@ export function takePage<Row extends Partial<Pick<TaskRecord, 'content' | 'reply
     chars += (row.content?.length ?? 0) + (row.reply?.length ?? 0);
   }
   return { rows: taken, more: false };
+}
+
+/** Its turn may still be running. */
+export function hasTimedOut({ error }: TaskRecord): boolean {
+  return fromJson<TaskError>(error)?.code === 'TIMEOUT';
 }

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
 import { agentOf, contents, gate } from '../support/programs.js';
 import { startNats } from './nats.mjs';
@@ -138,6 +139,31 @@ describe('a task', () => {
     expect((await ended(build, task)).error.message).toBe('Canceled by laptop/human.');
     expect((await laptop.ask('slow', 'work', { timeout: 50 })).error.code).toBe('TIMEOUT');
     expect((await laptop.ask('slow', 'throw')).error).toMatchObject({ code: 'DISK_FULL', message: 'No disk.' });
+  });
+
+  test('that has timed out has its turn ended by cancel', async () => {
+    const { laptop, build } = await laptopAndBuild();
+    await agentOf(build, 'slow', ({ content }, { signal }) => (content === 'work' ? once(signal, 'abort') : 'free'));
+    await laptop.agent('build/slow');
+    const task = await laptop.ask('slow', 'work', { timeout: 50 });
+    expect(await laptop.json(['cancel', task.id])).toMatchObject({ error: { code: 'TIMEOUT' } });
+    expect((await laptop.ask('slow', 'next')).reply).toBe('free');
+  });
+
+  test("that the agent's own person added to keeps its reply at home", async () => {
+    const { laptop, build } = await laptopAndBuild();
+    await build.startFake('fake');
+    const lead = await agentOf(laptop, 'lead', ({ content }) => (content === 'go' ? '@fake --response ask' : ''));
+    await laptop.agent('build/fake');
+    await laptop.ask('lead', 'go');
+    const window = build.window(['attach', 'fake']);
+    await window.shows('[y/n]');
+    window.type('private\r');
+    const { task } = await laptop.event(({ type, task }) => type === 'task.finished' && task.to === 'build/fake');
+    expect(task).toMatchObject({ state: 'completed', reply: null, warnings: [{ code: 'SHARED_TURN' }] });
+    expect((await ended(build, task)).reply).toContain('private');
+    await laptop.until(() => lead.length === 2);
+    expect(lead[1].content).toBe('(The reply of build/fake is withheld, since someone else added to its turn.)');
   });
 
   test.each(['laptop', 'build'])('that is a dead letter is retried from the %s', async (where) => {

@@ -73,8 +73,11 @@ export async function startCluster(own) {
   return servers;
 }
 
-/** Stands between a hub and a server. While it is cut, bytes vanish and nothing closes, as with a pulled cable. */
-export async function startLink(own, server) {
+/**
+ * Stands between a hub and a server. While it is cut, bytes vanish and nothing closes, as with a pulled cable.
+ * `uplink` limits what the hub sends, in bytes per second.
+ */
+export async function startLink(own, server, { uplink } = {}) {
   const sockets = new Set();
   let cut = false;
   const listener = createServer((near) => {
@@ -84,7 +87,12 @@ export async function startLink(own, server) {
       [far, near],
     ]) {
       sockets.add(from.setNoDelay());
-      from.on('data', (bytes) => cut || to.write(bytes));
+      from.on('data', (bytes) => {
+        if (!cut) to.write(bytes);
+        if (!uplink || from !== near) return;
+        from.pause();
+        setTimeout(() => from.resume(), (1000 * bytes.length) / uplink);
+      });
       from.on('error', () => {}).on('close', () => cut || to.destroy());
     }
   }).listen(0, '127.0.0.1');
