@@ -2,7 +2,7 @@
 import type { HubEvent } from '../core/message.js';
 import { splitNode } from '../core/nodes.js';
 import { nodeOf } from '../hub/remote-origin.js';
-import { withheld } from '../hub/visibility.js';
+import { withheld } from '../hub/withheld.js';
 import { type TaskRecord, toTask } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import type { Letter } from './letters.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withheld } from '../../src/hub/visibility.js';
+import { withheld } from '../../src/hub/withheld.js';
 
 const task = {
   reply: 'private',
