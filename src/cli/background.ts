@@ -3,12 +3,15 @@ import { Home } from '../core/home.js';
 import { launch } from '../core/launch.js';
 import { connectHere } from './connection.js';
 
+// Left alone, V8 doubles its young generation in steps, to 32 MB in each of what may be a hundred hosts.
+const HOST_FLAGS = ['--max-semi-space-size=2'];
+
 /** Starts a host of its own for the agent, and returns the agent once it is ready or needs a person. */
 export async function startInBackground<Spec extends { home: string }>(spec: Spec): Promise<Agent> {
   const home = new Home(spec.home);
   home.create();
   const id = await launch<string>(
-    { entry: 'host.js', env: process.env, logFile: home.file('logs', 'hosts.log') },
+    { entry: 'host.js', nodeFlags: HOST_FLAGS, env: process.env, logFile: home.file('logs', 'hosts.log') },
     spec,
   );
   return connectHere().call('agent', { agent: id });
