@@ -1,8 +1,10 @@
 import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
-import { newWorld, ROOT } from '../support/world.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { openScript } from '../coding/script.js';
+import { cliEnvironment } from '../lab/cli.mjs';
+import { newWorld, ROOT, SYNAPSE } from '../support/world.js';
 
 const DEMO = `${ROOT}examples/demo/demo.mjs`;
 const run = promisify(execFile);
@@ -28,4 +30,25 @@ test('in a terminal it opens the first named profile, with the others behind it'
   window.type('exit\r');
   expect(await window.exited).toBe(0);
   expect(readdirSync(world.work)).toEqual([]);
+});
+
+test('with real CLIs named, a mention in Claude Code is answered by Codex behind it', async () => {
+  const script = await openScript();
+  onTestFinished(script.close);
+  const world = newWorld();
+  const place = { home: `${world.dir}/user`, workdir: world.work, modelUrl: script.url };
+  const env = { ...cliEnvironment('claude', place), ...cliEnvironment('codex', place), TMPDIR: world.dir };
+  const window = world.windowOf(process.execPath, [DEMO, 'claude', 'codex'], { env });
+  await window.shows('for shortcuts');
+  const homes = () => readdirSync(world.dir).filter((name) => name.startsWith('synapse-demo-'));
+  const synapse = (...args) =>
+    run(process.execPath, [SYNAPSE, ...args], { env: { ...world.env, SYNAPSE_HOME: `${world.dir}/${homes()[0]}` } });
+
+  await synapse('send', 'claude', script.cue({ text: `@codex --response ${script.cue({ text: '答えは 42' })}` }));
+  expect((await script.heard('答えは 42')).prompt).toContain('response from codex');
+  await window.shows('response from codex');
+  await synapse('stop', 'claude');
+  await window.exited;
+  expect(homes()).toEqual([]);
+  expect((await run('ps', ['axeww'], { maxBuffer: 1e8 })).stdout).not.toContain(`HOME=${place.home}`);
 });
