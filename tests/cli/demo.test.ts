@@ -3,11 +3,12 @@ import { readdirSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { openScript } from '../coding/script.js';
-import { cliEnvironment } from '../lab/cli.mjs';
+import { sharedEnvironment } from '../lab/cli.mjs';
 import { newWorld, ROOT, SYNAPSE } from '../support/world.js';
 
 const DEMO = `${ROOT}examples/demo/demo.mjs`;
 const run = promisify(execFile);
+const processesWithEnvironments = async () => (await run('ps', ['axeww'], { maxBuffer: 1e8 })).stdout;
 
 test('without a terminal the demo prints a routed exchange, exits 0 and leaves nothing', async () => {
   const world = newWorld();
@@ -16,7 +17,7 @@ test('without a terminal the demo prints a routed exchange, exits 0 and leaves n
     /human → shell: .*@node[\s\S]*shell → node: [\s\S]*node → shell: .*\nshell answers: 答えは 42/,
   );
   expect(readdirSync(world.work)).toEqual([]);
-  expect((await run('ps', ['axeww'], { maxBuffer: 1e8 })).stdout).not.toContain(`SYNAPSE_HOME=${world.work}`);
+  expect(await processesWithEnvironments()).not.toContain(`SYNAPSE_HOME=${world.work}`);
 });
 
 test('in a terminal it opens the first named profile, with the others behind it', async () => {
@@ -37,7 +38,7 @@ test('with real CLIs named, a mention in Claude Code is answered by Codex behind
   onTestFinished(script.close);
   const world = newWorld();
   const place = { home: `${world.dir}/user`, workdir: world.work, modelUrl: script.url };
-  const env = { ...cliEnvironment('claude', place), ...cliEnvironment('codex', place), TMPDIR: world.dir };
+  const env = { ...sharedEnvironment(['claude', 'codex'], place), TMPDIR: world.dir };
   const window = world.windowOf(process.execPath, [DEMO, 'claude', 'codex'], { env });
   await window.shows('for shortcuts');
   const homes = () => readdirSync(world.dir).filter((name) => name.startsWith('synapse-demo-'));
@@ -50,5 +51,5 @@ test('with real CLIs named, a mention in Claude Code is answered by Codex behind
   await synapse('stop', 'claude');
   await window.exited;
   expect(homes()).toEqual([]);
-  expect((await run('ps', ['axeww'], { maxBuffer: 1e8 })).stdout).not.toContain(`HOME=${place.home}`);
+  expect(await processesWithEnvironments()).not.toContain(`HOME=${place.home}`);
 });

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { openScript } from '../coding/script.js';
-import { cliEnvironment } from '../lab/cli.mjs';
+import { sharedEnvironment } from '../lab/cli.mjs';
 import { agentOf } from '../support/programs.js';
 import { newWorld, ROOT, SYNAPSE } from '../support/world.js';
 
@@ -21,7 +21,7 @@ export async function newReader() {
   const script = await openScript();
   world.onClose(script.close);
   const place = { home: world.dir, workdir: world.work, modelUrl: script.url };
-  const env = Object.assign({}, ...['claude', 'codex', 'gemini'].map((cli) => cliEnvironment(cli, place)));
+  const env = sharedEnvironment(['claude', 'codex', 'gemini'], place);
   env.PATH = `${join(world.dir, 'bin')}:${env.PATH}`;
   env.TMUX_TMPDIR = world.dir;
   mkdirSync(join(world.dir, 'node_modules'));

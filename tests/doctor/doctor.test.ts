@@ -4,7 +4,7 @@ import Sqlite from 'better-sqlite3';
 import { expect, test, vi } from 'vitest';
 import { isAlive } from '../../src/core/processes.js';
 import { CLIS } from '../coding/script.js';
-import { cliEnvironment } from '../lab/cli.mjs';
+import { sharedEnvironment } from '../lab/cli.mjs';
 import { newWorld, ROOT } from '../support/world.js';
 import { linkedPath } from './machine.js';
 
@@ -13,7 +13,7 @@ const TESTED = JSON.parse(readFileSync(join(ROOT, 'tests/lab/clis/package.json')
 function patient({ clis = [] as readonly string[], homeFolder = 'home' } = {}) {
   const world = newWorld('', homeFolder);
   const place = { home: world.dir, workdir: world.work, modelUrl: 'http://127.0.0.1:9' };
-  const lab = Object.assign({}, ...clis.map((cli) => cliEnvironment(cli, place)));
+  const lab = sharedEnvironment(clis, place);
   const env = { ...world.env, ...lab, PATH: linkedPath(world.dir, clis) };
   const doctor = async () => {
     const { code, stdout } = await world.run(['doctor', '--json'], { env });

@@ -22,3 +22,8 @@ export function cliEnvironment(name, { home, workdir, modelUrl }) {
     ...HOMES[name](place),
   };
 }
+
+/** One environment for several CLIs that share a home, as a person's do. */
+export function sharedEnvironment(names, place) {
+  return Object.assign({}, ...names.map((name) => cliEnvironment(name, place)));
+}

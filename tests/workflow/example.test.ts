@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFailed, test } from 'vitest';
-import { cliEnvironment } from '../lab/cli.mjs';
+import { sharedEnvironment } from '../lab/cli.mjs';
 import { startModel } from '../lab/model.mjs';
 import { newWorld, ROOT } from '../support/world.js';
 import { openGitHub } from './github.js';
@@ -48,7 +48,7 @@ test('an issue becomes one pull request, through a failed review, a false claim 
   let hubPid = 0;
   const github = await openGitHub(world, ISSUE, async () => void process.kill(hubPid, 'SIGKILL'));
   const place = { home: join(world.dir, 'user'), workdir: world.work, modelUrl: model.url };
-  const env = Object.assign({}, ...['claude', 'codex', 'gemini'].map((cli) => cliEnvironment(cli, place)));
+  const env = sharedEnvironment(['claude', 'codex', 'gemini'], place);
   env.PATH = `${github.bin}:${env.PATH}`;
 
   const agents = await world.json(['up', join(EXAMPLE, 'team.yaml')], { env });
