@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { layout as claude } from '../../src/drivers/claude/interface.js';
 import { layout as codex } from '../../src/drivers/codex/interface.js';
 import type { Layout } from '../../src/drivers/coding/cli.js';
-import { readBox, readDialog, readEnding } from '../../src/drivers/coding/reading.js';
+import { echoesHeading, readBox, readDialog, readEnding } from '../../src/drivers/coding/reading.js';
 import type { View } from '../../src/drivers/coding/view.js';
 import { layout as gemini } from '../../src/drivers/gemini/interface.js';
 
@@ -68,4 +68,17 @@ test('the fallback reads the new answer, never an old one', () => {
   expect(read()).toBeUndefined();
   expect(read('● new', '', '  second', '', '✻ Baked for 1s')).toEqual({ outcome: 'answered', reply: 'new\n\nsecond' });
   expect(read('∷ API Error: Request rejected (429)')?.error?.code).toBe('RATE_LIMIT');
+});
+
+const headingOf = (task: string) => `[SYNAPSE A2A] message from human (task ${task}):`;
+
+test.each<[string, string[], boolean]>([
+  ['its own', [`❯ ${headingOf('a1')}`, '● hi'], true],
+  ['its own, wrapped', ['❯ [SYNAPSE A2A] message from', '  human (task a1):', '● hi'], true],
+  ["another task's", [`❯ ${headingOf('b2')}`, '● hi'], false],
+  ['its own, and then another', [`❯ ${headingOf('a1')}`, `❯ ${headingOf('b2')}`, '● hi'], false],
+  ['none', ['● hi'], false],
+])('an answer belongs to a message only under its heading: %s', (_name, above, echoed) => {
+  const view = screen(...above, RULE, '❯ ▮', RULE);
+  expect(echoesHeading(view, readBox(view, claude), headingOf('a1'))).toBe(echoed);
 });

@@ -160,10 +160,12 @@ export class Courier {
       if (await terminal.until(settled, ENDING_MS)) return;
       if (cleared && !pending.sawWork) return this.#giveBack(pending, 'The program did not take the Enter key.');
     } else {
+      // A short turn can start and end between two looks.
+      const ran = (): boolean => pending.sawWork || live.showsTurnEnded(pending.message.heading);
       // Codex and Gemini CLI keep a first message back until their MCP servers are up.
-      await terminal.until(() => settled() || (pending.sawWork && !turns.witnessed), CONFIRM_MS);
+      await terminal.until(() => settled() || (!turns.witnessed && ran()), CONFIRM_MS);
       if (settled()) return;
-      if (pending.sawWork && !turns.current) return this.#confirm(pending, turns.begin(null));
+      if (ran() && !turns.current) return this.#confirm(pending, turns.begin(null));
     }
     this.#end(pending, unconfirmed());
   }

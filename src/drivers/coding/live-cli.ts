@@ -3,7 +3,7 @@ import { REDRAW_MS } from '../../terminal/typing.js';
 import type { Activity, CodingCli, Signals, Witness } from './cli.js';
 import { LiveBox } from './input-box.js';
 import { Lasting } from './lasting.js';
-import { type Dialog, statusRow } from './reading.js';
+import { type Dialog, echoesHeading, statusRow } from './reading.js';
 
 const FIRST_SIGNAL_MS = 15_000;
 
@@ -55,6 +55,13 @@ export class LiveCli {
 
   dialog(): Dialog | undefined {
     return this.input.box ? undefined : this.input.reader.dialog(this.input.view);
+  }
+
+  /** The screen shows the message with this heading, and a turn for it that has ended. */
+  showsTurnEnded(heading: string): boolean {
+    const { box, view, reader } = this.input;
+    if (!box || this.activity() !== 'idle' || this.statusRow(this.cli.layout.busy)) return false;
+    return echoesHeading(view, box, heading) && reader.ending(view, box) !== undefined;
   }
 
   /** The row around the box that matches. */

@@ -116,6 +116,13 @@ export function rowsOfTurn({ rows }: View, box: Box): string[] {
   return above.slice(above.findLastIndex((row) => row.includes(MESSAGE_MARK)) + 1);
 }
 
+/** Whether the last message above the box is the one with this heading. */
+export function echoesHeading({ rows }: View, box: Box, heading: string): boolean {
+  const above = rows.slice(0, box.top);
+  const last = above.findLastIndex((row) => row.includes(MESSAGE_MARK));
+  return last >= 0 && letters(above.slice(last).join('')).includes(letters(heading));
+}
+
 export function readEnding(view: View, box: Box, layout: Layout): Ending | undefined {
   const since = rowsOfTurn(view, box);
   const start = since.findLastIndex((row) => layout.reply.test(row) || layout.failure.test(row));
