@@ -110,17 +110,20 @@ export function statusRow({ rows }: View, box: Box, pattern: RegExp | undefined)
     ?.trim();
 }
 
+/** The index of the last message's heading above the box, or -1. */
+function headingRow({ rows }: View, box: Box): number {
+  return rows.slice(0, box.top).findLastIndex((row) => row.includes(MESSAGE_MARK));
+}
+
 /** The rows between the heading of the last message and the box. */
-export function rowsOfTurn({ rows }: View, box: Box): string[] {
-  const above = rows.slice(0, box.top);
-  return above.slice(above.findLastIndex((row) => row.includes(MESSAGE_MARK)) + 1);
+export function rowsOfTurn(view: View, box: Box): string[] {
+  return view.rows.slice(headingRow(view, box) + 1, box.top);
 }
 
 /** Whether the last message above the box is the one with this heading. */
-export function echoesHeading({ rows }: View, box: Box, heading: string): boolean {
-  const above = rows.slice(0, box.top);
-  const last = above.findLastIndex((row) => row.includes(MESSAGE_MARK));
-  return last >= 0 && letters(above.slice(last).join('')).includes(letters(heading));
+export function echoesHeading(view: View, box: Box, heading: string): boolean {
+  const start = headingRow(view, box);
+  return start >= 0 && letters(view.rows.slice(start, box.top).join('')).includes(letters(heading));
 }
 
 export function readEnding(view: View, box: Box, layout: Layout): Ending | undefined {
