@@ -1,6 +1,5 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { describe, expect, test } from 'vitest';
+import { freePort, takePort } from '../support/ports.mjs';
 import { agentOf, contents, gate } from '../support/programs.js';
 import { newWorld } from '../support/world.js';
 
@@ -54,16 +53,27 @@ describe('starting an agent', () => {
 
   test('skips a taken port, and refuses one that was asked for', async () => {
     const world = newWorld();
-    const other = createServer().listen(0, '127.0.0.1');
-    world.onClose(() => other.close());
-    await once(other, 'listening');
-    const { port } = other.address();
+    const port = await freePort();
+    await takePort(world, port);
     const { url } = await world.startFake('fake', { yaml: `first_port: ${port}` });
     expect(Number(new URL(url).port)).toBeGreaterThan(port);
     expect(await world.run(['start', 'shell', '--port', String(port)])).toMatchObject({
       code: 2,
       stderr: expect.stringContaining('PORT_TAKEN'),
     });
+  });
+
+  test('restarts on another port when its own was taken meanwhile, and keeps its mail', async () => {
+    const world = newWorld();
+    const port = await freePort();
+    const { id } = await world.startFake('fake', { yaml: `first_port: ${port}` });
+    expect(id).toBe(`synapse-fake-${port}`);
+    await world.json(['stop', 'fake']);
+    const waiting = await world.send(id, 'kept');
+    await takePort(world, port);
+    expect(await world.json(['restart', 'fake'])).toMatchObject({ name: 'fake', id: `synapse-fake-${port + 1}` });
+    await world.task(waiting.id, { state: 'completed' });
+    expect(world.inputsOf('fake')).toEqual(['kept']);
   });
 
   test("takes the home's profile over the shipped one, and a flag over both", async () => {

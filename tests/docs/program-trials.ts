@@ -1,4 +1,5 @@
 // The examples about the ways in for programs.
+
 import { execFile } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,8 +9,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { expect } from 'vitest';
 import { Mailroom } from '../bridges/support.js';
 import { startGitHub, startLine } from '../lab/services.mjs';
+import { freePort } from '../support/ports.mjs';
 import { ROOT } from '../support/world.js';
-import { freePorts } from '../tls/pki.js';
 import { adapted, type Reader, type Trials } from './reader.js';
 
 async function post(reader: Reader, path: string, body: unknown) {
@@ -110,7 +111,7 @@ export const PROGRAM_TRIALS: Trials = {
     },
     async '--zmq'(text, reader) {
       symlinkSync(join(ROOT, 'examples'), join(reader.world.work, 'examples'));
-      const [port] = await freePorts(reader.world, 1);
+      const port = await freePort();
       const [bridge, worker, send] = adapted(text, { 5555: port, python3: '/usr/bin/python3' }).split('\n');
       await reader.shell(bridge).printed(/Answering the files/);
       reader.shell(worker);

@@ -1,11 +1,12 @@
 // The examples about checks, teams and workflows.
+
 import { execFileSync } from 'node:child_process';
 import { expect } from 'vitest';
 import { verifyReport } from '../../dist/index.js';
 import { Mailroom, question } from '../bridges/support.js';
 import { startLine } from '../lab/services.mjs';
+import { freePort } from '../support/ports.mjs';
 import { ROOT } from '../support/world.js';
-import { freePorts } from '../tls/pki.js';
 import { repository } from '../workflow/repository.js';
 import { fence } from './pages.js';
 import { adapted, type Reader, type Trials } from './reader.js';
@@ -76,7 +77,7 @@ export const TEAM_TRIALS: Trials = {
       const line = await startLine();
       reader.world.onClose(line.close);
       Object.assign(reader.env, line.env);
-      const [port] = await freePorts(reader.world, 1);
+      const port = await freePort();
       const bridge = adapted(text, { 5555: port, 'dir: mail': 'dir: ../bridge' });
       reader.file('team.yaml', `agents: [{ name: ops, profile: shell, accept: [all] }]\n${bridge}`);
       reader.world.onClose(() => reader.sh('synapse down'));

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { connect } from '../../dist/index.js';
+import { freePort } from '../support/ports.mjs';
 import { modelWorld, never, refusal } from './support.js';
 
 it('answers for its group, with nothing but the key and the base URL', async () => {
@@ -140,7 +141,7 @@ it('pays for no request on a status update, which goes with the next message', a
 
 it('stops, and restarts with the key that is set then', async () => {
   const { world, api, env, start } = await modelWorld((prompt) => (prompt === 'slow' ? never() : 'ok'));
-  const first = await start('', ['--name', 'w', '--group', 'g']);
+  const first = await start(`first_port: ${await freePort()}`, ['--name', 'w', '--group', 'g']);
   const slow = await world.send('w', 'slow');
   await api.until(() => api.requests.length === 1);
   await world.json(['stop', 'w']);

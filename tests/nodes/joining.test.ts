@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { connect, nkeys } from '@nats-io/transport-node';
 import { describe, expect, test } from 'vitest';
+import { freePort } from '../support/ports.mjs';
 import { agentOf } from '../support/programs.js';
 import { newWorld, ROOT } from '../support/world.js';
 import { certificate } from '../tls/pki.js';
-import { freePort, NatsServer, startNats } from './nats.mjs';
+import { NatsServer, startNats } from './nats.mjs';
 import { configure, laptopAndBuild, newNode, own } from './nodes.js';
 
 async function refusal(url: string, ...flags: string[]) {

@@ -1,22 +1,12 @@
 // Real NATS servers on loopback, and a link to one that can be cut. `own` is given each clean-up.
+
 import { spawn } from 'node:child_process';
-import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-
-/** Below the range that the system hands out, so that it is still free when a killed server comes back. */
-export async function freePort() {
-  for (;;) {
-    const probe = createServer().listen(randomInt(15_000, 30_000), '127.0.0.1');
-    if (!(await once(probe, 'listening').catch(() => false))) continue;
-    const { port } = probe.address();
-    await once(probe.close(), 'close');
-    return port;
-  }
-}
+import { freePort } from '../support/ports.mjs';
 
 export class NatsServer {
   dir = mkdtempSync(join(tmpdir(), 'synapse-nats-'));

@@ -2,9 +2,10 @@ import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findingsOf } from '../doctor/machine.js';
+import { freePort, takePort } from '../support/ports.mjs';
 import { newWorld } from '../support/world.js';
 import { local, withPebble } from './pebble.js';
-import { certificate, curl, HEALTHY, portIn, served, stored, takenPort } from './pki.js';
+import { certificate, curl, HEALTHY, portIn, served, stored } from './pki.js';
 
 const START = ['hub', 'start', '--acme', '--domain', 'hub.test', 'other.test', '--agree-terms'];
 const presented = ({ httpsUrl }) => served(`https://${local(portIn(httpsUrl))}`);
@@ -57,7 +58,8 @@ test('names what keeps it from a first certificate, and starts no hub', async ()
   await refused([...START, ...(await certificate(world)).flags], /Leave out --cert/);
   configure({ ca_file: undefined });
   await refused(START, /not trusted/);
-  const { port, release } = await takenPort(world);
+  const port = await freePort();
+  const { release } = await takePort(world, port);
   configure({ challenge_port: port });
   await refused(START, /port for the authority's check.*EADDRINUSE/);
   release();

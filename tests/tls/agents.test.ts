@@ -2,15 +2,16 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { freePort, takePort } from '../support/ports.mjs';
 import { newWorld } from '../support/world.js';
-import { certificate, curl, DAY, freePorts, HEALTHY, portIn, served, stored, takenPort, tokenOf } from './pki.js';
+import { certificate, curl, DAY, HEALTHY, portIn, served, stored, tokenOf } from './pki.js';
 
 const fileOf = (world, { id }, ending = 'crt') => join(world.home, 'certs', id, `server.${ending}`);
 const health = (world, { httpsUrl }, ca, ...more) => curl(world, '--cacert', ca, ...more, `${httpsUrl}/healthz`);
 
 /** A shell far from the usual ports, which other tests would take while it is stopped. */
 async function startSecure(world, flags = ['--https']) {
-  const [port] = await freePorts(world, 1);
+  const port = await freePort();
   const profile = world.file('secure.yaml', `name: secure\nextends: shell\nfirst_port: ${port}`);
   return { ...(await world.start(profile, flags)), profile };
 }
@@ -55,7 +56,8 @@ describe('--https', () => {
 
   test('skips a port whose HTTPS port is taken, and refuses it when it was asked for', async () => {
     const world = newWorld();
-    const port = (await takenPort(world)).port - 100;
+    const port = await freePort();
+    await takePort(world, port + 100);
     const agent = await world.startFake('fake', { yaml: `first_port: ${port}`, flags: ['--https'] });
     expect(portIn(agent.url)).toBeGreaterThan(port);
     expect(readdirSync(join(world.home, 'certs'))).toEqual([agent.id]);
@@ -176,7 +178,7 @@ describe("a certificate of one's own", () => {
     ['verify_client: true', /SSL_CONFIG.*needs ssl\.ca_file/],
   ])('is missed with %s, which leaves no agent and no open port', async (key, cause) => {
     const world = newWorld();
-    const [port] = await freePorts(world, 1);
+    const port = await freePort();
     const profile = world.fakeProfile('fake', [], `first_port: ${port}\nssl: {enabled: true, ${key}}`);
     expect(await world.run(['start', profile])).toMatchObject({ code: 2, stderr: expect.stringMatching(cause) });
     expect(await world.json(['list'])).toEqual([]);

@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import WebSocket from 'ws';
 import { connect, SSLConfigError } from '../../dist/index.js';
+import { freePort, takePort } from '../support/ports.mjs';
 import { newWorld } from '../support/world.js';
-import { certificate, curl, DAY, HEALTHY, portIn, stored, takenPort, tokenOf } from './pki.js';
+import { certificate, curl, DAY, HEALTHY, portIn, stored, tokenOf } from './pki.js';
 
 const startHub = (world, ...flags) => world.json(['hub', 'start', ...flags]);
 
@@ -69,7 +70,8 @@ describe('hub start --https', () => {
 
   test('takes a port of its own, and starts nothing when that one is taken', async () => {
     const world = newWorld();
-    const { port, release } = await takenPort(world);
+    const port = await freePort();
+    const { release } = await takePort(world, port);
     expect(await world.run(['hub', 'start', '--https-port', String(port)])).toMatchObject({
       code: 2,
       stderr: expect.stringContaining(`PORT_TAKEN: Port ${port} `),

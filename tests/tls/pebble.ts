@@ -1,10 +1,12 @@
 // Pebble, the test authority of Let's Encrypt. Its own DNS server sends every name to 127.0.0.1.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { vi } from 'vitest';
-import { certificate, curl, freePorts, portIn } from './pki.js';
+import { freePort } from '../support/ports.mjs';
+import { certificate, curl, portIn } from './pki.js';
 
 export const local = (port) => `127.0.0.1:${port}`;
 
@@ -23,7 +25,7 @@ async function background(world, command, args, probe: string[]) {
 
 /** Starts the authority, and names it in the world's config.yaml. `acme` holds those settings. */
 export async function withPebble(world, { lifetimeSeconds = 90 * 86_400 } = {}) {
-  const [api, management, challenge, alpn, dns, dnsManagement] = await freePorts(world, 6);
+  const [api, management, challenge, alpn, dns, dnsManagement] = await Promise.all(Array.from({ length: 6 }, freePort));
   const own = await certificate(world);
   const off = ['-http01', '', '-https01', '', '-tlsalpn01', '', '-defaultIPv6', ''];
   const dnsFlags = [...off, '-defaultIPv4', '127.0.0.1', '-dns01', local(dns), '-management', local(dnsManagement)];

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { KeyObject, randomUUID, webcrypto, X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createServer, isIP } from 'node:net';
+import { isIP } from 'node:net';
 import { connect } from 'node:tls';
 import * as x509 from '@peculiar/x509';
 
@@ -64,20 +64,6 @@ export const HEALTHY = { code: 0, stdout: '{"status":"ok"}' };
 
 export async function tokenOf(world): Promise<string> {
   return (await world.json(['token'])).token;
-}
-
-/** A loopback port that stays taken until it is released, or the test ends. */
-export async function takenPort(world) {
-  const server = createServer().listen(0, '127.0.0.1');
-  world.onClose(() => server.close());
-  await once(server, 'listening');
-  return { port: server.address().port, release: () => server.close() };
-}
-
-export async function freePorts(world, count: number): Promise<number[]> {
-  const taken = await Promise.all(Array.from({ length: count }, () => takenPort(world)));
-  for (const { release } of taken) release();
-  return taken.map(({ port }) => port);
 }
 
 export function portIn(url: string) {

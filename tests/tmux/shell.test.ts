@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { freePort } from '../support/ports.mjs';
 import { FAKE_AGENT, newWorld } from '../support/world.js';
 import { BASH, DRAFT, Tmux } from './server.js';
 
@@ -101,7 +102,11 @@ describe("a person's bash", () => {
 
 describe('coming and going', () => {
   test('stop and remove let the pane go, and restart takes it again', async () => {
-    const { world, tmux, pane, agent } = await adopted();
+    const world = newWorld();
+    world.file('home/profiles/shell.yaml', `first_port: ${await freePort()}`);
+    const tmux = new Tmux(world);
+    const pane = await tmux.open();
+    const agent = await tmux.add('sh', pane);
     await world.ask('sh', 'kept=yes; cd /');
     await world.json(['stop', 'sh']);
     const { id } = await world.send('sh', 'echo $kept');
