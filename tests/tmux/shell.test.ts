@@ -9,6 +9,7 @@ const LINES = `while printf 'lines> '; read -r line; do echo "got $line"; done`;
 
 async function adopted(...flags: string[]) {
   const world = newWorld();
+  world.file('home/profiles/shell.yaml', `first_port: ${await freePort()}`);
   const tmux = new Tmux(world);
   const pane = await tmux.open();
   return { world, tmux, pane, agent: await tmux.add('sh', pane, ...flags) };
@@ -102,11 +103,7 @@ describe("a person's bash", () => {
 
 describe('coming and going', () => {
   test('stop and remove let the pane go, and restart takes it again', async () => {
-    const world = newWorld();
-    world.file('home/profiles/shell.yaml', `first_port: ${await freePort()}`);
-    const tmux = new Tmux(world);
-    const pane = await tmux.open();
-    const agent = await tmux.add('sh', pane);
+    const { world, tmux, pane, agent } = await adopted();
     await world.ask('sh', 'kept=yes; cd /');
     await world.json(['stop', 'sh']);
     const { id } = await world.send('sh', 'echo $kept');
