@@ -90,6 +90,19 @@ describe('starting an agent', () => {
 });
 
 describe('send', () => {
+  test('gives a script the task ids alone, and a person each recipient too', async () => {
+    const world = newWorld();
+    await agentOf(world, 'one', () => 'first');
+    await agentOf(world, 'two', () => 'second');
+    const ids = (await world.run(['send', 'one,two', 'hi'])).stdout.trimEnd().split('\n');
+    const tasks = await Promise.all(ids.map((id) => world.json(['task', id, '--wait'])));
+    expect(tasks.map(({ reply }) => reply)).toEqual(['first', 'second']);
+
+    const window = world.window(['send', 'one,two', 'hi']);
+    expect(await window.exited).toBe(0);
+    expect(window.screen()).toMatch(/^\w+ +one\n\w+ +two$/);
+  });
+
   test('--wait prints the reply alone, or exits 1 with a typed error', async () => {
     const world = newWorld();
     await world.start('shell');

@@ -67,13 +67,18 @@ async function send(target: string, words: string[], flags: SendFlags): Promise<
   const sent = post(hub, target, text, { ...flags, id });
   const { tasks } = await (flags.wait ? withProgress(sent, { message: id }) : sent);
 
-  show(flags, tasks, () => (flags.wait ? '' : tasks.map((task) => `${task.id}\t${task.to}`).join('\n')));
+  show(flags, tasks, () => (flags.wait ? '' : tasks.map(idLine).join('\n')));
   printOutcomes(flags.wait ? tasks : tasks.filter(({ state }) => state !== 'completed'), flags);
   const parked = await noteStopped(hub, tasks);
   if (tasks.length === 0 && !flags.type)
     throw new SynapseError('NO_RECIPIENT', `No agent matches "${target}" now, so nothing was sent.`);
   if (flags.wait && parked > 0 && parked === tasks.length)
     throw new SynapseError('AGENT_STOPPED', 'There is no answer yet.');
+}
+
+/** A script gets the id alone, so that it can pass it to `task` or `cancel`. */
+function idLine({ id, to }: Task): string {
+  return process.stdout.isTTY ? `${id}\t${to}` : id;
 }
 
 function post(hub: Connection, target: string, text: string, flags: SendFlags): Promise<Receipt> {
