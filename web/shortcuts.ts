@@ -46,11 +46,9 @@ export function listenForShortcuts(): void {
   });
 }
 
-/** Now, or else once the view that was just asked for has been drawn. */
+/** After the microtask that draws a view just asked for, and so before the next key. */
 function focus(selector: string): void {
-  const find = (): HTMLElement | null => document.querySelector(selector);
-  if (find()) find()?.focus();
-  else addEventListener('hashchange', () => setTimeout(() => find()?.focus()), { once: true });
+  queueMicrotask(() => document.querySelector<HTMLElement>(selector)?.focus());
 }
 
 function moveAmongRows(step: number): void {

@@ -45,7 +45,16 @@ export function useBrowser() {
 
 export const see = (scope, text: string | RegExp) => scope.getByText(text).first().waitFor();
 export const press = (scope, name: string) => scope.getByRole('button', { name, exact: true }).click();
-export const follow = (page, name: string | RegExp) => page.getByRole('link', { name }).first().click();
+
+/** Clicks a link, and waits until the page has heard of it: until then, the old view still answers. */
+export async function followLink(link) {
+  const page = link.page();
+  await page.evaluate(`window.arrived = new Promise((heard) => addEventListener('hashchange', () => heard())); 0`);
+  await link.click();
+  await page.evaluate('window.arrived');
+}
+
+export const follow = (page, name: string | RegExp) => followLink(page.getByRole('link', { name }).first());
 
 /** Radio buttons are drawn by their labels. */
 export const choose = (page, label: string) => page.locator('label', { hasText: label }).first().click();

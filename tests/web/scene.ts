@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { agentOf } from '../support/programs.js';
+import { followLink } from './browser.js';
 
 const REVIEW = `Two things to fix in \`src/cart.ts\`:
 
@@ -56,16 +57,16 @@ export async function setScene(world) {
 export const VIEWS = {
   overview: (page) => page.locator('.need').nth(2).waitFor(),
   terminal: async (page) => {
-    await page.locator('.row.agent', { hasText: 'tests' }).click();
+    await followLink(page.locator('.row.agent', { hasText: 'tests' }));
     await page.locator('.xterm-rows', { hasText: '42 tests passed' }).waitFor();
   },
   messages: async (page) => {
-    await page.locator('.row.agent', { hasText: 'writer' }).click();
+    await followLink(page.locator('.row.agent', { hasText: 'writer' }));
     await page.locator('.detail-body .row').first().waitFor();
   },
   thread: async (page) => {
     await page.keyboard.press('3');
-    await page.locator('.row', { hasText: 'Add coupons' }).click();
+    await followLink(page.locator('.row', { hasText: 'Add coupons' }));
     await page.locator('strong', { hasText: 'Rounding' }).first().waitFor();
   },
   diagram: async (page) => {
@@ -80,7 +81,7 @@ export const VIEWS = {
   },
   run: async (page) => {
     await page.keyboard.press('4');
-    await page.locator('.row', { hasText: 'checkout' }).click();
+    await followLink(page.locator('.row', { hasText: 'checkout' }));
     await page.getByText('announce').first().waitFor();
   },
   start: async (page) => {

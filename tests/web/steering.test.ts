@@ -31,6 +31,20 @@ test('an empty page teaches the first command; then a name is completed, and the
   expect(contents(got)).toEqual(['見てください']);
 });
 
+test('the keys after a shortcut go to the view that it opens, however late the browser tells of the address', async () => {
+  const world = newWorld();
+  await agentOf(world, 'echo');
+  const page = await open(world);
+  await see(page, 'Idle');
+  await page.evaluate(`addEventListener('hashchange', (event) => event.stopImmediatePropagation(), true)`);
+
+  await page.keyboard.type('/cart 1');
+  expect(await page.getByRole('searchbox').inputValue()).toBe('cart 1');
+  await page.keyboard.press('Escape');
+  await page.keyboard.type('cand/or 2?');
+  expect(await page.getByRole('textbox', { name: 'Message', exact: true }).inputValue()).toBe('and/or 2?');
+});
+
 test("approves real Claude Code's permission prompt", async () => {
   const team = await openTeam();
   onTestFinished(() => team.close());

@@ -24,6 +24,8 @@ export function hrefOf(view: View, id?: string, task?: string): string {
 
 export function go(view: View, id?: string): void {
   location.hash = hrefOf(view, id);
+  // The browser may hand over more keys before it says that the address changed.
+  route.value = readRoute();
 }
 
 function readRoute(): Route {
