@@ -1,5 +1,6 @@
 // A full-screen chat: a title, the conversation, a box that never leaves, and a footer. Its cursor is parked.
 // With --inline it stays on the normal screen and redraws only the box, as programs built on Ink do.
+// With --slow each row of a frame arrives by itself, as over a slow link. With --greet it opens with a question.
 import { setTimeout as delay } from 'node:timers/promises';
 
 const inline = process.argv.includes('--inline');
@@ -12,6 +13,12 @@ let footRows = 0;
 /** Set while the program waits for one key. */
 let onKey;
 let dialog;
+let written = Promise.resolve();
+
+function write(frame) {
+  if (!process.argv.includes('--slow')) stdout.write(frame);
+  else for (const row of frame.split(/(?<=\n)/)) written = written.then(() => delay(3)).then(() => stdout.write(row));
+}
 
 function draw() {
   const box = [
@@ -22,14 +29,14 @@ function draw() {
   ];
   const foot = dialog ?? box;
   if (inline) {
-    stdout.write(`${'\x1b[A\x1b[2K'.repeat(footRows)}${[...conversation.slice(printed), ...foot].join('\n')}\n`);
+    write(`${'\x1b[A\x1b[2K'.repeat(footRows)}${[...conversation.slice(printed), ...foot].join('\n')}\n`);
     [printed, footRows] = [conversation.length, foot.length];
     return;
   }
   const room = stdout.rows - 6;
   const shown = conversation.slice(-room);
   const rows = ['Chat', ...shown, ...Array(room - shown.length).fill(''), ...foot];
-  stdout.write(`\x1b[H${rows.map((row) => `${row}\x1b[K`).join('\n')}\n\x1b[J`);
+  write(`\x1b[H${rows.map((row) => `${row}\x1b[K`).join('\n')}\n\x1b[J`);
 }
 
 function key(question) {
@@ -81,4 +88,5 @@ stdin.on('data', (keys) => {
   }
   draw();
 });
+if (process.argv.includes('--greet')) await key(['Allow it? [y/n]', 'ready for one key']);
 draw();

@@ -21,9 +21,9 @@ describe.each([
   { place: 'in a pane', args: ['--inline'] },
 ])('a full-screen program, $place $args', ({ place, args }) => {
   /** `press` types as the person. */
-  async function chat() {
+  async function chat(...flags: string[]) {
     const world = newWorld();
-    const own = { name: 'chat', command: 'node', args: [PROGRAM, ...args] };
+    const own = { name: 'chat', command: 'node', args: [PROGRAM, ...args, ...flags] };
     const profile = world.file('chat.yaml', JSON.stringify({ ...own, ...RULES }));
     if (place === 'started') {
       await world.start(profile);
@@ -93,5 +93,24 @@ describe.each([
     await world.ask('chat', 'lines 3');
     await world.ask('bob', 'last');
     expect(world.inputsOf('bob')).toEqual(['hello from the chat', 'last']);
+  });
+
+  test('does not take a reply in a half-drawn frame for a draft', async () => {
+    const { world, press } = await chat('--slow');
+    await world.startFake('bob');
+    press('tell bob\r');
+    await world.event(({ type, task }) => type === 'task.finished' && task.to === 'bob');
+    expect(world.inputsOf('bob')).toEqual(['hello from the chat']);
+  });
+
+  test('routes mentions when a question came before its first prompt', async () => {
+    const { world, press } = await chat('--greet');
+    await world.startFake('bob');
+    await world.agent('chat', { status: 'waiting' });
+    press('y');
+    await world.agent('chat', { waitingFor: null, status: 'idle' });
+    press('tell bob\r');
+    await world.event(({ type, task }) => type === 'task.finished' && task.to === 'bob');
+    expect(world.inputsOf('bob')).toEqual(['hello from the chat']);
   });
 });

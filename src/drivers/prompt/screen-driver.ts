@@ -27,6 +27,8 @@ export class ScreenDriver extends PromptDriver {
   #replies: string[] = [];
   #exchange: Exchange | undefined;
   #typing = false;
+  /** Its input has shown. A question or work of its own may have come first. */
+  #reachedInput = false;
 
   constructor(context: AgentContext, terminal: Terminal, events: DriverEvents) {
     super(context, terminal, events);
@@ -132,7 +134,8 @@ export class ScreenDriver extends PromptDriver {
       if (still) this.#lookInTurn(this.turn, this.#exchange, sight);
     } else if (sight.kind === 'prompt' || sight.kind === 'draft') {
       if (!still && this.sight.kind !== 'prompt' && sight.kind === 'prompt' && !fullScreen) return;
-      if (this.sight.kind === 'starting' || (this.prompt === '' && !fullScreen)) this.ownWords?.listen();
+      if (!this.#reachedInput || (this.prompt === '' && !fullScreen)) this.ownWords?.listen();
+      this.#reachedInput = true;
       this.see(sight);
     } else if (sight.kind === 'unknown' && this.#lostForLong()) this.see(sight);
     else if (sight.kind === 'busy' || this.sight.kind !== 'starting') this.see({ kind: 'busy' });

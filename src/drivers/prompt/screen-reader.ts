@@ -20,6 +20,7 @@ export class ScreenReader {
   readonly #guessesPrompt: boolean;
   /** The rows of the person's latest draft that could be taken for a mention. */
   #drafts: string[] = [];
+  #bordered = false;
 
   constructor(profile: Profile, terminal: Terminal, lastPrompt: () => string) {
     this.rules = new ScreenRules(profile);
@@ -62,7 +63,9 @@ export class ScreenReader {
   /** A full-screen program echoes input in a form of its own, so the box is the only place to learn it from. */
   noteDraft(): void {
     if (!this.rules.fullScreen) return;
-    const box = this.rules.draftRows(this.#terminal.screen.rows());
+    const rows = this.#terminal.screen.rows();
+    this.#bordered ||= this.rules.showsBorders(rows);
+    const box = this.rules.draftRows(rows, this.#bordered);
     if (box.length > 0) this.#drafts = box.flatMap((row) => /[@＠].+/.exec(unframed(row)) ?? []);
   }
 

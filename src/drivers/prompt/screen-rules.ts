@@ -6,6 +6,8 @@ import { asksOnLine, isMenuEntry, showsMenu } from './questions.js';
 // "50%" is progress, and "host1% " a prompt.
 const USUAL_PROMPT = /(?:[>$#❯›»]|(?<![\d.] ?)%|(?<=[a-z]\d{1,9} ?)%)\s*$/i;
 const RULE = /^[\s─━═╌╭╮╰╯┌┐└┘▀▄-]*$/;
+// A border may carry a label.
+const BORDER = /^\s*(?:[─━═╌╭╰┌└▀▄]{3}|-{8})/;
 const SPINNER = /^\s*[\u2800-\u28ff◐◓◑◒◴◷◶◵✢✳✶✻✽]/;
 // Users' patterns take linear time, but the engine is slow: they see only the end of an endless line.
 const LINE_CHARS = 2000;
@@ -63,12 +65,22 @@ export class ScreenRules {
     return lines.slice(0, bordered ? at - 1 : at);
   }
 
-  /** The rows of the input box, down to its border, when it holds a draft. */
-  draftRows(rows: string[]): string[] {
+  /** An empty input box shows, with a border above and below. */
+  showsBorders(rows: string[]): boolean {
+    const at = rows.findLastIndex((row) => this.isPrompt(row) && !this.isDraft(row));
+    return BORDER.test(rows[at - 1] ?? '') && BORDER.test(rows[at + 1] ?? '');
+  }
+
+  /**
+   * The rows of the input box, when it holds a draft. In a half-drawn frame an old input and its reply look the
+   * same, so a `bordered` box counts only with both borders.
+   */
+  draftRows(rows: string[], bordered: boolean): string[] {
     const top = rows.findLastIndex((row) => this.isPrompt(row) || this.isDraft(row));
     if (!this.isDraft(rows[top] ?? '')) return [];
-    const border = rows.findIndex((row, y) => y > top && RULE.test(row));
-    return rows.slice(top, border < 0 ? undefined : border);
+    const end = rows.findIndex((row, y) => y > top && (bordered ? BORDER : RULE).test(row));
+    if (bordered && (end < 0 || !BORDER.test(rows[top - 1] ?? ''))) return [];
+    return rows.slice(top, end < 0 ? undefined : end);
   }
 
   /** A prompt that ends with a line feed, or spans lines. Only a profile's own pattern is trusted with that. */
