@@ -9,6 +9,8 @@ export class ScrolledRows {
   readonly #gone: string[] = [];
   #room: number;
   #frame: string[];
+  /** A frame that may be drawn only down to the cursor. The next one tells. */
+  #doubtful: { frame: string[]; cursorY: number } | undefined;
   /** How many rows at the top stay in place. */
   #header = Number.POSITIVE_INFINITY;
 
@@ -17,14 +19,29 @@ export class ScrolledRows {
     const take = (): string[] | undefined => textOf(terminal.screen.rows().map((row) => row.trimEnd()));
     this.#room = limit;
     this.#frame = take() ?? [];
-    this.dispose = terminal.onChange(() => this.#next(take() ?? this.#frame));
+    this.dispose = terminal.onChange(() => {
+      const frame = take();
+      if (frame) this.#seen(frame, terminal.screen.xterm.buffer.active.cursorY);
+    });
   }
 
   lines(): string[] {
+    if (this.#doubtful) this.#next(this.#doubtful.frame);
     return [...this.#frame.slice(0, this.#header), ...this.#gone, ...this.#frame.slice(this.#header)];
   }
 
+  /** A frame that arrives in pieces shows new rows above old ones, which would pass for scrolling. */
+  #seen(frame: string[], cursorY: number): void {
+    const last = this.#doubtful;
+    const startedAgain = last?.frame.some((row, y) => y < last.cursorY && row !== frame[y]);
+    if (last && startedAgain) this.#next(last.frame);
+    const oldBelow = frame.every((row, y) => y <= cursorY || row === this.#frame[y]);
+    if (cursorY < frame.length && oldBelow) this.#doubtful = { frame, cursorY };
+    else this.#next(frame);
+  }
+
   #next(frame: string[]): void {
+    this.#doubtful = undefined;
     const earlier = this.#frame;
     this.#frame = frame;
     const changed = earlier.findIndex((row, y) => row !== frame[y]);

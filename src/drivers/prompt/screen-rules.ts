@@ -59,7 +59,7 @@ export class ScreenRules {
 
   /** The lines above the last prompt or input box, without its border. Undefined when there is none. */
   abovePrompt(lines: string[]): string[] | undefined {
-    const at = lines.findLastIndex((line) => this.isPrompt(line) || this.isDraft(line));
+    const at = this.#inputRow(lines);
     if (at < 0) return undefined;
     const bordered = this.fullScreen && lines[at - 1]?.trim() && RULE.test(lines[at - 1] ?? '');
     return lines.slice(0, bordered ? at - 1 : at);
@@ -71,15 +71,19 @@ export class ScreenRules {
     return BORDER.test(rows[at - 1] ?? '') && BORDER.test(rows[at + 1] ?? '');
   }
 
+  showsTopBorder(rows: string[]): boolean {
+    return BORDER.test(rows[this.#inputRow(rows) - 1] ?? '');
+  }
+
   /**
    * The rows of the input box, when it holds a draft. In a half-drawn frame an old input and its reply look the
    * same, so a `bordered` box counts only with both borders.
    */
   draftRows(rows: string[], bordered: boolean): string[] {
-    const top = rows.findLastIndex((row) => this.isPrompt(row) || this.isDraft(row));
+    const top = this.#inputRow(rows);
     if (!this.isDraft(rows[top] ?? '')) return [];
     const end = rows.findIndex((row, y) => y > top && (bordered ? BORDER : RULE).test(row));
-    if (bordered && (end < 0 || !BORDER.test(rows[top - 1] ?? ''))) return [];
+    if (bordered && (end < 0 || !this.showsTopBorder(rows))) return [];
     return rows.slice(top, end < 0 ? undefined : end);
   }
 
@@ -126,6 +130,10 @@ export class ScreenRules {
 
   spinning({ above }: View): boolean {
     return above.slice(-3).some((row) => SPINNER.test(row));
+  }
+
+  #inputRow(rows: string[]): number {
+    return rows.findLastIndex((row) => this.isPrompt(row) || this.isDraft(row));
   }
 }
 
