@@ -22,13 +22,11 @@ export class FullScreenExchange implements Exchange {
     this.#reader = reader;
     this.#input = input;
     this.#before = screen.rows();
-    const { rules } = reader;
-    const bordered = rules.showsBorders(this.#before);
-    // A box that has lost its border is half covered, and what covers it is no part of the conversation.
-    const conversation = (rows: string[]): string[] | undefined =>
-      bordered && !rules.showsTopBorder(rows) ? undefined : rules.abovePrompt(rows);
+    const bordered = reader.rules.showsBorders(this.#before);
     this.#record =
-      type === 'normal' ? new Transcript(screen, limit, baseY) : new ScrolledRows(terminal, conversation, limit);
+      type === 'normal'
+        ? new Transcript(screen, limit, baseY)
+        : new ScrolledRows(terminal, (rows) => reader.rules.abovePrompt(rows, bordered), limit);
   }
 
   get warning(): TaskError | undefined {

@@ -57,22 +57,22 @@ export class ScreenRules {
     return [...start.matchAll(/\s(?=\S)/g)].some(({ index }) => this.isPrompt(start.slice(0, index + 1)));
   }
 
-  /** The lines above the last prompt or input box, without its border. Undefined when there is none. */
-  abovePrompt(lines: string[]): string[] | undefined {
+  /**
+   * The lines above the last prompt or input box, without its border. Undefined when there is none, or when a
+   * `bordered` box has lost its top border: what covers it is no part of the conversation.
+   */
+  abovePrompt(lines: string[], bordered = false): string[] | undefined {
     const at = this.#inputRow(lines);
-    if (at < 0) return undefined;
-    const bordered = this.fullScreen && lines[at - 1]?.trim() && RULE.test(lines[at - 1] ?? '');
-    return lines.slice(0, bordered ? at - 1 : at);
+    const over = lines[at - 1] ?? '';
+    if (at < 0 || (bordered && !BORDER.test(over))) return undefined;
+    const ruled = this.fullScreen && over.trim() && RULE.test(over);
+    return lines.slice(0, ruled ? at - 1 : at);
   }
 
   /** An empty input box shows, with a border above and below. */
   showsBorders(rows: string[]): boolean {
-    const at = rows.findLastIndex((row) => this.isPrompt(row) && !this.isDraft(row));
+    const at = this.#emptyInputRow(rows);
     return BORDER.test(rows[at - 1] ?? '') && BORDER.test(rows[at + 1] ?? '');
-  }
-
-  showsTopBorder(rows: string[]): boolean {
-    return BORDER.test(rows[this.#inputRow(rows) - 1] ?? '');
   }
 
   /**
@@ -83,7 +83,7 @@ export class ScreenRules {
     const top = this.#inputRow(rows);
     if (!this.isDraft(rows[top] ?? '')) return [];
     const end = rows.findIndex((row, y) => y > top && (bordered ? BORDER : RULE).test(row));
-    if (bordered && (end < 0 || !this.showsTopBorder(rows))) return [];
+    if (bordered && (end < 0 || !BORDER.test(rows[top - 1] ?? ''))) return [];
     return rows.slice(top, end < 0 ? undefined : end);
   }
 
@@ -104,7 +104,7 @@ export class ScreenRules {
 
   /** The conversation may show old inputs just as the box shows a draft, so an empty prompt further down wins. */
   draft({ rows }: View): boolean {
-    const emptyAt = rows.findLastIndex((row) => this.isPrompt(row) && !this.isDraft(row));
+    const emptyAt = this.#emptyInputRow(rows);
     const echoOnly = emptyAt > rows.findLastIndex((row) => this.isDraft(row)) && rows.some((row) => this.isDraft(row));
     return !echoOnly && anywhere(this.#draft, rows);
   }
@@ -134,6 +134,10 @@ export class ScreenRules {
 
   #inputRow(rows: string[]): number {
     return rows.findLastIndex((row) => this.isPrompt(row) || this.isDraft(row));
+  }
+
+  #emptyInputRow(rows: string[]): number {
+    return rows.findLastIndex((row) => this.isPrompt(row) && !this.isDraft(row));
   }
 }
 
