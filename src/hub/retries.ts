@@ -57,6 +57,12 @@ export class Retries {
     this.#pause(member, until, `its rate limit, until ${new Date(until).toISOString()}`);
   }
 
+  /** Ends the pause: the person may have changed the model or the account. */
+  resume(member: Member): void {
+    member.rateLimitsInARow = 0;
+    if (member.paused) this.#hub.registry.update(member, { pause: null });
+  }
+
   #pause(member: Member, until: number, reason: string): void {
     this.#hub.registry.update(member, { pause: { until, reason } });
   }

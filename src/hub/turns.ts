@@ -83,6 +83,8 @@ export class Turns {
     const { state, error, warnings } = judge(end, this.readers(member.traits).detect, member.traits.source);
     if (error) log.debug({ agent: member.id, code: error.code, line: error.message }, 'error found');
     if (task || error) retries.noteOutcome(member, error);
+    // No task is handed over during a pause, so only the answer to a turn typed in the terminal shows that it is over.
+    else if (state === 'completed' && end.taskId === null && end.reply !== '') retries.resume(member);
     if (state === 'completed' && task?.checks && task.place === 'agent') {
       checks.begin(member, task, end);
       return;

@@ -2,7 +2,8 @@ import { APIConnectionTimeoutError, APIError } from 'openai';
 import { codeOfStatus, reasonOf, withoutKey } from '../../core/service-access.js';
 import { type TaskError, taskError } from '../../core/task.js';
 import { explainTlsError } from '../../core/tls-errors.js';
-import { causeOf, resetTime } from '../coding/failures.js';
+import { causeOf } from '../coding/failures.js';
+import { resetTime } from '../coding/reset-time.js';
 import type { ModelAccess } from './access.js';
 
 // A proxy may answer with a whole page, and some servers quote the prompt.
