@@ -37,6 +37,8 @@ export interface Viewpoint<A> {
   statuses?: readonly AgentStatus[];
   /** `any:` passes over an agent that would not take the message. */
   refuses?: (agent: A) => boolean;
+  /** Whether the agent takes part in the thread that is written into. Running or not, it comes before its namesakes. */
+  inThread?: (agent: A) => boolean;
 }
 
 export const ANY = 'any:';
@@ -154,8 +156,11 @@ function findAgent<A extends Addressee>(word: string, agents: readonly A[], view
   const byName = agents.filter((agent) => matches(agent.name));
   const byProfile = agents.filter((agent) => isLocal(agent) && matches(agent.traits.profile));
   const near = (agent: A): boolean => agent.traits.project === view.project;
+  const inThread = (agent: A): boolean => view.inThread?.(agent) ?? false;
   const meanings =
     [
+      byName.filter((agent) => inThread(agent) && near(agent)),
+      byName.filter(inThread),
       byName.filter(near),
       byName.filter((agent) => agent.named),
       byProfile.filter(near),
@@ -163,9 +168,14 @@ function findAgent<A extends Addressee>(word: string, agents: readonly A[], view
     ].find((list) => list.length > 0) ??
     agents.filter(({ id, traits: { remote } }) => remote && (matches(remote.name) || matches(splitNode(id)[1])));
   const running = meanings.filter(isRunning);
-  const best = running.length > 0 ? running : meanings;
+  const best = running.length > 0 && !byName.some(inThread) ? running : meanings;
   if (best.length > 1) {
-    const choices = best.map((agent) => `${agent.name} (${agent.id})`).join(', ');
+    // A sender without a folder may be an outsider, who learns nothing about this machine's.
+    const where = ({ traits }: A): string =>
+      view.project === undefined || traits.project === null || traits.project === view.project
+        ? ''
+        : ` in ${traits.project}`;
+    const choices = best.map((agent) => `${agent.name} (${agent.id})${where(agent)}`).join(', ');
     throw new InvalidTargetError(`"${word}" could mean more than one agent: ${choices}. Use a name or an id.`);
   }
   return best[0];
