@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
+import { DatabaseSync } from '@photostructure/sqlite';
 
 /** Enough for a full page of history. */
 export const FEW = 50;
@@ -12,9 +12,12 @@ export async function hubWith(stage, count) {
   await first.close();
   await stage.synapse(['hub', 'stop']);
 
-  const db = new Sqlite(join(stage.home, 'synapse.db'));
+  const db = new DatabaseSync(join(stage.home, 'synapse.db'));
   const copy = (table, where, changed) => {
-    const columns = db.pragma(`table_info(${table})`).map(({ name }) => changed[name] ?? name);
+    const columns = db
+      .prepare(`PRAGMA table_info(${table})`)
+      .all()
+      .map(({ name }) => changed[name] ?? name);
     db.exec(`WITH RECURSIVE numbers (n) AS (SELECT ${FEW} UNION ALL SELECT n + 1 FROM numbers WHERE n < ${count})
       INSERT INTO ${table} SELECT ${columns} FROM numbers CROSS JOIN (SELECT * FROM ${table} WHERE ${where} LIMIT 9) WHERE n > ${FEW}`);
   };
@@ -22,7 +25,7 @@ export async function hubWith(stage, count) {
   copy('messages', 'seq = 1', { seq: 'n', id, threadId: id });
   copy('tasks', 'seq = 1', { seq: 'n', id, messageSeq: 'n' });
   copy('events', 'taskSeq = 1', { seq: 'NULL', taskSeq: 'n' });
-  if (db.prepare('SELECT count(*) FROM tasks').pluck().get() !== count) throw new Error('The store was not filled.');
+  if (db.prepare('SELECT count(*) AS n FROM tasks').get().n !== count) throw new Error('The store was not filled.');
   db.close();
   return serve(await stage.connect());
 }

@@ -1,6 +1,6 @@
 // Bundles the command, the hub, the host and the library into dist/. Bundling halves start-up time.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -20,7 +20,7 @@ const common = {
   bundle: true,
   platform: 'node',
   target: 'node20',
-  external: ['better-sqlite3', 'node-pty', 'zeromq'],
+  external: ['node-pty', 'zeromq'],
   loader: { '.sql': 'text', '.bash': 'text', '.zsh': 'text', '.fish': 'text' },
   define: {
     SYNAPSE_VERSION: JSON.stringify(manifest('.').version),
@@ -30,6 +30,15 @@ const common = {
   metafile: true,
   logLevel: 'warning',
 };
+
+// SQLite's binaries ship inside the package. As a dependency they would bring an install script, and ask npm for
+// Node 22, though they need only Node-API 8.
+const SQLITE = 'node_modules/@photostructure/sqlite';
+cpSync(`${SQLITE}/prebuilds`, 'dist/prebuilds', {
+  recursive: true,
+  force: false,
+  filter: (path) => !basename(path).startsWith('win32'),
+});
 
 const full = await build({
   ...common,
@@ -47,6 +56,7 @@ const full = await build({
   banner: {
     js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
   },
+  alias: { '@photostructure/sqlite': './src/store/shipped-binding.ts' },
 });
 
 const onlyQuickCommands = {
@@ -69,6 +79,6 @@ const command = await build({
 
 const { metafile: dashboard } = await import('./build-web.mjs');
 
-writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices([full.metafile, command.metafile, dashboard]));
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices([full.metafile, command.metafile, dashboard], [SQLITE]));
 
 if (!quick) execFileSync('node_modules/.bin/tsc', ['--emitDeclarationOnly', '--noCheck'], { stdio: 'inherit' });

@@ -6,13 +6,13 @@ const PACKAGE_FOLDER = /^.*node_modules\/(@[^/]+\/)?[^/]+/;
 const NOTICE_FILE = /^(licen[cs]e|copying|notice)([-.](?!m?js$|d\.ts$).*)?$/i;
 const NOTICE_IN_README = /^Copyright \(c\).*/ims;
 
-/** The notices of every package that has code in one of these esbuild metafiles. */
-export function licenceNotices(metafiles) {
+/** The notices of every package that has code in one of these esbuild metafiles, and of the packages in `copied`. */
+export function licenceNotices(metafiles, copied) {
   const folders = metafiles
     .flatMap(({ outputs }) => Object.values(outputs))
     .flatMap(({ inputs }) => Object.keys(inputs))
     .flatMap((input) => PACKAGE_FOLDER.exec(input.replace(/^\(disabled\):/, ''))?.[0] ?? []);
-  const notices = new Set([...new Set(folders)].map(noticeOf));
+  const notices = new Set([...new Set([...folders, ...copied])].map(noticeOf));
   return ['Synapse bundles these packages.', ...[...notices].sort()].join(`\n\n${'='.repeat(80)}\n`);
 }
 

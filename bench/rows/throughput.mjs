@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { atLeast, compare, expectReply } from '../measuring.mjs';
 
 const SENDERS = 64;
@@ -9,15 +9,17 @@ const EACH = 100;
 
 /** The floor: rows with a text key, synced in groups as large as the number of senders. */
 function bareRows(stage) {
-  const db = new Sqlite(join(stage.dir, 'floor.db'));
+  const db = new DatabaseSync(join(stage.dir, 'floor.db'));
   stage.onClose(() => db.close());
   db.exec(
     'PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (id TEXT PRIMARY KEY, content TEXT)',
   );
   const insert = db.prepare('INSERT INTO rows VALUES (?, ?)');
-  const group = db.transaction(() => {
+  const group = () => {
+    db.exec('BEGIN');
     for (let n = 0; n < SENDERS; n++) insert.run(randomUUID(), `message ${n}`);
-  });
+    db.exec('COMMIT');
+  };
   return () => {
     for (let n = 0; n < EACH; n++) group();
   };

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import type { Database } from 'better-sqlite3';
 import { HUB_UNREACHABLE, httpCall } from '../client/endpoint.js';
 import { lastLaunch } from '../client/start-hub.js';
 import { hasCode, messageOf } from '../core/errors.js';
@@ -64,15 +63,16 @@ async function checkDatabase(file: string): Promise<Outcome> {
       `${file} is damaged: ${how}`,
       'Stop the hub. Restore the file from a backup, or move it away with its -wal and -shm files.',
     );
-  let db: Database | undefined;
+  const { Connection, sqliteFault } = await import('../store/sqlite.js');
+  let db: InstanceType<typeof Connection> | undefined;
   try {
-    db = new (await import('better-sqlite3')).default(file, { readonly: true });
+    db = new Connection(file, { readOnly: true, timeout: PATIENCE_MS / 2 });
     refuseIfNewer(db);
-    const verdict = db.pragma('quick_check(1)', { simple: true });
+    const verdict = db.prepare('PRAGMA quick_check(1)').pluck().get();
     return verdict === 'ok' ? ok(`${file}, intact`) : damaged(verdict);
   } catch (error) {
     if (hasCode(error, 'STORE_TOO_NEW')) return problem(messageOf(error), 'Leave the file as it is.');
-    if (hasCode(error, 'SQLITE_CORRUPT', 'SQLITE_NOTADB')) return damaged(messageOf(error));
+    if (sqliteFault(error) === 'corrupt') return damaged(messageOf(error));
     throw error;
   } finally {
     db?.close();

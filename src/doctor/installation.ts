@@ -12,7 +12,7 @@ export async function checkInstallation(): Promise<Finding[]> {
     `Run \`npm rebuild ${name}\` in ${packageFile('')} with this Node and with install scripts allowed.`;
   return [
     await examine('synapse', 'Install Synapse again.', checkRuntime),
-    await examine('sqlite', rebuild('better-sqlite3'), checkSqlite),
+    await examine('sqlite', 'Install Synapse again.', checkSqlite),
     await examine('terminals', rebuild('node-pty'), checkPty),
     { check: 'zeromq', ...(await checkZeromq()) },
     ...Object.entries(TOOLS).map(([tool, use]) => ({
@@ -34,8 +34,8 @@ function checkRuntime(): Outcome {
 }
 
 async function checkSqlite(): Promise<Outcome> {
-  const { default: Sqlite } = await import('better-sqlite3');
-  const db = new Sqlite(':memory:');
+  const { Connection } = await import('../store/sqlite.js');
+  const db = new Connection(':memory:', { timeout: 0 });
   const version = db.prepare('SELECT sqlite_version()').pluck().get();
   db.close();
   return ok(String(version));

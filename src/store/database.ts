@@ -1,10 +1,16 @@
 import { closeSync, fdatasync, openSync, realpathSync } from 'node:fs';
-import Sqlite, { type Statement } from 'better-sqlite3';
-import { SynapseError } from '../core/errors.js';
+import { messageOf, SynapseError } from '../core/errors.js';
 import { migrate, refuseIfNewer } from './migrate.js';
+import { Connection, type Statement, sqliteFault } from './sqlite.js';
 
 // The hub is the only writer. This wait is for a person's own look at the file, and it blocks the hub.
 const BUSY_MS = 500;
+
+const ADVICE = {
+  locked: 'Another program has locked it; close that program.',
+  corrupt: 'It is corrupt. Stop the hub, then restore the file from a backup or move it away.',
+  other: 'Check that the disk has free space and that the file can be written.',
+};
 
 interface Batch {
   stored: Promise<void>;
@@ -22,9 +28,9 @@ export class Database {
   beforeCommit: () => void = () => {};
   /** Runs after a transaction was lost. Whatever memory mirrors the database must be read again. */
   afterFailure: (error: Error) => void = () => {};
-  readonly #db: Sqlite.Database;
+  readonly #db: Connection;
   readonly #file: string;
-  readonly #statements = new Map<string, Statement>();
+  readonly #statements = new Map<string, Statement<unknown>>();
   readonly #log: number;
   /** The open transaction. */
   #batch: Batch | undefined;
@@ -34,12 +40,14 @@ export class Database {
   constructor(file: string) {
     this.#file = file;
     try {
-      this.#db = new Sqlite(file, { timeout: BUSY_MS });
+      this.#db = new Connection(file, { timeout: BUSY_MS });
       refuseIfNewer(this.#db);
-      this.#db.pragma('journal_mode = WAL');
+      this.#db.exec('PRAGMA journal_mode = WAL');
       // FULL differs from NORMAL only in syncing the log at each commit. `#commit` does that, off the main thread.
-      this.#db.pragma('synchronous = NORMAL');
-      this.#db.pragma('temp_store = MEMORY');
+      this.#db.exec('PRAGMA synchronous = NORMAL');
+      // On macOS a plain sync stops at the drive's cache, and a checkpoint lets the log be overwritten.
+      this.#db.exec('PRAGMA checkpoint_fullfsync = ON');
+      this.#db.exec('PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000');
       migrate(this.#db);
       this.#log = openSync(`${realpathSync(file)}-wal`, 'r+');
     } catch (error) {
@@ -47,13 +55,13 @@ export class Database {
     }
   }
 
-  sql<Row = unknown>(text: string): Statement<unknown[], Row> {
+  sql<Row = unknown>(text: string): Statement<Row> {
     let statement = this.#statements.get(text);
     if (!statement) {
       statement = this.#db.prepare(text);
       this.#statements.set(text, statement);
     }
-    return statement as Statement<unknown[], Row>;
+    return statement as Statement<Row>;
   }
 
   /**
@@ -140,13 +148,9 @@ export class Database {
   }
 
   #explain(error: unknown): Error {
-    if (!(error instanceof Sqlite.SqliteError)) return error as Error;
-    const advice = /BUSY|LOCKED/.test(error.code)
-      ? 'Another program has locked it; close that program.'
-      : /CORRUPT|NOTADB/.test(error.code)
-        ? 'It is corrupt. Stop the hub, then restore the file from a backup or move it away.'
-        : 'Check that the disk has free space and that the file can be written.';
-    const message = `Nothing was stored: cannot use the database ${this.#file} (${error.message}). ${advice}`;
+    const fault = sqliteFault(error);
+    if (!fault) return error as Error;
+    const message = `Nothing was stored: cannot use the database ${this.#file} (${messageOf(error)}). ${ADVICE[fault]}`;
     return new SynapseError('STORE_UNAVAILABLE', message, { cause: error });
   }
 }

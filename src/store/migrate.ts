@@ -1,33 +1,36 @@
-import type { Database } from 'better-sqlite3';
 import { SynapseError } from '../core/errors.js';
 import initial from './migrations/001-initial.sql';
 import push from './migrations/002-push.sql';
 import receipts from './migrations/003-receipts.sql';
 import runs from './migrations/004-runs.sql';
 import nodes from './migrations/005-nodes.sql';
+import type { Connection } from './sqlite.js';
 
 /** A released migration never changes. The database's `user_version` counts those that it has had. */
 const MIGRATIONS: readonly string[] = [initial, push, receipts, runs, nodes];
 
 /** Reads only, so that a database from a newer release stays as it is. */
-export function refuseIfNewer(db: Database): void {
+export function refuseIfNewer(db: Connection): void {
   const version = versionOf(db);
   if (version <= MIGRATIONS.length) return;
   throw new SynapseError(
     'STORE_TOO_NEW',
-    `${db.name} was written by a newer Synapse (format ${version}; this one reads up to ${MIGRATIONS.length}). ` +
+    `${db.file} was written by a newer Synapse (format ${version}; this one reads up to ${MIGRATIONS.length}). ` +
       'Upgrade Synapse, or use another SYNAPSE_HOME.',
   );
 }
 
-export function migrate(db: Database): void {
+export function migrate(db: Connection): void {
   if (versionOf(db) === MIGRATIONS.length) return;
-  db.transaction(() => {
+  db.exec('BEGIN EXCLUSIVE');
+  try {
     for (const sql of MIGRATIONS.slice(versionOf(db))) db.exec(sql);
-    db.pragma(`user_version = ${MIGRATIONS.length}`);
-  }).exclusive();
+    db.exec(`PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
+  } finally {
+    if (db.inTransaction) db.exec('ROLLBACK');
+  }
 }
 
-function versionOf(db: Database): number {
-  return db.pragma('user_version', { simple: true }) as number;
+function versionOf(db: Connection): number {
+  return db.prepare('PRAGMA user_version').pluck().get() as number;
 }

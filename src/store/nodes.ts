@@ -69,8 +69,9 @@ export class NodeTable {
 
   takePieces(node: string, seq: number): { start: number; bytes: Buffer }[] {
     return this.#db
-      .sql<{ start: number; bytes: Buffer }>('DELETE FROM pieces WHERE node = ? AND seq = ? RETURNING start, bytes')
-      .all(node, seq);
+      .sql<{ start: number; bytes: Uint8Array }>('DELETE FROM pieces WHERE node = ? AND seq = ? RETURNING start, bytes')
+      .all(node, seq)
+      .map(({ start, bytes }) => ({ start, bytes: Buffer.from(bytes) }));
   }
 
   owe(node: string, { seq, letters }: Batch): void {

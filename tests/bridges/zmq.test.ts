@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { cpSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Dealer } from 'zeromq';
@@ -203,8 +203,6 @@ test('without the zeromq package, --zmq says what to install', async () => {
   const copy = join(world.dir, 'copy');
   cpSync(join(ROOT, 'dist'), join(copy, 'dist'), { recursive: true });
   cpSync(join(ROOT, 'package.json'), join(copy, 'package.json'));
-  mkdirSync(join(copy, 'node_modules'));
-  symlinkSync(join(ROOT, 'node_modules/better-sqlite3'), join(copy, 'node_modules/better-sqlite3'));
   const args = [join(copy, 'dist/synapse.cjs'), 'bridge', world.work, '--zmq', 'tcp://127.0.0.1:*'];
   const child = spawn(process.execPath, args, { env: world.environment() });
   const [stderr, [code]] = await Promise.all([child.stderr.toArray(), once(child, 'close')]);

@@ -1,6 +1,6 @@
 import { chmodSync, closeSync, existsSync, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test, vi } from 'vitest';
 import { isAlive } from '../../src/core/processes.js';
 import { CLIS } from '../coding/script.js';
@@ -107,7 +107,11 @@ test('sees a database that is too new, or damaged', async () => {
   await world.json(['hub', 'start']);
   await world.json(['hub', 'stop']);
   const file = join(world.home, 'synapse.db');
-  const setFormat = (format) => new Sqlite(file).exec(`PRAGMA user_version = ${format}`).close();
+  const setFormat = (format) => {
+    const db = new DatabaseSync(file);
+    db.exec(`PRAGMA user_version = ${format}`);
+    db.close();
+  };
   setFormat(999);
   expect((await doctor()).database).toMatch(/^problem: .*newer Synapse/);
   setFormat(1);

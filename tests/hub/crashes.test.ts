@@ -4,7 +4,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import Sqlite from 'better-sqlite3';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test, vi } from 'vitest';
 import { isAlive } from '../../src/core/processes.js';
 import { agentOf, contents, gate, quiet } from '../support/programs.js';
@@ -230,7 +230,7 @@ describe('the store', () => {
     await agentOf(world, 'worker', () => turn.opened);
     const open = await world.send('worker', 'before');
     await world.task(open.id, { state: 'working' });
-    const intruder = new Sqlite(`${world.home}/synapse.db`);
+    const intruder = new DatabaseSync(`${world.home}/synapse.db`);
     intruder.exec('BEGIN IMMEDIATE');
     turn.open('kept');
     expect(await world.run(['send', 'worker', 'refused'])).toMatchObject({
@@ -246,8 +246,11 @@ describe('the store', () => {
     [
       'is from a newer release',
       /newer Synapse/,
-      (world) =>
-        new Sqlite(`${world.home}/synapse.db`).exec('CREATE TABLE future (x); PRAGMA user_version = 999').close(),
+      (world) => {
+        const db = new DatabaseSync(`${world.home}/synapse.db`);
+        db.exec('CREATE TABLE future (x); PRAGMA user_version = 999');
+        db.close();
+      },
     ],
   ])('that %s is refused untouched', async (_, cause, make) => {
     const world = newWorld();

@@ -12,7 +12,7 @@ import { see, useBrowser } from '../web/browser.js';
 
 const { visit } = useBrowser();
 const dir = mkdtempSync(join(tmpdir(), 'synapse-install-'));
-const [checkout, binaries] = [join(dir, 'checkout'), join(dir, 'binaries')];
+const checkout = join(dir, 'checkout');
 const versionOf = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')).version;
 const SOURCES = { tarball: join(checkout, `synapse-a2a-${versionOf(ROOT)}.tgz`), 'git URL': `git+file://${checkout}` };
 
@@ -23,7 +23,7 @@ function npm(cwd, ...args) {
   const own = Object.entries(process.env).filter(
     ([name]) => !/^npm_(config_(local_|global_)?prefix$|(?!config_))/.test(name),
   );
-  const env = { ...Object.fromEntries(own), npm_config_better_sqlite3_local_prebuilds: binaries };
+  const env = Object.fromEntries(own);
   return run('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd, env });
 }
 
@@ -37,12 +37,6 @@ beforeAll(async () => {
   for (const args of [['init'], ['add', '.'], ['commit', '--no-gpg-sign', '--message', 'All']]) await git(...args);
   symlinkSync(join(ROOT, 'node_modules'), join(checkout, 'node_modules'));
   await npm(checkout, 'pack');
-
-  // SQLite's install script downloads this archive, or compiles for minutes. It gets the binary that the checkout has.
-  const sqlite = join(ROOT, 'node_modules/better-sqlite3');
-  const archive = `better-sqlite3-v${versionOf(sqlite)}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
-  mkdirSync(binaries);
-  await run('tar', ['-czf', join(binaries, archive), 'build/Release/better_sqlite3.node'], { cwd: sqlite });
 }, 600_000);
 afterAll(() => rmSync(dir, { recursive: true, force: true }), 600_000);
 

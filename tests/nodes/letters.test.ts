@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { jetstream } from '@nats-io/jetstream';
 import { connect, headers } from '@nats-io/transport-node';
-import Sqlite from 'better-sqlite3';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { agentOf } from '../support/programs.js';
 import { laptopAndBuild, own } from './nodes.js';
@@ -24,8 +24,8 @@ test('no odd letter holds up the mail behind it', async () => {
     fields.set('Synapse-Postmark', JSON.stringify({ instance: 'odd', skew }));
     return jetstream(nats).publish('synapse.mail.odd.build', JSON.stringify([[++seq, [letter]]]), { headers: fields });
   };
-  const store = new Sqlite(join(build.home, 'synapse.db'), { readonly: true });
-  const key = store.prepare("SELECT key FROM agents WHERE name = 'far'").pluck().get();
+  const store = new DatabaseSync(join(build.home, 'synapse.db'), { readOnly: true });
+  const { key } = store.prepare("SELECT key FROM agents WHERE name = 'far'").get();
   store.close();
   const to = (task) => ({ task, key, name: 'far' });
   const message = (fields) => ({
