@@ -9,7 +9,7 @@ export type {
   TaskHandler,
   WaitOption,
 } from './client/types.js';
-export type { Agent, AgentStatus } from './core/agent.js';
+export type { Agent, AgentStatus, Prompt } from './core/agent.js';
 export type { Artifact, Part } from './core/artifact.js';
 export { type DetectOptions, detectErrors } from './core/error-detection.js';
 export {

@@ -27,8 +27,10 @@ function tell(hook_event_name, session_id, fields) {
 function obey() {
   for (const line of readFileSync(orders, 'utf8').split('\n').slice(obeyed, -1)) {
     obeyed++;
-    const { session: id, permission, prompt } = JSON.parse(line);
+    const { session: id, permission, prompt, question, answers } = JSON.parse(line);
     if (prompt) sessions.session.promptAsync({ path: { id }, body: prompt });
+    // The client that plugins get has no method for this route.
+    else if (question) sessions._client.post({ url: `/question/${question}/reply`, body: { answers } });
     else {
       sessions.postSessionIdPermissionsPermissionId({
         path: { id, permissionID: permission },

@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { SynapseError } from '../core/errors.js';
+import { checkMessageSize } from '../core/size.js';
 import type { Member } from '../hub/member.js';
 import { unreachable } from '../hub/runs.js';
 import { agentFor } from '../hub/visibility.js';
 import { readHistory } from '../store/history.js';
 import { linkOf } from './agent-link.js';
 import { type Call, type Operation, operation, requireOwner } from './operation.js';
-import { agentQuery, label, seenQuestion } from './schemas.js';
+import { agentQuery, label, questionAnswer, seenPrompt } from './schemas.js';
 
 // Longer than a host gives its program to end. A host that is silent for this long is suspended.
 const ANSWER_MS = 15_000;
@@ -56,13 +57,30 @@ export const launchOf = onAgent('attach to an agent or start one', async (member
 });
 
 export const answer = operation(
-  byAgent.extend({ allow: z.boolean(), ...seenQuestion.shape }),
-  async ({ hub, sender }, { agent: word, allow, question }) => {
+  byAgent.extend({ allow: z.boolean(), ...seenPrompt.shape }),
+  async ({ hub, sender }, { agent: word, allow, question, prompt }) => {
     requireOwner(sender, 'answer a permission prompt');
     const member = hub.registry.find(word, sender);
     if (question !== undefined && ![...member.open.keys()].some((id) => hub.ledger.get(id).question === question))
       throw new SynapseError('NO_PROMPT', `${member.name} no longer asks that.`);
-    await inTime(member, linkOf(member).call('answer', { allow }));
+    const link = linkOf(member);
+    if (prompt !== undefined) requirePrompt(member, prompt);
+    // The agent looks again just before it presses a key.
+    const seen = prompt ?? (question === undefined ? undefined : member.prompt?.id);
+    await inTime(member, link.call('answer', { allow, prompt: seen }));
+    return hub.store.read(() => member.view());
+  },
+);
+
+export const answerQuestion = operation(
+  byAgent.extend(questionAnswer.shape),
+  async ({ hub, sender }, { agent: word, prompt, text }) => {
+    requireOwner(sender, "answer a program's question");
+    checkMessageSize(text, hub.limits.message_bytes);
+    const member = hub.registry.find(word, sender);
+    const link = linkOf(member);
+    requirePrompt(member, prompt);
+    await inTime(member, link.call('answerQuestion', { prompt, text }));
     return hub.store.read(() => member.view());
   },
 );
@@ -85,6 +103,10 @@ export const remove = operation(byAgent, async ({ hub, sender, signal }, { agent
   await hub.store.write(() => hub.registry.remove(member));
   return member.view();
 });
+
+function requirePrompt({ name, prompt }: Member, id: string): void {
+  if (prompt?.id !== id) throw new SynapseError('NO_PROMPT', `${name} no longer asks that. See \`synapse list\`.`);
+}
 
 function onAgent<Result>(
   ownersAction: string | null,

@@ -38,7 +38,7 @@ const { agent, task, optional, nextPage: next } = schemas;
 const waiting = z.object({ wait: optional(schemas.flag).describe('Answer only when the tasks have ended') });
 const receipt = z.object({ id: z.string(), tasks: z.array(task) });
 const taskPage = z.object({ tasks: z.array(task), next });
-const answerBody = schemas.seenQuestion.optional();
+const answerBody = schemas.seenPrompt.optional();
 const replyBody = z.object({ text: z.string() });
 
 export const HUB_ROUTES: Route[] = [
@@ -184,6 +184,15 @@ export const HUB_ROUTES: Route[] = [
     body: answerBody,
     response: agent,
     run: (call, { path, body }) => agents.answer(call, { ...schemas.check(answerBody, body), ...path, allow: false }),
+  },
+  {
+    method: 'post',
+    path: '/api/agents/:agent/answer',
+    summary: 'Answer the question that its program asks',
+    body: schemas.questionAnswer,
+    response: agent,
+    run: (call, { path, body }) =>
+      agents.answerQuestion(call, { ...schemas.check(schemas.questionAnswer, body), ...path }),
   },
   {
     method: 'post',

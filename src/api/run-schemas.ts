@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { nameKey, RESERVED_NAMES } from '../core/agent.js';
 import type { Join, NumberedReport, RunState } from '../core/wire.js';
-import { artifact, label, taskError } from './schemas.js';
+import { artifact, label, prompt, taskError } from './schemas.js';
 
 // Whatever can follow an @ and stand in a list of targets, a URL and a terminal.
 export const name = z
@@ -16,6 +16,7 @@ const pid = z.int().positive().nullable();
 export const runState: z.ZodType<RunState> = z.object({
   status: z.enum(['starting', 'idle', 'busy', 'waiting']),
   hold: z.string().nullable(),
+  prompt: prompt.optional(),
   pid,
   relaunch: z
     .object({

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { AGENT_STATUSES, type Agent, type AgentStatus } from '../core/agent.js';
+import { AGENT_STATUSES, type Agent, type AgentStatus, type Prompt } from '../core/agent.js';
 import type { Artifact } from '../core/artifact.js';
 import { SynapseError } from '../core/errors.js';
 import { PRIORITIES, PRIORITY_BY_LEVEL, type Priority, readPriority } from '../core/priority.js';
@@ -149,7 +149,8 @@ export const taskQuery = paging.extend({
 
 export const agentQuery = paging.extend({ status: optional(statuses) });
 
-export const seenQuestion = z.object({
+export const seenPrompt = z.object({
+  prompt: optional(label).describe("The id of the agent's prompt that you saw. Any other is left unanswered"),
   question: optional(z.string()).describe("The task's question as you saw it. Any other prompt is left unanswered"),
 });
 
@@ -226,6 +227,19 @@ export const task: z.ZodType<Task> = z.object({
   finishedAt: z.iso.datetime().nullable(),
 });
 
+export const answerText = z.string().refine((text) => text.trim(), 'the answer is empty');
+export const questionAnswer = z.object({
+  prompt: label,
+  text: answerText.describe("A choice's label or number, or your own words. One line for each question"),
+});
+
+export const prompt: z.ZodType<Prompt> = z.object({
+  id: label,
+  kind: z.enum(['permission', 'question']),
+  text: z.string(),
+  choices: z.array(z.string()),
+});
+
 export const agent: z.ZodType<Agent> = z.object({
   id: z.string(),
   name: z.string(),
@@ -233,6 +247,7 @@ export const agent: z.ZodType<Agent> = z.object({
   profile: z.string(),
   status: z.enum(AGENT_STATUSES),
   waitingFor: z.string().nullable(),
+  prompt: prompt.nullable(),
   unit: z.string().nullable(),
   groups: z.array(z.string()),
   capabilities: z.array(z.string()),

@@ -9,8 +9,9 @@ import { taskFor } from '../hub/visibility.js';
 import { withheld } from '../hub/withheld.js';
 import { readHistory } from '../store/history.js';
 import { PERSON_KEY, type TaskRecord, toTask } from '../store/records.js';
+import { answerQuestion } from './agent-operations.js';
 import { type Call, type Operation, operation, requireOwner } from './operation.js';
-import { count, flag, label, optional, paging, taskQuery } from './schemas.js';
+import { answerText, count, flag, label, optional, paging, taskQuery } from './schemas.js';
 
 const byId = z.object({ id: label });
 
@@ -63,7 +64,7 @@ export const cancel = operation(
 );
 
 const answer = byId.extend({
-  text: z.string().refine((text) => text.trim(), 'the answer is empty'),
+  text: answerText,
   payload: z.unknown().optional(),
 });
 
@@ -84,6 +85,10 @@ export const reply = operation(
     // It passes the queue, and is acknowledged only once the agent has it. The agent's next report may overtake this call.
     const link = asker?.link;
     if (!link) throw new SynapseError('AGENT_STOPPED', `${asking.recipient} cannot be reached just now.`);
+    if (asker.prompt?.kind === 'question') {
+      await answerQuestion(call, { agent: asker.id, prompt: asker.prompt.id, text });
+      return hub.store.read(() => taskFor(sender, hub.ledger.get(id)));
+    }
     if (!asker.traits.takesInput) {
       throw new SynapseError(
         'CONFLICT',

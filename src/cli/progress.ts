@@ -2,7 +2,8 @@ import { followEvents, lastEvent } from '../client/events.js';
 import { type Agent, HUMAN } from '../core/agent.js';
 import { isFinished, type Task } from '../core/task.js';
 import { connectHere } from './connection.js';
-import { excerpt, note } from './output.js';
+import { note } from './output.js';
+import { promptText, quotedPrompt } from './prompt-text.js';
 
 // A quick answer needs no commentary.
 const SILENT_MS = 400;
@@ -19,7 +20,9 @@ export async function withProgress<T>(answer: Promise<T>, tasks: { message: stri
       const namesakes = agents.filter(({ name }) => name === task.to);
       const line = waitOf(
         task,
-        namesakes.find(({ queued, taskId }) => queued > 0 || taskId === task.id) ?? namesakes[0],
+        namesakes.find(({ taskId }) => taskId === task.id) ??
+          namesakes.find(({ queued }) => queued > 0) ??
+          namesakes[0],
       );
       if (said.get(task.id) !== line) note(line);
       said.set(task.id, line);
@@ -45,11 +48,10 @@ export async function withProgress<T>(answer: Promise<T>, tasks: { message: stri
 function waitOf({ to, id, state, question, warnings }: Task, agent: Agent | undefined): string {
   if (to === HUMAN) return `${to}: waiting for \`synapse reply ${id} <text>\``;
   if (state === 'input-required' && agent?.waitingFor?.includes(id)) {
-    return `${to}: asks (\`synapse reply ${id} <text>\`): ${excerpt(question ?? '', 200)}`;
+    return `${to}: asks (\`synapse reply ${id} <text>\`):\n${quotedPrompt(question ?? '')}`;
   }
-  if (state === 'input-required') {
-    return `${to}: needs a person (\`synapse approve ${to}\`, \`deny\` or \`attach\`): ${excerpt(question ?? '', 200)}`;
-  }
+  if (state === 'input-required' && agent?.prompt) return promptText(agent, agent.prompt);
+  if (state === 'input-required') return `${to}: needs a person in its terminal:\n${quotedPrompt(question ?? '')}`;
   const warning = warnings.at(-1);
   if (state === 'working')
     return `${to}: working on task ${id}${warning ? ` (${warning.code}: ${warning.message})` : ''}`;

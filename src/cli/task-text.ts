@@ -1,5 +1,6 @@
 import { isFinished, type Task } from '../core/task.js';
 import { excerpt, type JsonFlag, note, print, table } from './output.js';
+import { quotedPrompt } from './prompt-text.js';
 
 export function clock(time: string): string {
   const date = new Date(time);
@@ -27,12 +28,14 @@ export function taskDetails(task: Task): string {
     ['to', task.to],
     ['state', task.state],
     ['priority', task.priority],
-    ...(task.question ? [['asks', task.question]] : []),
     ...(task.error ? [['error', `${task.error.code}: ${task.error.message}`]] : []),
     ...(task.verification ? [['verdict', task.verification.verdict]] : []),
     ...task.warnings.map(({ code, message }) => ['warning', `${code}: ${message}`]),
   ];
-  return [table(facts), `Message:\n${task.content}`, ...(task.reply ? [`Reply:\n${task.reply}`] : [])].join('\n\n');
+  const asks = task.question ? [`Asks:\n${quotedPrompt(task.question)}`] : [];
+  return [table(facts), ...asks, `Message:\n${task.content}`, ...(task.reply ? [`Reply:\n${task.reply}`] : [])].join(
+    '\n\n',
+  );
 }
 
 export function endedBadly({ state }: Task): boolean {

@@ -103,6 +103,8 @@ export async function serve(
         link.report({ kind: 'question', taskId, question: null });
         resolve(text);
       },
+      // A hub at a URL may be on another machine, and the environment may hold keys.
+      ...('home' in endpoint && { workplace: () => ({ cwd: process.cwd(), env: process.env }) }),
       stop() {
         onStop();
         return close();

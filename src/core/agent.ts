@@ -3,6 +3,18 @@ import { plainForms } from './plain-forms.js';
 export const AGENT_STATUSES = ['starting', 'idle', 'busy', 'waiting', 'stopped'] as const;
 export type AgentStatus = (typeof AGENT_STATUSES)[number];
 
+/** What an agent's program asks of the person. */
+export interface Prompt {
+  /** Names this one asking. The same words asked again have another id. */
+  id: string;
+  /** `approve` and `deny` answer a permission, and `reply` a question. */
+  kind: 'permission' | 'question';
+  /** All of it, though the program's own dialog may show a part. */
+  text: string;
+  /** The labels of a question that takes exactly one of them. */
+  choices: string[];
+}
+
 /** A named recipient. It outlives its process. */
 export interface Agent {
   id: string;
@@ -13,6 +25,8 @@ export interface Agent {
   status: AgentStatus;
   /** What keeps its next message waiting, such as a draft or a dialog, in words for a person. */
   waitingFor: string | null;
+  /** Null also while a dialog is open that only its terminal can answer. */
+  prompt: Prompt | null;
   unit: string | null;
   groups: string[];
   capabilities: string[];

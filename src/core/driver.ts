@@ -1,4 +1,4 @@
-import type { AgentStatus } from './agent.js';
+import type { AgentStatus, Prompt } from './agent.js';
 import type { Artifact } from './artifact.js';
 import type { MessageFormat, MessageType, TaskError } from './task.js';
 
@@ -30,6 +30,8 @@ export interface Readiness {
   status: Exclude<AgentStatus, 'stopped'>;
   /** What a message would wait for, in words for a person: "a draft in the input box". Only `idle` with null takes one. */
   hold: string | null;
+  /** The same object for as long as it asks the same. */
+  prompt?: Prompt;
 }
 
 /** How a turn ended. The hub decides the task's state from this evidence. */
@@ -81,8 +83,10 @@ export interface Driver {
    * under way. A task's open permission prompt is refused; the person's own dialog is never touched.
    */
   interrupt(taskId: string | null): void;
-  /** Answers the open permission prompt. Throws a SynapseError with the code NO_PROMPT when there is none. */
-  answer(allow: boolean): Promise<void>;
+  /** Answers the open permission prompt. Throws NO_PROMPT when there is none, or when it is not the one named. */
+  answer(allow: boolean, promptId?: string): Promise<void>;
+  /** The same for a prompt that is a question. */
+  answerQuestion?(text: string, promptId: string): Promise<void>;
   /** The program has gone: ends the open delivery, if any, as AGENT_EXITED, and releases everything. */
   close(cause: string): void;
 }

@@ -166,7 +166,8 @@ export interface HubMethods extends AttestMethods, WorkflowMethods {
   agent(params: ByAgent): Agent;
   screen(params: ByAgent): { screen: string };
   launchOf(params: ByAgent): { agent: Agent; traits: AgentTraits; named: boolean; relaunch: Relaunch | null };
-  answer(params: ByAgent & { allow: boolean }): Agent;
+  answer(params: ByAgent & { allow: boolean; prompt?: string }): Agent;
+  answerQuestion(params: ByAgent & { prompt: string; text: string }): Agent;
   stop(params: ByAgent): Agent;
   restart(params: ByAgent): Agent;
   remove(params: ByAgent): Agent;
@@ -190,14 +191,23 @@ export type Handover = { task: Task; origin: string } & Pick<
   'kind' | 'submit' | 'steer' | 'context' | 'updates'
 >;
 
+/** Where an agent works now, and with which environment. */
+export interface Workplace {
+  cwd: string;
+  env: Record<string, string>;
+}
+
 /** What the hub asks of an agent. */
 export interface AgentMethods {
   deliver(params: Handover): null;
   interrupt(params: { taskId: string | null }): null;
-  answer(params: { allow: boolean }): null;
+  answer(params: { allow: boolean; prompt?: string }): null;
+  answerQuestion(params: { prompt: string; text: string }): null;
   /** The sender's answer to a question about a task. */
   input(params: { taskId: string; text: string }): null;
   screen(params: Nothing): string;
+  /** Asked for at each check, so that the environment, which may hold keys, is never stored. */
+  workplace(params: Nothing): Workplace;
   restart(params: Nothing): null;
   stop(params: Nothing): null;
 }

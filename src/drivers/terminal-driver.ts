@@ -16,6 +16,8 @@ export interface RunContext {
   /** The conversation to go on with, as an earlier run's `conversation()` gave it. */
   resume: string | null;
   replyBytes: number;
+  /** No person's terminal shows it, unless one attaches. */
+  background: boolean;
 }
 
 /** The part of that which also holds for a program that Synapse did not start. */
@@ -24,6 +26,8 @@ export type AgentContext = Pick<RunContext, 'profile' | 'runDir' | 'replyBytes'>
 export interface TerminalDriver extends Driver {
   /** What a later run needs to go on with this conversation. */
   conversation(): string | null;
+  /** Where it works now, if the program tells that itself. */
+  folder?(): string | undefined;
 }
 
 export interface PreparedRun {

@@ -5,7 +5,7 @@ import type { Agent } from '../core/agent.js';
 import type { Readiness } from '../core/driver.js';
 import { messageOf, SynapseError } from '../core/errors.js';
 import { Home, synapseCommand } from '../core/home.js';
-import type { Handover } from '../core/wire.js';
+import type { Handover, Workplace } from '../core/wire.js';
 import { serveAttach } from './attach-server.js';
 import { Display } from './display.js';
 import { agentEnvironment } from './environment.js';
@@ -13,6 +13,7 @@ import { removeLeftovers } from './leftovers.js';
 import { OWN_PTY, type Program, type ProgramSource } from './program.js';
 import { registrationOf } from './registration.js';
 import type { HostSpec } from './spec.js';
+import { environmentOf, folderOf } from './workplace.js';
 
 const STARTING: Readiness = { status: 'starting', hold: 'its first prompt' };
 const SUSPENDED: Readiness = { status: 'waiting', hold: 'fg in its terminal, where it is suspended' };
@@ -39,6 +40,8 @@ export class Host {
   #readiness = STARTING;
   #conversation: string | null;
   #program: Program | undefined;
+  #pid: number | undefined;
+  #env: Record<string, string> = {};
   /** Set while the program is being ended on purpose. */
   #ending: Promise<void> | undefined;
 
@@ -53,7 +56,9 @@ export class Host {
     const handlers = {
       deliver: (handover: Handover) => this.#deliver(handover),
       interrupt: ({ taskId }: { taskId: string | null }) => this.#program?.driver.interrupt(taskId),
-      answer: ({ allow }: { allow: boolean }) => this.#running().driver.answer(allow),
+      answer: ({ allow, prompt }: { allow: boolean; prompt?: string }) => this.#running().driver.answer(allow, prompt),
+      answerQuestion: ({ text, prompt }: { text: string; prompt: string }) => this.#answerQuestion(text, prompt),
+      workplace: () => this.#workplace(),
       screen: () => this.display.terminal?.screen.text() ?? '',
       restart: () => this.#restart(),
       stop: () => this.stop(),
@@ -126,6 +131,7 @@ export class Host {
     rmSync(runDir, { recursive: true, force: true });
     mkdirSync(runDir, { recursive: true, mode: 0o700 });
     const env = agentEnvironment(this.#spec, this.#link.credential, runDir, this.suspend !== undefined);
+    this.#env = env;
     const launch = { command: profile.command, args: [...profile.args, ...args], cwd, env };
     const context = {
       profile,
@@ -135,13 +141,17 @@ export class Host {
       synapseCommand: synapseCommand(),
       resume: this.#conversation,
       replyBytes: this.#link.replyBytes,
+      background: this.suspend === undefined,
     };
 
     this.#restarting = false;
     const program = await this.#source.start(context, this.display, {
       readiness: (readiness) => this.#changed(readiness),
       report: (report) => this.#link.report(report),
-      started: (pid) => this.#link.update({ pid }),
+      started: (pid) => {
+        this.#pid = pid;
+        this.#link.update({ pid });
+      },
       suspended: () => this.#whileSuspended(),
     });
     this.#program = program;
@@ -174,8 +184,8 @@ export class Host {
     this.#onReady();
   }
 
-  #tell({ status, hold }: Readiness): void {
-    this.#link.update({ status, hold });
+  #tell({ status, hold, prompt }: Readiness): void {
+    this.#link.update({ status, hold, prompt });
   }
 
   #noteConversation(always = false): void {
@@ -204,6 +214,21 @@ export class Host {
     this.#restarting = true;
     this.#end();
     await this.#link.flush();
+  }
+
+  #answerQuestion(text: string, promptId: string): Promise<void> {
+    const { driver } = this.#running();
+    if (!driver.answerQuestion) throw new SynapseError('NO_PROMPT', 'Its questions are answered in its terminal.');
+    return driver.answerQuestion(text, promptId);
+  }
+
+  #workplace(): Workplace {
+    const { pane, cwd } = this.#spec;
+    const pid = this.#program && (pane?.pid ?? this.#pid);
+    return {
+      cwd: this.#program?.driver.folder?.() ?? (pid ? folderOf(pid) : undefined) ?? cwd,
+      env: (pane && environmentOf(pane.pid)) ?? this.#env,
+    };
   }
 
   #running(): Program {

@@ -5,7 +5,7 @@ import type { Report, TurnEnd } from '../core/driver.js';
 import { messageOf, SynapseError } from '../core/errors.js';
 import type { Home } from '../core/home.js';
 import { taskError } from '../core/task.js';
-import type { Handover, Registration, Relaunch } from '../core/wire.js';
+import type { Handover, Registration, Relaunch, Workplace } from '../core/wire.js';
 
 // How long an agent that is stopped waits for its tasks to wind up, such as for a remote agent to take its cancels.
 const FAREWELL_MS = 3000;
@@ -80,8 +80,9 @@ export async function standInFor({ home, registration, relaunch, begin }: StandI
     process.exit();
   }
 
+  const workplace = (): Workplace => ({ cwd: registration.traits.cwd, env: process.env as Workplace['env'] });
   const state = { status: 'idle', hold: null, pid: process.pid, relaunch } as const;
-  const link: Link = new Link({ home }, registration, state, { deliver, interrupt, input, stop }, log);
+  const link: Link = new Link({ home }, registration, state, { deliver, interrupt, input, stop, workplace }, log);
   const joined = link.open();
   process.on('SIGTERM', stop).on('SIGINT', stop);
   return joined;

@@ -1,4 +1,4 @@
-import { type Agent, type AgentStatus, HTTPS_PORT_OFFSET } from '../core/agent.js';
+import { type Agent, type AgentStatus, HTTPS_PORT_OFFSET, type Prompt } from '../core/agent.js';
 import type { Peer } from '../core/peer.js';
 import type { Addressee } from '../core/targets.js';
 import type { AgentMethods, AgentTraits, RunState, Whereabouts } from '../core/wire.js';
@@ -104,6 +104,10 @@ export class Member implements Addressee {
     return this.state.hold ?? this.record.pause?.reason ?? (this.checking > 0 ? 'the checks of its last answer' : null);
   }
 
+  get prompt(): Prompt | null {
+    return (this.status === 'waiting' && this.state.prompt) || null;
+  }
+
   view(): Agent {
     const { profile, unit, groups, capabilities, project, cwd, hostPid } = this.traits;
     const running = this.record.running;
@@ -114,6 +118,7 @@ export class Member implements Addressee {
       profile,
       status: this.status,
       waitingFor: this.waitingFor,
+      prompt: this.prompt,
       unit,
       groups,
       capabilities,

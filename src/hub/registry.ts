@@ -139,7 +139,7 @@ export class Registry {
   announce(member: Member): void {
     if (member.remote?.listed === false) return;
     if (!member.remote) this.#hub.nodes?.agentChanged();
-    const now = `${member.status} ${member.waitingFor} ${member.state.pid}`;
+    const now = `${member.status} ${member.waitingFor} ${member.state.pid} ${member.prompt?.id}`;
     if (this.#announced.get(member) === now) return;
     this.#announced.set(member, now);
     this.#hub.feed.record('agent.status', null, { agent: member.view() });

@@ -16,6 +16,6 @@ export function taskFor(sender: Sender, record: TaskRecord): Task {
 }
 
 export function agentFor(sender: Sender, member: Member): Agent {
-  const hidden = sender.token && { project: null, cwd: '', pid: null, hostPid: null, taskId: null };
+  const hidden = sender.token && { project: null, cwd: '', pid: null, hostPid: null, taskId: null, prompt: null };
   return { ...member.view(), ...hidden };
 }

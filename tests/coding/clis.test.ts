@@ -227,11 +227,11 @@ describe.each(CLIS)('%s', (cli) => {
   }
 
   if (cli === 'claude' || cli === 'opencode') {
-    test('a question is for the terminal, and approve does not pick an answer', async () => {
+    test('the person answers a question in the terminal, and approve does not pick an answer', async () => {
       const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
       const input = { questions: [{ question: 'Which colour?', header: 'Colour', multiSelect: false, options }] };
       const task = await seat.send(team.script.cue({ tool: cli === 'claude' ? 'AskUserQuestion' : 'question', input }));
-      await team.until(task, ({ question }) => question === 'Which colour?');
+      await team.until(task, ({ question }) => !!question?.startsWith('Which colour?'));
       expect((await team.run('approve', seat.name)).code).not.toBe(0);
       await seat.pressUntil('2', seat.answered());
       expect((await team.finished(task)).reply).toContain('Blue');

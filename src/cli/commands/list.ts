@@ -4,6 +4,7 @@ import type { Agent } from '../../core/agent.js';
 import type { Task } from '../../core/task.js';
 import { connectHere } from '../connection.js';
 import { excerpt, type JsonFlag, print, show, table, withJson } from '../output.js';
+import { promptText } from '../prompt-text.js';
 
 const CLEAR = '\x1b[H\x1b[J';
 
@@ -48,8 +49,10 @@ function describe(agents: Agent[], forHuman: Task[]): string {
   ];
   const used = columns.filter(([, cell]) => agents.some(cell));
   const rows = [used.map(([title]) => title), ...agents.map((agent) => used.map(([, cell]) => cell(agent) ?? ''))];
-  const listing =
-    agents.length > 0 ? table(rows) : 'No agents yet. Start one with `synapse claude`, or `synapse start shell`.';
+  const listing = [
+    agents.length > 0 ? table(rows) : 'No agents yet. Start one with `synapse claude`, or `synapse start shell`.',
+    ...agents.flatMap((agent) => (agent.prompt ? promptText(agent, agent.prompt) : [])),
+  ].join('\n\n');
   if (forHuman.length === 0) return listing;
   const open = forHuman.map(({ id, from, content }) => [id, excerpt(from, 30), excerpt(content, 200)]);
   return `${listing}\n\nFor you (\`synapse reply <task> <text>\` answers, \`synapse cancel <task>\` dismisses):\n${table(open)}`;

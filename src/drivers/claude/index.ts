@@ -9,6 +9,7 @@ import { MCP_NAME, mcpServer } from '../coding/mcp-server.js';
 import { writePrivate } from '../coding/run-files.js';
 import type { Prepare, RunContext } from '../terminal-driver.js';
 import { layout, typing } from './interface.js';
+import { QuestionHook } from './question-hook.js';
 import { ClaudeWitness, HOOK_EVENTS } from './witness.js';
 
 const PLUGIN = 'synapse';
@@ -54,6 +55,7 @@ function writePlugin(context: RunContext, spool: HookSpool): string {
   const run = (command: string) => ({ hooks: [{ type: 'command', command, timeout: 10 }] });
   const hooks = {
     ...Object.fromEntries(HOOK_EVENTS.map((event) => [event, [run(spool.command())]])),
+    PermissionRequest: [run(spool.command()), new QuestionHook(context.runDir).entry()],
     SessionStart: [
       { matcher: 'startup|clear|compact', ...run(spool.command()) },
       // A resumed conversation keeps the system prompt that it began with.

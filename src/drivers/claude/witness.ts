@@ -8,18 +8,12 @@ import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
 import { parseRecord } from '../coding/line-tail.js';
 import { ProgramStatus } from '../coding/program-status.js';
-import { describeRequest, type ToolRequest } from '../coding/questions.js';
 import { Recent } from '../coding/recent.js';
+import { readRequest, type ToolRequest } from '../coding/requests.js';
 import type { RunContext } from '../terminal-driver.js';
+import { QuestionHook } from './question-hook.js';
 
-export const HOOK_EVENTS = [
-  'UserPromptSubmit',
-  'MessageDisplay',
-  'PermissionRequest',
-  'PreCompact',
-  'Stop',
-  'StopFailure',
-];
+export const HOOK_EVENTS = ['UserPromptSubmit', 'MessageDisplay', 'PreCompact', 'Stop', 'StopFailure'];
 
 interface Fields extends ToolRequest {
   prompt_id: string;
@@ -52,6 +46,9 @@ interface Told {
 /** Claude Code tells everything through hooks but an interruption, which only its status shows. */
 export class ClaudeWitness extends HookWitness<Fields> {
   readonly #status: ProgramStatus;
+  readonly #questionHook: QuestionHook;
+  /** The input of the last AskUserQuestion. */
+  #asked: { questions?: { question?: string }[] } = {};
   readonly #turns = new Recent<Told>(() => ({ began: new Date().toISOString(), messages: new Map() }));
   #current: Told | undefined;
   /** A prompt that came with the id of a finished turn. It runs next, under an id of its own. */
@@ -64,6 +61,7 @@ export class ClaudeWitness extends HookWitness<Fields> {
 
   constructor(context: RunContext, spool: HookSpool, signals: Signals, terminal: Terminal) {
     super(context, spool, signals);
+    this.#questionHook = new QuestionHook(context.runDir);
     this.#status = new ProgramStatus(terminal, ({ state, before, explained }) => {
       this.catchUp();
       const turn = this.#current;
@@ -85,6 +83,11 @@ export class ClaudeWitness extends HookWitness<Fields> {
     // Stop has the last message whole, while its last pieces may still be on their way.
     if (ending?.outcome === 'answered' && ending.reply.startsWith(said.at(-1)?.trim() ?? '')) said.pop();
     return { said, ending };
+  }
+
+  answer(picked: string[][]): void {
+    const answers = this.#asked.questions?.map(({ question }, at) => [question, picked[at]?.join(', ')]) ?? [];
+    this.#questionHook.answer({ ...this.#asked, answers: Object.fromEntries(answers) });
   }
 
   keepsNote(): boolean {
@@ -112,7 +115,8 @@ export class ClaudeWitness extends HookWitness<Fields> {
 
   protected hear(hook: Partial<Hook & Fields>): void {
     const { hook_event_name: event, prompt_id: key, last_assistant_message: reply = '' } = hook;
-    if (event === 'PermissionRequest') this.signals.asks(describeRequest(hook));
+    if (hook.tool_name === 'AskUserQuestion') this.#asked = hook.tool_input ?? {};
+    if (event === 'PermissionRequest') this.signals.asks(readRequest(hook));
     else if (event === 'PreCompact' && hook.trigger === 'auto') {
       this.signals.warns(taskWarning('CONTEXT_OVERFLOW', 'The context was full, and Claude Code compacted it.'));
     } else if (key === undefined) return;

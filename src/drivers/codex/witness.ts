@@ -7,8 +7,8 @@ import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
 import { parseRecord } from '../coding/line-tail.js';
 import { ProgramStatus } from '../coding/program-status.js';
-import { describeRequest, type ToolRequest } from '../coding/questions.js';
 import { Recent } from '../coding/recent.js';
+import { readRequest, type ToolRequest } from '../coding/requests.js';
 import type { RunContext } from '../terminal-driver.js';
 
 export const HOOK_EVENTS = ['UserPromptSubmit', 'PermissionRequest', 'Stop'];
@@ -47,7 +47,7 @@ export class CodexWitness extends HookWitness<Fields> {
 
   protected hear(hook: Partial<Hook & Fields>): void {
     const { hook_event_name: event, turn_id: key } = hook;
-    if (event === 'PermissionRequest') this.signals.asks(describeRequest(hook));
+    if (event === 'PermissionRequest') this.signals.asks(readRequest(hook));
     else if (hook.source === 'compact') {
       this.signals.warns(taskWarning('CONTEXT_OVERFLOW', 'The context was full, and Codex compacted it.'));
     } else if (key !== undefined) {

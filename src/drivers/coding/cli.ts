@@ -1,6 +1,7 @@
 import type { TurnEnd } from '../../core/driver.js';
 import type { TaskError } from '../../core/task.js';
 import type { Box, Dialog } from './reading.js';
+import type { Request } from './requests.js';
 import type { View } from './view.js';
 
 /** `blocked` is on a person: a permission prompt, a question or a start-up dialog. */
@@ -20,7 +21,7 @@ export interface Signals {
   /** The turn with this key is under way, or has taken one more prompt. Some turns start with none. */
   turn(key: string, prompt: string | null): void;
   /** What the next permission prompt or question is about. */
-  asks(question: string): void;
+  asks(request: Request): void;
   warns(warning: TaskError): void;
   /** Anything else that a witness answers may have changed. */
   changed(): void;
@@ -46,7 +47,11 @@ export interface Witness {
   account(key: string): Account;
   /** Whether a note waits in the CLI's queue, where the CLI tells that at once. */
   keepsNote?(): boolean;
+  /** Answers the questions that it has announced, each with labels or the person's own words. */
+  answer?(answers: string[][]): void;
   conversation(): string | null;
+  /** Where the CLI works now. */
+  folder?(): string | undefined;
   /** A folder of this run's that the agent may read without asking. */
   messageFolder(): string;
   close(): void;

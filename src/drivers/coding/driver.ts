@@ -1,8 +1,9 @@
+import type { Prompt } from '../../core/agent.js';
 import type { Delivery, DriverEvents, Readiness, Report } from '../../core/driver.js';
 import { taskWarning } from '../../core/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import type { TerminalDriver } from '../terminal-driver.js';
-import { answerPrompt } from './answer.js';
+import { answerPermission, answerQuestion, type Look } from './answer.js';
 import type { CodingCli } from './cli.js';
 import { Courier } from './courier.js';
 import { failed } from './endings.js';
@@ -18,15 +19,21 @@ export class CodingDriver implements TerminalDriver {
   readonly #turns: Turns;
   readonly #courier: Courier;
   readonly #stopWatching: () => void;
+  readonly #lookAtPrompt: Look = () => {
+    this.#look();
+    return this.#turns.prompts.open;
+  };
   #nextLook: NodeJS.Immediate | undefined;
+  #prompt: Prompt | undefined;
 
   constructor(cli: CodingCli, terminal: Terminal, events: DriverEvents) {
     const report = (report: Report): void => events.report(report);
     this.#events = events;
     this.#live = new LiveCli(cli, terminal, {
       turn: (key, prompt) => this.#heardTurn(key, prompt),
-      asks: (question) => {
-        if (this.#turns.current) this.#turns.current.asked = question;
+      asks: (request) => {
+        this.#turns.prompts.announce(request);
+        if (this.#turns.current) this.#turns.current.asked = true;
       },
       warns: (warning) => this.#turns.current?.warn(warning),
     });
@@ -53,10 +60,20 @@ export class CodingDriver implements TerminalDriver {
     if (!this.#courier.callOff(taskId) && turn?.taskId === taskId) this.#turns.interrupt(turn);
   }
 
-  async answer(allow: boolean): Promise<void> {
+  async answer(allow: boolean, promptId?: string): Promise<void> {
     this.#look();
-    await answerPrompt(this.#live, this.#turns.current, allow);
+    await answerPermission(this.#live, this.#lookAtPrompt, allow, promptId);
     this.#look();
+  }
+
+  async answerQuestion(text: string, promptId: string): Promise<void> {
+    this.#look();
+    await answerQuestion(this.#live, this.#lookAtPrompt, text, promptId);
+    this.#look();
+  }
+
+  folder(): string | undefined {
+    return this.#live.witness.folder?.();
   }
 
   conversation(): string | null {
@@ -100,6 +117,14 @@ export class CodingDriver implements TerminalDriver {
     this.#live.wake();
   }
 
+  #openPrompt(): Prompt | undefined {
+    const { open } = this.#turns.prompts;
+    if (!open) return undefined;
+    const { id, kind, text, choices } = open;
+    if (id !== this.#prompt?.id) this.#prompt = { id, kind, text, choices };
+    return this.#prompt;
+  }
+
   #readiness(): Readiness {
     const live = this.#live;
     const activity = live.activity();
@@ -107,7 +132,8 @@ export class CodingDriver implements TerminalDriver {
     const working = activity === 'working' || this.#turns.current || this.#courier.busy || this.#tidier.busy;
     // A start-up screen that offers no choice may only be slow.
     const covered = live.covered() && ((live.started && !working) || live.dialog() || this.#courier.busy);
-    if (activity === 'blocked' || covered) return { status: 'waiting', hold: 'a dialog in its terminal' };
+    if (activity === 'blocked' || covered)
+      return { status: 'waiting', hold: 'a dialog in its terminal', prompt: this.#openPrompt() };
     if (!live.started) return { status: 'starting', hold: 'the program to start' };
     if (working) return { status: 'busy', hold: 'the turn under way' };
     if (!box) return { status: 'idle', hold: 'the input box to show' };

@@ -13,6 +13,7 @@ export abstract class HookWitness<Fields> implements Witness {
   readonly #spool: HookSpool;
   readonly #runDir: string;
   #conversation: string | null;
+  #folder: string | undefined;
 
   constructor({ runDir, resume }: RunContext, spool: HookSpool, signals: Signals) {
     this.signals = signals;
@@ -32,6 +33,7 @@ export abstract class HookWitness<Fields> implements Witness {
     for (const hook of this.#spool.read<Fields>()) {
       if (hook.agent_id && !this.holdsUpTheTurn(hook)) continue;
       this.#trackConversation(hook);
+      if (hook.cwd && !hook.agent_id) this.#folder = hook.cwd;
       this.#readTranscript();
       this.hear(hook);
     }
@@ -40,6 +42,10 @@ export abstract class HookWitness<Fields> implements Witness {
 
   conversation(): string | null {
     return this.#conversation;
+  }
+
+  folder(): string | undefined {
+    return this.#folder;
   }
 
   messageFolder(): string {

@@ -11,6 +11,7 @@ export interface Hook {
   transcript_path: string | null;
   /** Set when a subagent fired the hook. */
   agent_id: string;
+  cwd: string;
   source: string;
   prompt: string;
 }

@@ -10,8 +10,9 @@ const CHOICE = /^[\s│]*([❯›●] )?\s*(\d)\. (.*)/;
 // How far above the box a CLI draws its spinner, with tips and mode lines between.
 const STATUS_ROWS = 7;
 const RULE_ROWS = 3;
-const DIALOG_ROWS = 20;
-const SUBJECT_LETTERS = 200;
+const CHOICE_ROWS = 20;
+const DIALOG_TOP = /^(?:[─▔]{3}| ?╭|\s*(?:Would you like to|Allow the) )/;
+const LINES_LEFT_OUT = /\d+ more lines|\[… \d+ lines\]|\d+ lines hidden/;
 
 export interface Box {
   /** The index of its first row. */
@@ -29,6 +30,10 @@ export interface Dialog {
   subject: string;
   /** The key of the choice that allows one action, when this is a permission prompt. */
   allowKey: string | undefined;
+  /** The labels of its choices. */
+  choices: string[];
+  /** A part of it is not on the screen. */
+  cut: boolean;
 }
 
 export function readerOf(layout: CodingCli['layout']): Reader {
@@ -87,19 +92,28 @@ function isIndented(row: string): boolean {
 
 /** The numbered choices at the foot of a screen that has no input box. */
 export function readDialog({ rows }: View): Dialog | undefined {
-  const foot = rows.filter((row) => row.trim()).slice(-DIALOG_ROWS);
-  const first = foot.findLastIndex((row) => CHOICE.exec(row)?.[2] === '1');
+  const foot = rows.filter((row) => row.trim());
+  const first = foot.findLastIndex((row, y) => y >= foot.length - CHOICE_ROWS && CHOICE.exec(row)?.[2] === '1');
   const choices = foot.slice(Math.max(first, 0)).flatMap((row) => [CHOICE.exec(row)].filter((found) => found !== null));
   if (first < 0 || !choices.some(([, selected]) => selected)) return undefined;
 
-  const start = foot.findLastIndex((row, y) => y < first && /^(?:[─▔]{3}| ?╭)/.test(row));
+  const start = foot.findLastIndex((row, y) => y < first && DIALOG_TOP.test(row));
   const lines = foot.slice(Math.max(start, 0)).map((row) => row.replace(FRAME, ' ').trim());
   // Only a plain yes: "Yes, and don't ask again" would approve more than was asked.
   const allow = choices.find(([, , , label = '']) =>
     /^(?:Yes|Yes, proceed|Allow|Allow once)(?: \(y\)| {2}|\s*│?\s*$)/.test(label),
   );
   const text = lines.filter(Boolean).join('\n');
-  return { text, subject: lines.slice(0, first - Math.max(start, 0)).join('\n'), allowKey: allow?.[2] };
+  return {
+    text,
+    subject: lines
+      .slice(0, first - Math.max(start, 0))
+      .filter(Boolean)
+      .join('\n'),
+    allowKey: allow?.[2],
+    choices: choices.map(([, , , label = '']) => label.replace(FRAME, '').trim()),
+    cut: start < 0 || LINES_LEFT_OUT.test(text),
+  };
 }
 
 /** The row around the box that matches, such as the spinner's. */
@@ -147,10 +161,9 @@ export function showsMessage(box: Box, message: { heading: string; text: string 
   return box.text !== '' && (shown === text || (box.text.includes('\n') && text.endsWith(shown)));
 }
 
-/** Whether a dialog is the one that a hook announced. Tools that ask side by side announce in any order. */
-export function isAbout(dialog: Dialog, question: string): boolean {
-  const subject = question.slice(question.indexOf(':') + 1);
-  return letters(dialog.text).includes(letters(subject).slice(0, SUBJECT_LETTERS));
+/** Whether the dialog shows this text, however it wraps it. */
+export function shows(dialog: Dialog, text: string): boolean {
+  return letters(dialog.text).includes(letters(text));
 }
 
 /** Whether the box opens with this heading, and goes on with something else. */

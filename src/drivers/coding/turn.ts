@@ -10,8 +10,10 @@ export class Turn {
   /** Null for a turn of the person's. */
   taskId: string | null = null;
   message: Message | undefined;
-  /** What the next dialog is about, as a hook told it. */
-  asked: string | undefined;
+  /** A hook has announced a dialog, which may not be drawn yet. */
+  asked = false;
+  /** Its last permission prompt, with the count of the person's keys when that was last seen. */
+  permission: { text: string; presses: number } | undefined;
   /** We have pressed Esc, or are about to. */
   interrupted = false;
   /** The count of the person's keys when our Esc met an empty box. */
@@ -30,7 +32,7 @@ export class Turn {
 
   /** A hook announces a permission prompt before it is drawn, and Enter would approve it. */
   get takesEnter(): boolean {
-    return !this.interrupted && this.asked === undefined;
+    return !this.interrupted && !this.asked;
   }
 
   carry({ taskId, from }: Delivery, message: Message): void {
@@ -56,7 +58,7 @@ export class Turn {
   /** Null when no dialog is open. */
   ask(question: string | null): void {
     if (question === this.#question) return;
-    if (question === null) this.asked = undefined;
+    if (question === null) this.asked = false;
     this.#question = question;
     if (this.taskId !== null) this.#report({ kind: 'question', taskId: this.taskId, question });
   }

@@ -1,12 +1,12 @@
 import type { Report } from '../../core/driver.js';
-import { taskWarning } from '../../core/task.js';
+import { taskError, taskWarning } from '../../core/task.js';
 import type { Activity, Ending } from './cli.js';
 import { CANCELED, ENDING_MS, failed } from './endings.js';
 import { causeOf, failure } from './failures.js';
 import { pressEsc } from './interrupt.js';
 import { Lasting } from './lasting.js';
 import type { LiveCli } from './live-cli.js';
-import { isAbout } from './reading.js';
+import { Prompts } from './prompts.js';
 import type { Tidier } from './tidier.js';
 import { Turn } from './turn.js';
 
@@ -18,12 +18,14 @@ export class Turns {
   current: Turn | undefined;
   /** The witness has named a turn, so it can be expected to name the next. */
   witnessed = false;
+  readonly prompts: Prompts;
   readonly #live: LiveCli;
   readonly #tidier: Tidier;
   readonly #report: (report: Report) => void;
   readonly #endingLate: Lasting;
 
   constructor(live: LiveCli, tidier: Tidier, report: (report: Report) => void) {
+    this.prompts = new Prompts(live);
     this.#live = live;
     this.#tidier = tidier;
     this.#report = report;
@@ -50,6 +52,7 @@ export class Turns {
   /** Reports the turn's question, its retries and its end. */
   follow(activity: Activity): void {
     const turn = this.current;
+    this.#followPrompt(activity);
     if (!turn) return;
     const { cli, input, witness } = this.#live;
     const { box, view } = input;
@@ -57,7 +60,7 @@ export class Turns {
     if (dialog && cli.layout.quota?.test(dialog.text)) {
       // The dialog is the person's to answer, but the sender need not wait for that.
       if (turn.taskId !== null) turn.end(failure(dialog.text), []);
-    } else turn.ask(this.#question(turn, activity));
+    } else turn.ask(this.#question(activity));
 
     const retry = activity === 'working' && this.#live.statusRow(cli.layout.retrying);
     if (retry) turn.warn(taskWarning(causeOf(retry) ?? 'RETRYING', retry));
@@ -85,13 +88,26 @@ export class Turns {
     this.#endingLate.reset();
   }
 
-  /** A hook's words are the clearest, and the screen's are used once it has settled and shows something else. */
-  #question({ asked }: Turn, activity: Activity): string | null {
-    const settled = this.#live.covered();
-    const dialog = settled ? this.#live.dialog() : undefined;
-    if (dialog) return asked && isAbout(dialog, asked) ? asked : dialog.text;
-    if (activity !== 'blocked') return null;
-    return asked ?? (settled ? 'It waits for an answer in its terminal.' : null);
+  #followPrompt(activity: Activity): void {
+    const { prompts, current: turn } = this;
+    const before = prompts.open;
+    if (this.#live.started) prompts.follow(activity, turn !== undefined);
+    const last = prompts.open ?? before;
+    if (turn && last?.kind === 'permission')
+      turn.permission = { text: last.text, presses: this.#live.terminal.keyboard.presses };
+  }
+
+  #question(activity: Activity): string | null {
+    if (this.prompts.open) return this.prompts.open.text;
+    if (!this.#live.covered()) return null;
+    return this.#live.dialog()?.text ?? (activity === 'blocked' ? 'It waits for an answer in its terminal.' : null);
+  }
+
+  /** The CLIs end a turn at a refusal as they do at Esc. It was a refusal if no key has come since the prompt closed. */
+  #explained({ permission, interrupted }: Turn, ending: Ending): Ending {
+    const refused = !interrupted && permission?.presses === this.#live.terminal.keyboard.presses;
+    if (ending.outcome !== 'canceled' || !refused) return ending;
+    return { ...ending, error: taskError('CANCELED', `The permission was denied. ${permission.text}`) };
   }
 
   /** Ends the turn as the CLI told it, or else as `otherwise` says. */
@@ -101,7 +117,8 @@ export class Turns {
     this.current = undefined;
     turn.over = true;
     if (ending.outcome === 'canceled' && !live.closed) this.#tidier.afterCanceled(turn);
-    turn.end(ending, said);
+    this.prompts.clear();
+    turn.end(this.#explained(turn, ending), said);
     live.wake();
   }
 }

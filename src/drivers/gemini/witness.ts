@@ -8,7 +8,7 @@ import { failure } from '../coding/failures.js';
 import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
 import { parseRecord } from '../coding/line-tail.js';
-import { permissionQuestion } from '../coding/questions.js';
+import { permissionRequest, type Request } from '../coding/requests.js';
 import type { RunContext } from '../terminal-driver.js';
 import { exactReply } from './reply.js';
 import type { RunHome } from './run-home.js';
@@ -18,11 +18,13 @@ export const HOOK_EVENTS = ['SessionStart', 'BeforeAgent', 'AfterAgent', 'Notifi
 const TITLES: Record<string, Activity> = { '◇': 'idle', '✦': 'working', '⏲': 'working', '✋': 'blocked' };
 const NO_RESPONSE = '[no response text]';
 
+type Details = Partial<Record<'type' | 'command' | 'filePath' | 'fileDiff', string>>;
+
 interface Fields {
   timestamp: string;
   prompt_response: string;
   message: string;
-  details: { type?: string; title?: string; command?: string; filePath?: string; toolName?: string };
+  details: Details;
 }
 
 interface Entry {
@@ -93,10 +95,7 @@ export class GeminiWitness extends HookWitness<Fields> {
     if (event === 'SessionStart') this.#home.keepChanges();
     else if (event === 'BeforeAgent') this.#begin(hook.timestamp ?? new Date().toISOString(), hook.prompt ?? '');
     else if (event === 'AfterAgent') this.#response = hook.prompt_response ?? '';
-    else if (event === 'Notification') {
-      const subject = details?.command ?? details?.filePath ?? details?.toolName;
-      if (subject) this.signals.asks(permissionQuestion(details?.type ?? 'a tool', subject));
-    }
+    else if (event === 'Notification' && details) this.signals.asks(requestOf(details));
   }
 
   protected override note(line: string): void {
@@ -131,4 +130,11 @@ export class GeminiWitness extends HookWitness<Fields> {
     }
     return undefined;
   }
+}
+
+/** The hook has a command or a change whole. Of a question, or of another tool's arguments, it says nothing. */
+function requestOf({ type = 'a tool', command, filePath, fileDiff }: Details): Request {
+  const subject = command ?? filePath;
+  if (subject !== undefined) return permissionRequest(type, subject, { diff: fileDiff });
+  return { kind: type === 'ask_user' ? 'question' : 'permission', text: null, signs: null };
 }

@@ -49,7 +49,7 @@ function dialog({ rows }: View): Dialog | undefined {
     .slice(0, keys - top)
     .filter(Boolean)
     .join('\n');
-  return { text: subject, subject, allowKey: undefined };
+  return { text: subject, subject, allowKey: undefined, choices: [], cut: false };
 }
 
 function ending(view: View, input: Box): Ending | undefined {

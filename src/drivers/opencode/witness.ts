@@ -5,8 +5,9 @@ import { CANCELED } from '../coding/endings.js';
 import { causeOf, failure } from '../coding/failures.js';
 import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
-import { describeRequest, permissionQuestion } from '../coding/questions.js';
+import type { WrittenQuestion } from '../coding/questions.js';
 import { Recent } from '../coding/recent.js';
+import { permissionRequest, questionRequest } from '../coding/requests.js';
 import type { RunContext } from '../terminal-driver.js';
 
 /** What profiles/startup/opencode-plugin.mjs passes on. */
@@ -25,8 +26,8 @@ interface Fields {
   requestID: string;
   permission: string;
   patterns: string[];
-  metadata: { command?: string; filepath?: string };
-  questions: { question?: string }[];
+  metadata: { command?: string; filepath?: string; diff?: string };
+  questions: WrittenQuestion[];
 }
 type Event = Partial<Hook & Fields>;
 
@@ -48,6 +49,7 @@ export class OpenCodeWitness extends HookWitness<Fields> {
   /** Prompts that came during the turn, and that the model has not seen yet. */
   #queued: Event[] = [];
   #prompt: Event | undefined;
+  #shown: Event | undefined;
   #loaded = false;
   #busy = false;
 
@@ -74,6 +76,10 @@ export class OpenCodeWitness extends HookWitness<Fields> {
 
   account(key: string): Account {
     return this.#turns.of(key);
+  }
+
+  answer(answers: string[][]): void {
+    this.#order({ question: this.#shown?.id, answers });
   }
 
   protected override holdsUpTheTurn({ hook_event_name: event = '' }: Event): boolean {
@@ -184,15 +190,14 @@ export class OpenCodeWitness extends HookWitness<Fields> {
   }
 
   #announce(): void {
-    const {
-      permission,
-      metadata,
-      patterns = [],
-      questions,
-    } = this.#oldestPermission() ?? [...this.#asks.values()][0] ?? {};
-    if (questions) this.signals.asks(describeRequest({ tool_input: { questions } }));
+    const shown = this.#oldestPermission() ?? [...this.#asks.values()][0];
+    if (shown === this.#shown) return;
+    this.#shown = shown;
+    const { permission, metadata: { command, filepath, ...details } = {}, patterns = [], questions } = shown ?? {};
+    if (questions) this.signals.asks(questionRequest(questions));
     else if (permission) {
-      this.signals.asks(permissionQuestion(permission, metadata?.command ?? metadata?.filepath ?? patterns.join(', ')));
+      const subject = command ?? filepath ?? patterns.join(', ');
+      this.signals.asks(permissionRequest(permission, subject, command === undefined ? details : {}));
     }
   }
 

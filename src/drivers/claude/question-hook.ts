@@ -1,0 +1,36 @@
+import { closeSync, constants, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { SynapseError } from '../../core/errors.js';
+import { writePrivate } from '../coding/run-files.js';
+import { quoted } from '../shim.js';
+
+const WEEK_SECONDS = 604_800;
+
+/** A hook that waits beside the dialog of AskUserQuestion, and can answer in its place. No key is pressed. */
+export class QuestionHook {
+  readonly #bell: string;
+  readonly #answer: string;
+
+  constructor(runDir: string) {
+    this.#bell = join(runDir, 'question.fifo');
+    this.#answer = join(runDir, 'question.json');
+  }
+
+  /** Its entry under PermissionRequest. */
+  entry(): object {
+    const [bell, answer] = [quoted(this.#bell), quoted(this.#answer)];
+    const command = `command -p mkfifo ${bell} 2>/dev/null; command -p cat - ${bell} >/dev/null; command -p cat ${answer}`;
+    return { matcher: 'AskUserQuestion', hooks: [{ type: 'command', command, timeout: WEEK_SECONDS }] };
+  }
+
+  /** `input` is the tool's input, with the answers. */
+  answer(input: object): void {
+    const decision = { behavior: 'allow', updatedInput: input };
+    writePrivate(this.#answer, { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } });
+    try {
+      closeSync(openSync(this.#bell, constants.O_WRONLY | constants.O_NONBLOCK));
+    } catch (cause) {
+      throw new SynapseError('PROMPT_UNANSWERED', 'This question can be answered only in the terminal.', { cause });
+    }
+  }
+}
