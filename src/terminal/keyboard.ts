@@ -6,6 +6,11 @@ const REPORTS =
   /\x1b(?:\[(?:[?>][\d;]*(?:[cun]|\$y)|[\d;]+(?:[Rnt]|\$y)|[IO]|<[\d;]+[Mm]|M[\s\S]{3})|[\]P_][^\x07\x1b]*(?:\x07|\x1b\\))/g;
 const ENDS_IN_TEXT = /^[^\x1b]*[^\x00-\x1f\x7f]$/;
 
+/** The bytes hold no key: the terminal sent all of them by itself. */
+export function isReport(bytes: Buffer): boolean {
+  return bytes.toString('latin1').replace(REPORTS, '') === '';
+}
+
 /** The one way into a program's input. It keeps the person's keys and ours apart. */
 export class Keyboard {
   /** Grows with every key of the person's, so that a driver can tell whether they typed since it last looked. */

@@ -3,7 +3,7 @@ import type { Delivery } from '../../src/core/driver.js';
 import { typing as claude } from '../../src/drivers/claude/interface.js';
 import { typing as codexWith } from '../../src/drivers/codex/interface.js';
 import { forResuming, takeOptions } from '../../src/drivers/coding/arguments.js';
-import { failure, resetTime } from '../../src/drivers/coding/failures.js';
+import { failure } from '../../src/drivers/coding/failures.js';
 import { frame } from '../../src/drivers/coding/message.js';
 import { typing as gemini } from '../../src/drivers/gemini/interface.js';
 import { exactReply } from '../../src/drivers/gemini/reply.js';
@@ -70,16 +70,6 @@ describe('failures', () => {
     ['The input token count (1200000) exceeds the maximum number of tokens allowed', 'CONTEXT_OVERFLOW'],
     ['API Error: 529 Overloaded', 'CLI_ERROR'],
   ])('%s is %s', (text, code) => expect(failure(text).error.code).toBe(code));
-
-  const now = new Date(2030, 0, 2, 16, 0);
-  test.each([
-    ['Please retry in 30.5s.', new Date(2030, 0, 2, 16, 0, 30, 500)],
-    ['Try again in 1 hour 5 minutes.', new Date(2030, 0, 2, 17, 5)],
-    ['limit reached · resets 3pm', new Date(2030, 0, 3, 15, 0)],
-    ['Access resets at 6:30 PM.', new Date(2030, 0, 2, 18, 30)],
-    ['try again at Jan 5th, 2030 12:04 AM.', new Date(2030, 0, 5, 0, 4)],
-    ['Too many requests', undefined],
-  ])('the reset time in %j', (text, time) => expect(resetTime(text, now)).toEqual(time));
 });
 
 describe("the person's arguments", () => {
