@@ -90,8 +90,9 @@ export const stop = onAgent('stop an agent', async (member, { hub, signal }) => 
   return member.view();
 });
 
-export const restart = onAgent('restart an agent', async (member) => {
+export const restart = onAgent('restart an agent', async (member, { hub }) => {
   await inTime(member, linkOf(member).call('restart', {}));
+  await hub.store.write(() => hub.retries.resume(member));
   return member.view();
 });
 

@@ -207,6 +207,8 @@ export const task: z.ZodType<Task> = z.object({
   threadId: z.string(),
   from: z.string(),
   to: z.string(),
+  agentId: z.string().nullable(),
+  senderId: z.string().nullable(),
   type: z.enum(MESSAGE_TYPES).nullable(),
   priority: z.enum(PRIORITIES),
   content: z.string(),

@@ -73,7 +73,8 @@ function speaker(
   const namesakes = hub.registry
     .all()
     .filter((member) => [member.id, member.name].map(nameKey).includes(nameKey(name)));
-  const member = namesakes.find((one) => covers(name, one, sender.project ?? null)) ?? namesakes[0] ?? null;
+  const only = (namesakes.length === 1 && namesakes[0]) || null;
+  const member = namesakes.find((one) => covers(name, one, sender.project ?? null)) ?? only;
   return { ...sender, name: member?.name ?? name, member };
 }
 

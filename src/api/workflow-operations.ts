@@ -128,6 +128,7 @@ const step = stepKey.extend({
   ...outcome.shape,
   state: z.enum(TASK_STATES),
   taskId: z.string().nullable(),
+  agentId: z.string().nullable(),
   to: z.string().nullable(),
   ...times,
 });

@@ -19,6 +19,6 @@ export async function startInBackground<Spec extends { home: string }>(spec: Spe
 
 export function describeStart({ name, id, status, waitingFor }: Agent): string {
   const needed =
-    status === 'waiting' || status === 'starting' ? ` It waits for ${waitingFor}: see \`synapse attach ${name}\`.` : '';
+    status === 'waiting' || status === 'starting' ? ` It waits for ${waitingFor}: see \`synapse attach ${id}\`.` : '';
   return `${name} (${id}) is ${status}.${needed}`;
 }

@@ -12,18 +12,17 @@ const SILENT_MS = 400;
 export async function withProgress<T>(answer: Promise<T>, tasks: { message: string } | { id: string }): Promise<T> {
   const hub = connectHere();
   const said = new Map<string, string>();
+  const recipients = new Set<string | null>();
   const look = async (): Promise<void> => {
     const { agents } = await hub.call('overview', {}, true);
     const current =
       'id' in tasks ? [await hub.call('task', tasks, true)] : (await hub.call('tasks', tasks, true)).tasks;
     for (const task of current.filter(({ state }) => !isFinished(state))) {
-      const namesakes = agents.filter(({ name }) => name === task.to);
       const line = waitOf(
         task,
-        namesakes.find(({ taskId }) => taskId === task.id) ??
-          namesakes.find(({ queued }) => queued > 0) ??
-          namesakes[0],
+        agents.find(({ id }) => id === task.agentId),
       );
+      recipients.add(task.agentId);
       if (said.get(task.id) !== line) note(line);
       said.set(task.id, line);
     }
@@ -31,9 +30,8 @@ export async function withProgress<T>(answer: Promise<T>, tasks: { message: stri
   const follow = async (): Promise<void> => {
     const after = await lastEvent(hub);
     await look();
-    const recipients = new Set([...said.values()].map((line) => line.slice(0, line.indexOf(':'))));
     for await (const { task, agent } of followEvents(hub, after)) {
-      if (task ? said.has(task.id) : recipients.has(agent?.name ?? '')) await look();
+      if (task ? said.has(task.id) : agent && recipients.has(agent.id)) await look();
     }
   };
   const timer = setTimeout(() => follow().catch(() => {}), SILENT_MS);

@@ -58,3 +58,8 @@ const ASCII = /^[ -~]*$/;
 export function nameKey(name: string): string {
   return (ASCII.test(name) ? name : plainForms(name)).toLowerCase();
 }
+
+/** The word for this agent in a command that the person is told to run, maybe in another project. */
+export function wordFor({ id, name }: Pick<Agent, 'id' | 'name'>, all: readonly Pick<Agent, 'id' | 'name'>[]): string {
+  return all.some((other) => other.id !== id && nameKey(other.name) === nameKey(name)) ? id : name;
+}

@@ -41,6 +41,9 @@ export interface Task {
   threadId: string;
   from: string;
   to: string;
+  /** The present ids of the agents that got it and sent it. Null for anyone else, and for an agent that was removed. */
+  agentId: string | null;
+  senderId: string | null;
   type: MessageType | null;
   priority: Priority;
   content: string;

@@ -29,6 +29,8 @@ export interface RunStep extends StepKey, Omit<StepOutcome, 'state'> {
   state: TaskState;
   taskId: string | null;
   to: string | null;
+  /** As in its task. */
+  agentId: string | null;
   startedAt: string;
   finishedAt: string | null;
 }

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { HUMAN } from '../core/agent.js';
+import { HUMAN, wordFor } from '../core/agent.js';
 import { LONGEST_TIMER_MS } from '../core/duration.js';
 import { type TaskRecord, toTask } from '../store/records.js';
 import type { Hub } from './hub.js';
@@ -87,7 +87,7 @@ export class Person {
     if (held && !timer) {
       const remind = (): void => {
         if (!this.#holds.get(member) || store.tasks.correlated(correlationId).length > 0) return;
-        const text = `Work for ${member.name} waits for ${member.waitingFor ?? 'a dialog'}.${member.traits.socket ? ` See \`synapse attach ${member.name}\`.` : ''}`;
+        const text = `Work for ${member.name} waits for ${member.waitingFor ?? 'a dialog'}.${member.traits.socket ? ` See \`synapse attach ${wordFor(member, this.#hub.registry.all())}\`.` : ''}`;
         this.tell(text, { correlationId });
       };
       this.#holds.set(

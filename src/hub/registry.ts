@@ -117,6 +117,7 @@ export class Registry {
   save(fields: Omit<AgentRecord, 'key'> & { key: number | null }): Member {
     const record = { ...fields, key: this.#hub.store.agents.save(fields) };
     const member = this.#members.get(record.key) ?? new Member(record);
+    if (member.id !== record.id) this.#hub.store.tasks.forget();
     member.record = record;
     this.#add(member);
     this.#hub.touch(member);
@@ -130,6 +131,7 @@ export class Registry {
   remove(member: Member): void {
     this.#hub.cancellations.empty(member);
     this.#hub.store.agents.remove(member.key);
+    this.#hub.store.tasks.forget();
     this.#members.delete(member.key);
     if (this.#local.delete(member)) this.#hub.nodes?.agentChanged();
     if (member.remote?.listed !== false) this.#hub.feed.record('agent.removed', null, { agent: member.view() });

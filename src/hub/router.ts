@@ -84,7 +84,7 @@ export class Router {
     const earlier = this.#sentBefore(sender, message, words.join());
     if (earlier) return earlier;
 
-    const recipients = this.#resolve(sender, words, message.statuses).filter(
+    const recipients = this.#resolve(sender, words, message).filter(
       (recipient) => !message.lookUp || (recipient !== HUMAN && message.lookUp(recipient)),
     );
     if (message.single && recipients.length !== 1) {
@@ -118,6 +118,8 @@ export class Router {
         id: message.taskIds?.[index] ?? newId(),
         agentKey: member?.key ?? PERSON_KEY,
         recipient: member?.name ?? HUMAN,
+        agentId: member?.id ?? null,
+        senderId: sender.member?.id ?? null,
         rank,
         state: 'submitted',
         steer: Number(message.steer ?? false),
@@ -156,7 +158,7 @@ export class Router {
     return { id, tasks: tasks.ofMessage(earlier.seq) };
   }
 
-  #resolve(sender: Sender, words: string[], statuses: Addressed['statuses']): Recipient[] {
+  #resolve(sender: Sender, words: string[], { statuses, threadId, type }: Addressed): Recipient[] {
     if (words.length === 0) throw new InvalidTargetError('The target is empty. `synapse list` shows the agents.');
     const { registry } = this.#hub;
     const people = new Set<Recipient>();
@@ -178,12 +180,19 @@ export class Router {
         ...registry.viewpoint(sender),
         statuses,
         refuses,
+        inThread: threadId && isOwner(sender) && !type ? this.#takesPartIn(threadId) : undefined,
       });
       return people.size > 0 ? [...members, ...people] : members;
     } catch (error) {
       this.#hub.log.warn({ from: sender.name, target: words.join() }, 'unknown agent');
       throw error;
     }
+  }
+
+  #takesPartIn(threadId: string): (member: Member) => boolean {
+    const parties = this.#hub.store.threads.parties(threadId);
+    return (member) =>
+      parties.some(({ agentKey, authority }) => agentKey === member.key || authority === member.authority);
   }
 
   /** `human` is the person at the node where the thread started. */

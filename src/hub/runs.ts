@@ -113,7 +113,7 @@ export class Runs {
   }
 
   async #admit(join: Join, link: Peer<AgentMethods>): Promise<Member> {
-    const { registry, store, turns, mailboxes, log } = this.#hub;
+    const { registry, store, turns, mailboxes, retries, log } = this.#hub;
     const { registration, credential } = join;
     const returning = registry.byCredential(credential);
     const { name, heir } = returning?.record.running
@@ -143,6 +143,7 @@ export class Runs {
       if (link.socket.destroyed) store.afterCommit(lost);
       else link.socket.once('close', lost);
 
+      if (!returning) retries.resume(member);
       this.update(member, join.state);
       for (const report of join.reports) turns.take(member, report);
       mailboxes.reconcile(member, join.open);

@@ -43,6 +43,9 @@ export interface TaskRecord extends MessageRow {
   messageSeq: number;
   agentKey: number;
   recipient: string;
+  /** Not stored: an agent's id changes with its port. */
+  agentId: string | null;
+  senderId: string | null;
   rank: number;
   state: TaskState;
   place: Place | null;
@@ -79,6 +82,8 @@ export function toTask(record: TaskRecord): Task {
     threadId: record.threadId,
     from: record.sender,
     to: record.recipient,
+    agentId: record.agentId,
+    senderId: record.senderId,
     type: record.type,
     priority: PRIORITIES[record.rank] ?? 'medium',
     content: record.content,

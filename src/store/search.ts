@@ -3,6 +3,7 @@ import { nameKey } from '../core/agent.js';
 import type { SearchMatch } from '../core/dashboard-wire.js';
 import { plainForms } from '../core/plain-forms.js';
 import type { Database } from './database.js';
+import { AGENT_IDS } from './tasks.js';
 
 // There is no index, which would slow every send. The scan gives way to other work this often,
 const SLICE_MS = 4;
@@ -53,7 +54,7 @@ export async function searchHistory(
 function matchAt(db: Database, seq: number, text: string, index: number): SearchMatch {
   const row = db
     .sql<MatchRow>(
-      `SELECT t.id, threadId, sender AS "from", recipient AS "to", state, queuedAt
+      `SELECT t.id, threadId, sender AS "from", recipient AS "to", ${AGENT_IDS}, state, queuedAt
        FROM tasks t JOIN messages m ON m.seq = t.messageSeq WHERE t.seq = ?`,
     )
     .get(seq) as MatchRow;

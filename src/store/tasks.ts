@@ -1,15 +1,19 @@
 import type { Database } from './database.js';
 import type { MessageRow, Place, TaskRecord } from './records.js';
 
+export const AGENT_IDS = `(SELECT a.id FROM agents a WHERE a.key = t.agentKey) AS agentId,
+  (SELECT a.id FROM agents a WHERE a.key = m.senderKey) AS senderId`;
 export const TASK_COLUMNS = `t.*, m.id AS messageId, authority, origin, sender, senderKey, target, threadId, hop, kind,
-  m.type, correlationId, format, submit, respond, quiet, timeout, checks, context, payload, content`;
+  m.type, correlationId, format, submit, respond, quiet, timeout, checks, context, payload, content, ${AGENT_IDS}`;
 export const SELECT_TASKS = `SELECT ${TASK_COLUMNS} FROM tasks t JOIN messages m ON m.seq = t.messageSeq`;
 
 export type NewTask = Pick<
   TaskRecord,
-  'id' | 'agentKey' | 'recipient' | 'rank' | 'place' | 'state' | 'steer' | 'expiresAt'
+  'id' | 'agentKey' | 'recipient' | 'agentId' | 'senderId' | 'rank' | 'place' | 'state' | 'steer' | 'expiresAt'
 >;
-export type TaskChange = Partial<Omit<TaskRecord, keyof MessageRow | 'seq' | 'id' | 'messageSeq'>>;
+export type TaskChange = Partial<
+  Omit<TaskRecord, keyof MessageRow | 'seq' | 'id' | 'messageSeq' | 'agentId' | 'senderId'>
+>;
 
 const REMEMBERED = 1000;
 const REMEMBERED_CHARS = 16_384;
@@ -166,7 +170,7 @@ function newRecord(m: MessageRow, t: NewTask, seq: number, messageSeq: number, q
     format: m.format, submit: m.submit, respond: m.respond, quiet: m.quiet, timeout: m.timeout, checks: m.checks,
     context: m.context, payload: m.payload, content: m.content,
     seq, id: t.id, messageSeq, agentKey: t.agentKey, recipient: t.recipient, rank: t.rank, state: t.state,
-    place: t.place, steer: t.steer, queuedAt, expiresAt: t.expiresAt, dueAt: t.expiresAt,
+    agentId: t.agentId, senderId: t.senderId, place: t.place, steer: t.steer, queuedAt, expiresAt: t.expiresAt, dueAt: t.expiresAt,
     attempts: 0, confirmed: 0, failedChecks: 0, noteBytes: 0, answered: 0,
     carrier: null, deliveredAt: null, finishedAt: null, question: null, progress: null, warnings: null, error: null,
     verification: null, feedback: null, unchecked: null, reportId: null, result: null, reply: null,

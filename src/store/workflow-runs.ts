@@ -18,14 +18,15 @@ export interface RunRecord extends Pick<RunSummary, 'id' | 'name' | 'file' | 'pr
 interface StepRow extends StepKey {
   taskId: string | null;
   recipient: string | null;
+  agentId: string | null;
   taskState: TaskState | null;
   startedAt: number;
   finishedAt: number | null;
   outcome: string | null;
 }
 
-const SELECT_STEPS = `SELECT s.*, t.state AS taskState FROM run_steps s LEFT JOIN tasks t ON t.id = s.taskId
-  WHERE runId = @id`;
+const SELECT_STEPS = `SELECT s.*, t.state AS taskState, (SELECT a.id FROM agents a WHERE a.key = t.agentKey) AS agentId
+  FROM run_steps s LEFT JOIN tasks t ON t.id = s.taskId WHERE runId = @id`;
 const THAT_STEP = 'step = @step AND type = @type AND round = @round';
 
 export class WorkflowRunTable {
@@ -114,9 +115,9 @@ export function toRunSummary(run: RunRecord): RunSummary {
 }
 
 function toStep(row: StepRow): RunStep {
-  const { step, type, round, taskId, recipient: to, taskState } = row;
+  const { step, type, round, taskId, recipient: to, agentId, taskState } = row;
   const soFar = { state: taskState ?? 'failed', reply: '', result: {}, error: null };
-  return { step, type, round, taskId, to, ...(fromJson<StepOutcome>(row.outcome) ?? soFar), ...times(row) };
+  return { step, type, round, taskId, to, agentId, ...(fromJson<StepOutcome>(row.outcome) ?? soFar), ...times(row) };
 }
 
 function times(row: { startedAt: number; finishedAt: number | null }): Pick<RunStep, 'startedAt' | 'finishedAt'> {

@@ -25,7 +25,7 @@ async function attach(word: string): Promise<void> {
   if (agent.status === 'stopped')
     throw new SynapseError(
       'AGENT_STOPPED',
-      `${agent.name} is not running. \`synapse restart ${agent.name}\` starts it again.`,
+      `${agent.name} is not running. \`synapse restart ${agent.id}\` starts it again.`,
     );
   if (relaunch?.pane) {
     const { socket, id } = relaunch.pane;
@@ -33,7 +33,7 @@ async function attach(word: string): Promise<void> {
     throw new SynapseError('UNSUPPORTED', `${agent.name} is in a tmux pane. Go there with: ${command}`);
   }
   if (!traits.socket) throw new SynapseError('UNSUPPORTED', `${agent.name} has no terminal.`);
-  const person = new PersonTerminal(`\`synapse screen ${agent.name}\` prints its screen.`);
+  const person = new PersonTerminal(`\`synapse screen ${agent.id}\` prints its screen.`);
 
   // A copy of the screen knows which modes to undo, even if the host is killed.
   const { Screen } = await import('../../terminal/screen.js');

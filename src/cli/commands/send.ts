@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Connection } from '../../client/connection.js';
 import { publish, route } from '../../client/send.js';
+import { wordFor } from '../../core/agent.js';
 import { SynapseError } from '../../core/errors.js';
 import { newId } from '../../core/ids.js';
 import type { Receipt } from '../../core/message.js';
@@ -128,12 +129,10 @@ async function noteStopped(hub: Connection, tasks: Task[]): Promise<number> {
   const open = tasks.filter(({ state }) => !isFinished(state));
   if (open.length === 0) return 0;
   const { agents } = await hub.call('overview', {});
-  const parked = open.flatMap(({ to, id }) => {
-    const agent = agents.find(
-      ({ name, status, queued, node }) => name === to && status === 'stopped' && (queued > 0 || node),
-    );
-    if (!agent) return [];
-    const next = agent.node ? `task ${id} --wait` : `restart ${to}`;
+  const parked = open.flatMap(({ to, id, agentId }) => {
+    const agent = agents.find((one) => one.id === agentId);
+    if (agent?.status !== 'stopped' || !(agent.queued > 0 || agent.node)) return [];
+    const next = agent.node ? `task ${id} --wait` : `restart ${wordFor(agent, agents)}`;
     return `${to} is ${agent.node ? 'stopped or offline' : 'stopped'}. Task ${id} waits for its return: \`synapse ${next}\`.`;
   });
   for (const line of parked) note(line);
