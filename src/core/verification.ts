@@ -5,9 +5,11 @@ export interface VerificationLayer {
   message?: string;
 }
 
+export const VERDICTS = ['verified', 'unverified', 'invalid', 'hallucination'] as const;
+
 export interface Verification {
   /** `unverified`: nothing independent was checked. */
-  verdict: 'verified' | 'unverified' | 'invalid' | 'hallucination';
+  verdict: (typeof VERDICTS)[number];
   status: string | null;
   data: unknown;
   source: 'agent' | 'fallback';
