@@ -4,7 +4,7 @@ import type { Artifact } from '../core/artifact.js';
 import { SynapseError } from '../core/errors.js';
 import { PRIORITIES, PRIORITY_BY_LEVEL, type Priority, readPriority } from '../core/priority.js';
 import { MESSAGE_TYPES, TASK_STATES, type Task } from '../core/task.js';
-import type { Verification } from '../core/verification.js';
+import { VERDICTS, type Verification } from '../core/verification.js';
 
 const MOST_TARGETS = 1000;
 const MOST_PER_PAGE = 1000;
@@ -175,7 +175,7 @@ export const artifact: z.ZodType<Artifact> = z.object({
   last: z.boolean().optional(),
 });
 
-const verdict = z.enum(['verified', 'unverified', 'invalid', 'hallucination']);
+const verdict = z.enum(VERDICTS);
 
 export const signedVerdict = z.object({
   node: label,

@@ -29,13 +29,19 @@ export function taskDetails(task: Task): string {
     ['state', task.state],
     ['priority', task.priority],
     ...(task.error ? [['error', `${task.error.code}: ${task.error.message}`]] : []),
-    ...(task.verification ? [['verdict', task.verification.verdict]] : []),
+    ...(task.verification ? [['verdict', verdictOf(task)]] : []),
     ...task.warnings.map(({ code, message }) => ['warning', `${code}: ${message}`]),
   ];
   const asks = task.question ? [`Asks:\n${quotedPrompt(task.question)}`] : [];
   return [table(facts), ...asks, `Message:\n${task.content}`, ...(task.reply ? [`Reply:\n${task.reply}`] : [])].join(
     '\n\n',
   );
+}
+
+/** With its cause, unless the task's error gives that. */
+function verdictOf({ verification, error }: Task): string {
+  const cause = error ? undefined : verification?.layers.find(({ ok }) => !ok)?.message;
+  return [verification?.verdict, cause].filter(Boolean).join(': ');
 }
 
 export function endedBadly({ state }: Task): boolean {
@@ -47,7 +53,7 @@ export function printOutcomes(tasks: Task[], { json }: JsonFlag): void {
   for (const task of tasks) {
     if (!json && task.reply) print(tasks.length > 1 ? `── ${task.to}\n${task.reply}` : task.reply);
     for (const { code, message } of task.warnings) note(`${task.to}: warning: ${code}: ${message}`);
-    if (task.verification) note(`${task.to}: verdict: ${task.verification.verdict}`);
+    if (task.verification) note(`${task.to}: verdict: ${verdictOf(task)}`);
     if (endedBadly(task)) note(`${task.to}: ${task.state}: ${task.error?.code}: ${task.error?.message}`);
   }
   if (tasks.some(endedBadly)) process.exitCode = 1;

@@ -5,10 +5,13 @@ export interface VerificationLayer {
   message?: string;
 }
 
-export const VERDICTS = ['verified', 'unverified', 'invalid', 'hallucination'] as const;
+export const VERDICTS = ['verified', 'unverified', 'failed', 'invalid', 'hallucination'] as const;
 
 export interface Verification {
-  /** `unverified`: nothing independent was checked. */
+  /**
+   * `unverified`: nothing independent was checked. `failed`: a required command did not exit 0. `invalid`: the report
+   * is malformed. `hallucination`: a claim was refuted.
+   */
   verdict: (typeof VERDICTS)[number];
   status: string | null;
   data: unknown;

@@ -1,13 +1,15 @@
 import { HUMAN } from '../core/agent.js';
 import type { TurnEnd } from '../core/driver.js';
+import { messageOf } from '../core/errors.js';
 import { taskError } from '../core/task.js';
 import type { TaskChecks } from '../core/verification.js';
 import { fromJson, toJson } from '../store/database.js';
 import { findAttestedRun } from '../store/receipts.js';
 import type { TaskRecord } from '../store/records.js';
-import { type CheckedAnswer, checkAnswer, notChecked } from '../verify/task-check.js';
+import { type CheckedAnswer, checkAnswer, notChecked, runsCommands } from '../verify/task-check.js';
 import type { Hub } from './hub.js';
 import type { Member } from './member.js';
+import { workplaceOf } from './workplace.js';
 
 const DEFAULT_RETRIES = 1;
 const NO_NODES = notChecked('The checks are for other nodes, and the hub was started again without NATS.');
@@ -41,21 +43,13 @@ export class Checks {
 
   #run(member: Member, task: TaskRecord): void {
     if (this.#running.has(task.id)) return;
-    const { store, home, nodes } = this.#hub;
+    const { store } = this.#hub;
     const controller = new AbortController();
     const end = fromJson<TurnEnd>(task.unchecked) as TurnEnd;
-    const { cwd, path } = member.traits;
-    const isFresh = async (receipt: string): Promise<boolean> => {
-      const run = await store.read(() => findAttestedRun(store, receipt));
-      // The commands of a program agent, or of an adopted pane, speak as the owner.
-      return !!run && [member.authority, HUMAN].includes(run.authority) && run.recordedAt >= task.queuedAt;
-    };
-    const place = { home, cwd, path, isFresh, signal: controller.signal };
     this.#running.set(task.id, controller);
-    const checks = fromJson<TaskChecks>(task.checks) ?? {};
-    const checked = checks.checkOn
-      ? (nodes?.check(checks, end.reply, controller.signal) ?? Promise.resolve(NO_NODES))
-      : checkAnswer(checks, end.reply, place);
+    const checked = this.#check(member, task, end.reply, controller.signal).catch((error) =>
+      notChecked(`The checks did not run: ${messageOf(error)}`),
+    );
     void checked.then((answer) =>
       this.#hub.later(() => {
         store.afterCommit(() => this.#running.delete(task.id));
@@ -63,6 +57,19 @@ export class Checks {
         if (now?.place === 'checking') this.#conclude(member, now, end, answer);
       }),
     );
+  }
+
+  async #check(member: Member, task: TaskRecord, reply: string, signal: AbortSignal): Promise<CheckedAnswer> {
+    const { store, home, nodes } = this.#hub;
+    const checks = fromJson<TaskChecks>(task.checks) ?? {};
+    if (checks.checkOn) return nodes?.check(checks, reply, signal) ?? NO_NODES;
+    const isFresh = async (receipt: string): Promise<boolean> => {
+      const run = await store.read(() => findAttestedRun(store, receipt));
+      // The commands of a program agent, or of an adopted pane, speak as the owner.
+      return !!run && [member.authority, HUMAN].includes(run.authority) && run.recordedAt >= task.queuedAt;
+    };
+    const workplace = runsCommands(checks) ? await workplaceOf(this.#hub, member, signal) : {};
+    return checkAnswer(checks, reply, { ...workplace, home, asked: task.content, isFresh, signal });
   }
 
   #conclude(member: Member, task: TaskRecord, end: TurnEnd, { verification, feedback, cause }: CheckedAnswer): void {
@@ -74,6 +81,10 @@ export class Checks {
     else if (feedback !== '' && task.failedChecks < retries && !member.traits.executes) {
       ledger.change(task, { place: 'mailbox', confirmed: 0, feedback, failedChecks: task.failedChecks + 1 });
       ledger.warn(task, taskError('VERIFICATION_FAILED', cause, 'warning'));
-    } else ledger.finish(task, 'failed', { error: taskError('VERIFICATION_FAILED', cause), reply: end.reply });
+    } else {
+      const error = taskError('VERIFICATION_FAILED', cause);
+      if (feedback === '') error.data.cannot_run = true;
+      ledger.finish(task, 'failed', { error, reply: end.reply });
+    }
   }
 }

@@ -9,6 +9,8 @@ import { outputOf, type Run } from './run-command.js';
 export interface Finding {
   verdict: Verification['verdict'];
   message: string;
+  /** The report is in order and claims success, and there was no way to check it. */
+  uncheckable?: boolean;
 }
 
 export function compareWithRun(claim: Json, key: string | undefined, words: string[], run: Run): Finding {
@@ -31,8 +33,13 @@ export function compareWithRun(claim: Json, key: string | undefined, words: stri
   return { verdict: 'unverified', message };
 }
 
-export const BY_RECEIPT: Record<ReceiptState | 'stale', Finding> = {
-  genuine: { verdict: 'verified', message: "The hub's receipt covers this report. Nothing was run again." },
+/** A receipt shows only that a command printed this, and `echo` prints anything. */
+export function byOwnCommand(command: string): Finding {
+  const message = `The agent chose the command ${brief(command)}, so its receipt proves nothing of the work. Name one with --check or --allow.`;
+  return { verdict: 'unverified', message, uncheckable: true };
+}
+
+export const BY_RECEIPT: Record<Exclude<ReceiptState, 'genuine'> | 'stale', Finding> = {
   forged: { verdict: 'hallucination', message: 'The RECEIPT does not fit this report, which was edited or invented.' },
   foreign: { verdict: 'unverified', message: 'The RECEIPT was not signed with the key of this SYNAPSE_HOME.' },
   stale: { verdict: 'unverified', message: 'The RECEIPT is for a run from before this task, or by another agent.' },

@@ -10,7 +10,8 @@ import { ifJson, type Json, JsonNumber, readJson } from './exact-json.js';
 export interface RunOptions {
   timeLimit: number;
   cwd?: string;
-  path?: string | null;
+  /** The whole environment. The default is this process's. */
+  env?: Record<string, string>;
   signal?: AbortSignal;
   /** Only the end of the output matters, so there may be any amount. */
   tailOnly?: boolean;
@@ -19,7 +20,13 @@ export interface RunOptions {
 }
 
 /** It either came to its own end, or `failure` says why not. `stderr` is only the end of what was printed there. */
-export type Run = { stdout: string; stderr: string } & ({ exitCode: number } | { failure: string });
+export type Run = { stdout: string; stderr: string } & ({ exitCode: number } | Failure);
+
+interface Failure {
+  failure: string;
+  /** The program, when it never started. */
+  unstarted?: string;
+}
 
 const LARGEST_OUTPUT = 8 * 1024 * 1024;
 export const CHECK_TIME_LIMIT_MS = 30_000;
@@ -33,11 +40,10 @@ const PIPED = '{ { (exec "$@") 3>&- 4>&-; echo $? >&3; } 2>&1 >&4 | /bin/cat >&2
 
 /** Runs an argument list with no input, and leaves nothing of its process group. Never rejects. */
 export async function runCommand(words: string[], options: RunOptions): Promise<Run> {
-  const { cwd, path, signal, piped } = options;
+  const { cwd, env, signal, piped } = options;
   const [program = '', ...args] = piped ? ['/bin/sh', '-c', PIPED, 'synapse', ...words] : words;
   try {
     signal?.throwIfAborted();
-    const env = path ? { ...process.env, PATH: path } : process.env;
     const child = spawn(program, args, {
       cwd,
       env,
@@ -49,7 +55,7 @@ export async function runCommand(words: string[], options: RunOptions): Promise<
   } catch (error) {
     const missing = cwd && !existsSync(cwd) ? `the folder ${cwd} is gone` : `there is no program ${program}`;
     const failure = `could not start: ${hasCode(error, 'ENOENT') ? missing : messageOf(error)}`;
-    return { stdout: '', stderr: '', failure };
+    return { stdout: '', stderr: '', failure, unstarted: program };
   }
 }
 

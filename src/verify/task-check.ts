@@ -1,13 +1,16 @@
 import { messageOf, SynapseError } from '../core/errors.js';
-import { withoutEscapes } from '../core/lines.js';
 import type { TaskChecks, Verification } from '../core/verification.js';
 import { reportInstructions } from './instructions.js';
-import { runCommand, WORK_TIME_LIMIT_MS } from './run-command.js';
+import { checkSyntax, runRequired } from './required.js';
+import { concealer } from './secrets.js';
 import { causeOf, type Surroundings, Verifier } from './verifier.js';
 
 export interface CheckedAnswer {
   verification: Verification;
-  /** Null when the task may complete. Otherwise what goes back to the agent: the evidence, and what to do. */
+  /**
+   * Null when the task may complete, and empty when the checks could not run. Otherwise what goes back to the agent:
+   * the evidence, and what to do.
+   */
   feedback: string | null;
   /** For the task's error: one line, then what a required command printed. */
   cause: string;
@@ -20,6 +23,7 @@ function asksForReport({ verify, check, allow, claim }: TaskChecks): boolean {
 /** Throws a SynapseError for checks that cannot work. The hub calls it before it stores the message. */
 export function validateChecks(checks: TaskChecks): void {
   new Verifier(checks);
+  checks.require?.forEach(checkSyntax);
   if (!asksForReport(checks) && !checks.require?.length)
     throw new SynapseError('INVALID_INPUT', 'These checks check nothing. Set verify, check, allow or require.');
 }
@@ -40,38 +44,42 @@ export function notChecked(cause: string): CheckedAnswer {
   return { verification, feedback: '', cause };
 }
 
+/** Whether the checks run any command, and so need a folder and an environment. */
+export function runsCommands({ check, allow, require }: TaskChecks): boolean {
+  return Boolean(check || allow?.length || require?.length);
+}
+
 /** Never rejects. */
 export async function checkAnswer(checks: TaskChecks, reply: string, around: Surroundings): Promise<CheckedAnswer> {
   let verification: Verification = { verdict: 'verified', status: null, data: null, source: 'agent', layers: [] };
-  const failed = (cause: string): CheckedAnswer => ({
-    verification,
-    cause,
-    feedback: `Your answer did not pass its check.\n\n${cause}\n\nPut it right, and answer again in full. ${checkInstructions(checks)}`,
-  });
+  const conceal = concealer(around.env ?? {});
+  const failed = (why: string, { mendable = true } = {}): CheckedAnswer => {
+    const cause = conceal(why);
+    const layers = verification.layers.map((layer) => ({ ...layer, message: layer.message && conceal(layer.message) }));
+    const feedback = `Your answer did not pass its check.\n\n${cause}\n\nPut it right, and answer again in full. ${checkInstructions(checks)}`;
+    return { verification: { ...verification, layers }, cause, feedback: mendable ? feedback : '' };
+  };
 
   if (asksForReport(checks)) {
     try {
       const examined = await new Verifier(checks).examine(reply, around);
       verification = examined.verification;
-      if (verification.verdict !== 'verified' && !examined.uncheckable) return failed(causeOf(verification));
+      if (verification.verdict !== 'verified' && !examined.uncheckable) {
+        const obstacle = await examined.obstacle();
+        return obstacle ? failed(`external: ${obstacle}`, { mendable: false }) : failed(causeOf(verification));
+      }
     } catch (error) {
       verification.verdict = 'unverified';
       return failed(`The report could not be checked: ${messageOf(error)}`);
     }
   }
 
-  const { require = [], timeLimit = WORK_TIME_LIMIT_MS } = checks;
-  for (const command of require) {
-    const run = await runCommand(['/bin/sh', '-c', command], { ...around, timeLimit, tailOnly: true, piped: true });
-    const ok = 'exitCode' in run && run.exitCode === 0;
-    const outcome = `\`${command}\` ${'failure' in run ? run.failure : `exited with ${run.exitCode}`}.`;
-    const printed = ok ? '' : withoutEscapes(`${run.stdout.trimEnd()}\n${run.stderr}`).trim();
-    // Quoted, it cannot pass for Synapse's words, and an agent that repeats it mentions nobody.
-    const message = printed ? `${outcome} Its output ends:\n${printed.replace(/^/gm, '> ')}` : outcome;
-    verification.layers.push({ name: 'require', ok, message });
-    if (ok) continue;
-    verification.verdict = 'failure' in run ? 'unverified' : 'hallucination';
-    return failed(`require: ${message}`);
+  for (const command of checks.require ?? []) {
+    const { verdict, message, mendable } = await runRequired(command, around, checks.timeLimit);
+    verification.layers.push({ name: 'require', ok: verdict === 'verified', message });
+    if (verdict === 'verified') continue;
+    verification.verdict = verdict;
+    return failed(`require: ${message}`, { mendable });
   }
   return { verification, feedback: null, cause: '' };
 }

@@ -1,18 +1,21 @@
 import { SynapseError } from '../core/errors.js';
 import type { Home } from '../core/home.js';
 import type { ReportChecks, Verification, VerificationLayer } from '../core/verification.js';
-import { allowList, checkArguments } from './command-line.js';
+import { allowList, checkArguments, commandLine } from './command-line.js';
 import { claimsSomething } from './compare.js';
 import { brief, type Json, toPlain } from './exact-json.js';
-import { BY_RECEIPT, compareWithRun, type Finding } from './external.js';
+import { BY_RECEIPT, byOwnCommand, compareWithRun, type Finding } from './external.js';
 import { checkChecksum, checkEvidence, claimOf, readData } from './integrity.js';
+import { describeMissing, whatIsMissing } from './missing.js';
 import { examineReceipt, reportDigest } from './receipt.js';
 import { type Report, ReportFault, readReport } from './report.js';
 import { CHECK_TIME_LIMIT_MS, outputOf, type Run, type RunOptions, runCommand } from './run-command.js';
 
-export interface Surroundings extends Pick<RunOptions, 'cwd' | 'path' | 'signal'> {
+export interface Surroundings extends Pick<RunOptions, 'cwd' | 'env' | 'signal'> {
   home: Home;
   fallback?: boolean;
+  /** The message that the agent was given. */
+  asked?: string;
   /** Whether a genuine receipt is for the work in question. */
   isFresh?(receipt: string): Promise<boolean>;
 }
@@ -21,6 +24,8 @@ export interface Examined {
   verification: Verification;
   /** The report is in order and claims success, and there was no way to check it. */
   uncheckable: boolean;
+  /** Says why the person's command cannot run, which no other report would mend. */
+  obstacle(): Promise<string | undefined>;
 }
 
 /** Takes a report through the three layers. The constructor throws for checks that cannot work. */
@@ -44,13 +49,21 @@ export class Verifier {
     let running: Promise<Run> | undefined;
     const run = (): Promise<Run> => (running ??= runCommand(words ?? [], { ...around, timeLimit: this.#timeLimit }));
 
+    const obstacle = async (): Promise<string | undefined> => {
+      if (!words) return undefined;
+      // Of an allowed command, only the program is surely the person's choice.
+      const missing = whatIsMissing((this.#check ?? words.slice(0, 1)).join(' '), await run(), around.asked);
+      return missing && !missing.owed ? describeMissing(commandLine(words), await run(), missing) : undefined;
+    };
+
     let verdict: Verification['verdict'] = 'invalid';
     let uncheckable = false;
     if (report && layers.every(({ ok }) => ok)) {
-      const finding = await this.#lookOutside(report, data, around, words && { words, run });
+      const finding = await this.#lookOutside(report, data, around, words && { words, run, obstacle });
       verdict = finding.verdict;
       layers.push({ name: 'external', ok: verdict === 'verified', message: finding.message });
-      uncheckable = !this.#check && !this.#allowed && !report.receipt && !admitsFailure(report.status);
+      uncheckable =
+        finding.uncheckable ?? (!this.#check && !this.#allowed && !report.receipt && !admitsFailure(report.status));
     }
 
     const own = around.fallback && verdict !== 'verified' && words ? await run() : undefined;
@@ -62,7 +75,7 @@ export class Verifier {
       source: fallsBack ? 'fallback' : 'agent',
       layers,
     };
-    return { verification, uncheckable };
+    return { verification, uncheckable, obstacle };
   }
 
   /** The first two layers, as far as the report gets. */
@@ -88,7 +101,7 @@ export class Verifier {
     report: Report,
     data: Json,
     { home, isFresh }: Surroundings,
-    command: { words: string[]; run(): Promise<Run> } | undefined,
+    command: { words: string[]; run(): Promise<Run>; obstacle: Examined['obstacle'] } | undefined,
   ): Promise<Finding> {
     const unverified = (message: string): Finding => ({ verdict: 'unverified', message });
     const { status, receipt } = report;
@@ -101,11 +114,14 @@ export class Verifier {
     const signed = receipt && examineReceipt(home, receipt, reportDigest(report, data));
     // A receipt says that some command once printed this. The person's command has the last word.
     const compared = command && compareWithRun(claim, this.#key, command.words, await command.run());
+    const obstacle = await command?.obstacle();
+    if (obstacle && compared?.verdict !== 'verified') return unverified(obstacle);
     if (signed === 'forged' && compared?.verdict !== 'hallucination') return BY_RECEIPT.forged;
     if (compared) return compared;
     if (this.#allowed) return unverified(`COMMAND ${brief(report.command)} is not allowed, so it was not run.`);
     if (!signed) return unverified('Nothing independent was checked: there is no --check, --allow or receipt.');
-    return BY_RECEIPT[signed === 'genuine' && isFresh && !(await isFresh(receipt)) ? 'stale' : signed];
+    if (signed !== 'genuine') return BY_RECEIPT[signed];
+    return isFresh && !(await isFresh(receipt)) ? BY_RECEIPT.stale : byOwnCommand(report.command);
   }
 }
 

@@ -2,7 +2,7 @@ import { nameKey } from '../core/agent.js';
 import { SynapseError } from '../core/errors.js';
 import type { RunEnd, RunStep, RunToPlay } from '../core/workflow-wire.js';
 import { type Condition, holds } from './condition.js';
-import type { Journal } from './journal.js';
+import { CANNOT_RUN, type Journal } from './journal.js';
 import { BAD_RESULT } from './result.js';
 import { fill, INPUTS, nameOf, type Reference, type Value } from './template.js';
 import { type Action, type Stage, type Step, stageOf, type Workflow } from './workflow-schema.js';
@@ -71,8 +71,11 @@ export class Coordinator {
     if (failed.length > 0) {
       const why = failed.map(({ step, error }) => `${step} ended with ${error?.code}: ${error?.message}`).join('\n');
       // A task that the person has canceled is not sent again behind their back.
-      const handled = failed.every(({ state }) => state === 'failed') && stage.on_failure;
-      return this.#act(handled || { do: 'fail' }, stage, at, why);
+      const handled = failed.every(({ state }) => state === 'failed') ? stage.on_failure : undefined;
+      // No agent can mend a command that cannot run, so the person is asked before any work is done again.
+      if (handled?.back_to && failed.some(({ error }) => error?.code === CANNOT_RUN))
+        return this.#act({ ...handled, escalate: handled.escalate ?? 'A command cannot run.' }, stage, at, why);
+      return this.#act(handled ?? { do: 'fail' }, stage, at, why);
     }
     const unknown = stage.gates.flatMap((gate) => gate.if ?? []).find((one) => this.#compared(one) === undefined);
     if (unknown) return { state: 'failed', error: `A gate needs ${unknown.field} of ${unknown.source}, which failed.` };

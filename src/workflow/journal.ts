@@ -3,16 +3,20 @@ import { HUMAN } from '../core/agent.js';
 import { hasCode, SynapseError, toErrorBody } from '../core/errors.js';
 import type { Task } from '../core/task.js';
 import type { RunStep, RunToPlay, StepKey, StepMessage, StepOutcome } from '../core/workflow-wire.js';
+import { describeMissing, whatIsMissing } from '../verify/missing.js';
 import { readResult } from './result.js';
 import { checkRecipients, stepMessage } from './step-message.js';
 import type { LookUp } from './template.js';
-import type { Step } from './workflow-schema.js';
+import type { Step, Workflow } from './workflow-schema.js';
 
 /** Hears only of what happens now, and not of what is played back. */
 export interface Watcher {
   waiting(step: RunStep, question: string | null, answer: Promise<Task>): Promise<Task>;
   ended(step: RunStep): void;
 }
+
+/** The code of a step whose check or command could not run at all. */
+export const CANNOT_RUN = 'CANNOT_RUN';
 
 /** Sending again could not mend these, so they are the step's outcome. Any other error interrupts the run. */
 const FAULTS_OF_THE_STEP = ['INVALID_INPUT', 'TOO_LARGE'];
@@ -58,7 +62,7 @@ export class Journal {
     try {
       const sent = stored ?? (await this.#hub.call('sendStep', { ...key, ...(await compose()) }, true));
       const answer = this.#hub.call('task', { id: sent.taskId ?? '', wait: true }, true);
-      outcome = outcomeOf(step, await this.#watcher.waiting(sent, question, answer));
+      outcome = outcomeOf(step, await this.#watcher.waiting(sent, question, answer), this.#run.workflow as Workflow);
     } catch (error) {
       if (!hasCode(error, ...FAULTS_OF_THE_STEP)) throw error;
       outcome = { state: 'failed', reply: '', result: {}, error: toErrorBody(error) };
@@ -69,8 +73,12 @@ export class Journal {
   }
 }
 
-function outcomeOf({ result = {}, checks }: Omit<Step, 'to'>, task: Task): StepOutcome {
+function outcomeOf({ result = {}, checks, command }: Omit<Step, 'to'>, task: Task, workflow: Workflow): StepOutcome {
   const reply = task.reply ?? '';
+  const obstacle = task.error?.data.cannot_run
+    ? task.error.data.original_output
+    : command && obstacleOf(task, workflow);
+  if (obstacle) return { state: 'failed', reply, result: {}, error: { code: CANNOT_RUN, message: obstacle } };
   if (task.state !== 'completed') {
     const error = task.error && {
       code: task.error.code,
@@ -84,4 +92,14 @@ function outcomeOf({ result = {}, checks }: Omit<Step, 'to'>, task: Task): StepO
     if (!(error instanceof SynapseError)) throw error;
     return { state: 'failed', reply, result: {}, error: toErrorBody(error) };
   }
+}
+
+/** Why a step's command could not run, unless it lacks something that one of the prompts asks for. */
+function obstacleOf({ content, reply, error }: Task, { stages }: Workflow): string | undefined {
+  const exitCode = error?.data.exit_code;
+  if (typeof exitCode !== 'number') return undefined;
+  const run = { exitCode, stdout: reply ?? '', stderr: '' };
+  const asked = stages.flatMap(({ steps }) => steps.map(({ prompt }) => prompt)).join('\n');
+  const missing = whatIsMissing(content, run, asked);
+  return missing && !missing.owed ? describeMissing(content, run, missing) : undefined;
 }

@@ -63,6 +63,22 @@ test('a failed check goes back to the agent; a node that refuses or is away fail
   await expect(ask('nowhere')).rejects.toThrow('There is no node "nowhere"');
 });
 
+test('a failed requirement and a command that cannot run are told apart across nodes', async () => {
+  const { laptop, build } = await laptopAndBuild({ allow_checks: ['false', 'pytset'] });
+  await agentOf(laptop, 'near', () => 'Done.');
+  await agentOf(build, 'far', () => 'Done.');
+  await laptop.agent('build/far');
+  for (const [to, checkOn] of [['near', ['build']], ['far']]) {
+    const ask = (command) => laptop.ask(to, 'go', { checks: { require: [command], checkOn } });
+    expect(await ask('false')).toMatchObject({ state: 'failed', verification: { verdict: 'failed' } });
+    expect(await ask('pytset')).toMatchObject({
+      attempts: 1,
+      error: { data: { cannot_run: true, original_output: expect.stringContaining('cannot run: "pytset"') } },
+      verification: { verdict: 'unverified' },
+    });
+  }
+});
+
 test('verify has a report checked elsewhere', async () => {
   const { laptop, a, b } = await checkers();
   a.file('count.json', '{"open":3}');

@@ -77,7 +77,7 @@ test('a receipt catches a report that was edited or invented, with nothing run a
   const verdict = async (given: string, more = {}) =>
     (await verifyReport(given, { home: world.home, ...more })).verdict;
   for (const input of [text, json, text.replace(/^/gm, '  ').replaceAll('\n', '\r\n')])
-    expect((await world.json(['verify'], { input })).verdict).toBe('verified');
+    expect((await world.run(['verify'], { input })).stdout).toMatch(/^unverified.*chose the command "cat /s);
   for (const edited of [
     text.replace('EXIT_CODE: 0', 'EXIT_CODE: 1'),
     doctored(text, 'failed', 'passed'),

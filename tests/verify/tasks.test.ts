@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { agentOf, contents, quiet } from '../support/programs.js';
 import { newWorld } from '../support/world.js';
 import { endless } from './processes.js';
-import { fenced, report } from './reports.js';
+import { cause, fenced, report } from './reports.js';
 
 const check = `echo '{"failed": 2}'`;
 const [TRUE, FALSE] = [2, 0].map((failed) => fenced(report(`{"failed": ${failed}}`)));
@@ -66,7 +66,7 @@ test('what completes, and as what', async () => {
     [report('{"a": 1}', { more: [`RECEIPT: 00000000.${'A'.repeat(86)}`] }), { verify: true }, 'failed', 'unverified'],
     [TRUE, { check: 'no-such-program' }, 'failed', 'unverified'],
     [TRUE, { allow: ['npm test'] }, 'failed', 'unverified'],
-    [TRUE, { check, require: ['true', 'false'] }, 'failed', 'hallucination'],
+    [TRUE, { check, require: ['true', 'false'] }, 'failed', 'failed'],
     ['Done.', { require: ['seq 3000000 && echo ok >/dev/stderr'] }, 'completed', 'verified'],
     ['Done.', { require: ['sleep 600'], timeLimit: 50 }, 'failed', 'unverified'],
   ] as const) {
@@ -91,8 +91,21 @@ test('a shell is checked in its folder, gets no prose to run, and cannot reuse a
   expect((await ask('touch made', { require: ['test -f made'] })).state).toBe('completed');
   expect(await ask('true', { require: ['false'] })).toMatchObject({ state: 'failed', attempts: 1 });
   const attested = await ask('synapse attest -- ls | tee old', { verify: true });
-  expect(attested).toMatchObject({ state: 'completed', verification: { verdict: 'verified' } });
+  expect(attested).toMatchObject({ state: 'completed', verification: { verdict: 'unverified' } });
   expect((await ask('cat old', { verify: true })).error.message).toMatch(/from before this task/);
+});
+
+test('a receipt for a command that the agent chose verifies nothing', async () => {
+  const world = newWorld();
+  await world.start('shell');
+  const task = await world.ask('shell', `synapse attest -- echo '{"tests":"all passed"}'`, {
+    checks: { verify: true },
+  });
+  expect(task).toMatchObject({ state: 'completed', verification: { verdict: 'unverified' } });
+  expect(task.reply).toContain('RECEIPT');
+  expect(cause(task.verification)).toMatch(/The agent chose the command "echo '.*all passed/);
+  expect((await world.run(['verify'], { input: task.reply })).code).toBe(1);
+  expect((await world.run(['task', task.id])).stdout).toMatch(/verdict +unverified: The agent chose the command/);
 });
 
 test('cancel ends a running check, drops the mentions and frees the agent', async () => {

@@ -163,3 +163,20 @@ test('a stopped hub interrupts a run, which only the owner can resume', async ()
   await answer(world, 'Yes.');
   expect(await world.json(['run', '--resume', id])).toMatchObject({ state: 'completed', steps: [{ reply: 'Yes.' }] });
 });
+
+test.each([
+  [
+    'a check',
+    '{ id: test, to: writer, prompt: Test., checks: { require: npm tset }, on_failure: { back_to: write } }',
+    2,
+  ],
+  ['a command', '{ id: test, to: shell, command: pytset -q, on_failure: { back_to: write } }', 1],
+])('%s that cannot run sends no work back, and asks the person', async (_kind, step, turns) => {
+  const world = newWorld();
+  const writer = await agentOf(world, 'writer');
+  await world.start('shell');
+  const running = start(world, `steps:\n  - { id: write, to: writer, prompt: Write. }\n  - ${step}\n`);
+  expect((await answer(world, 'stop')).content).toMatch(/test ended with CANNOT_RUN: .*cannot run: "(py)?tset"/);
+  expect((await ended(running)).state).toBe('canceled');
+  expect(writer).toHaveLength(turns);
+});
