@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { afterAwake } from '../core/awake.js';
 import { SynapseError } from '../core/errors.js';
 import { checkMessageSize } from '../core/size.js';
 import type { Member } from '../hub/member.js';
@@ -121,7 +122,7 @@ function onAgent<Result>(
 
 function inTime<T>(member: Member, answer: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(unreachable(member)), ANSWER_MS);
-    answer.then(resolve, reject).finally(() => clearTimeout(timer));
+    const callOff = afterAwake(ANSWER_MS, () => reject(unreachable(member)));
+    answer.then(resolve, reject).finally(callOff);
   });
 }

@@ -112,6 +112,13 @@ export const HUB_ROUTES: Route[] = [
     run: async (call, { path }) => ({ tasks: await tasks.resume(call, path) }),
   },
   {
+    method: 'delete',
+    path: '/api/threads/:thread',
+    summary: 'Cancel what is open in a thread, and delete all of it from the disk',
+    response: z.object({ threadId: z.string(), tasks: z.int() }),
+    run: (call, { path }) => tasks.forget(call, path),
+  },
+  {
     method: 'get',
     path: '/api/dead-letters',
     summary: 'List dead letters',

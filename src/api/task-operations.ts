@@ -107,6 +107,12 @@ export const resume = operation(z.object({ thread: label }), ({ hub, sender }, {
   return hub.store.write(() => hub.threads.resume(thread).map(toTask));
 });
 
+export const forget = operation(z.object({ thread: label }), async ({ hub, sender }, { thread }) => {
+  requireOwner(sender, 'delete a thread');
+  const threadId = await hub.store.read(() => hub.store.tasks.byId(thread)?.threadId ?? thread);
+  return { threadId, tasks: await hub.erasure.forget(sender, threadId) };
+});
+
 export const deadLetters = operation(paging, ({ hub }, page) =>
   hub.store.read(() => readHistory(hub.store, { ...page, place: 'dead' })),
 );

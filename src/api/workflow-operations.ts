@@ -50,8 +50,7 @@ const recipients = byOwner(z.object({ id: optional(label), target: label }), (ca
   ),
 );
 
-const startRun = byOwner(described.extend({ pid, workflow: z.unknown() }), ({ hub, sender }, table, run) => {
-  table.forgetBefore(Date.now() - hub.limits.retention);
+const startRun = byOwner(described.extend({ pid, workflow: z.unknown() }), ({ sender }, table, run) => {
   table.add(run, sender.project ?? null);
   return toPlay(table, run.id);
 });

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { Command } from 'commander';
 
 export interface JsonFlag {
@@ -18,6 +19,11 @@ function harmless(text: string): string {
 /** A result. Into a pipe or a file it goes exactly as it is. */
 export function print(text: string): void {
   process.stdout.write(`${process.stdout.isTTY ? harmless(text) : text}\n`);
+}
+
+/** Resolves when the reader has caught up. Whoever prints without end waits for it, or the text piles up in memory. */
+export async function printed(): Promise<void> {
+  if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
 }
 
 /** Progress or an error. */

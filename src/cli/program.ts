@@ -19,6 +19,7 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   cancel: () => import('./commands/cancel.js'),
   reply: () => import('./commands/reply.js'),
   resume: () => import('./commands/resume.js'),
+  forget: () => import('./commands/forget.js'),
   approve: () => import('./commands/approve.js'),
   deny: () => import('./commands/approve.js'),
   verify: () => import('./commands/verify.js'),

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdirSync, rmSync, statSync, watch } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, statSync, watch } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { ownCredential } from '../core/credential.js';
 import { hasCode, SynapseError } from '../core/errors.js';
@@ -48,14 +48,18 @@ export async function dial(
   }
 }
 
-/** Resolves when it is worth dialing again: after a while, or for a hub that was stopped, once it is back. */
+/** Resolves when it is worth dialing again: after a while, or once a stopped hub is back. Throws if its home has gone. */
 export async function hubMayBeBack(endpoint: Endpoint, waitMs: number, signal: AbortSignal): Promise<void> {
   if (!('home' in endpoint) || lastLaunch(endpoint.home)) return delay(waitMs, undefined, { signal });
-  const watcher = watch(endpoint.home.dir);
+  const { home } = endpoint;
+  const watcher = existsSync(home.dir) ? watch(home.dir) : undefined;
   try {
-    while (!lastLaunch(endpoint.home)) await once(watcher, 'change', { signal });
+    while (!lastLaunch(home)) {
+      if (!watcher || !existsSync(home.dir)) throw new SynapseError('HUB_STOPPED', `${home.dir} has been deleted.`);
+      await once(watcher, 'change', { signal });
+    }
   } finally {
-    watcher.close();
+    watcher?.close();
   }
 }
 

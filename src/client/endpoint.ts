@@ -2,12 +2,14 @@ import { once } from 'node:events';
 import { type ClientRequest, type IncomingMessage, type RequestOptions, request } from 'node:http';
 import { createConnection, type Socket } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { afterAwake } from '../core/awake.js';
 import { ownCredential } from '../core/credential.js';
 import { type ErrorBody, fromErrorBody, hasCode, messageOf, SSLConfigError, SynapseError } from '../core/errors.js';
 import type { Home } from '../core/home.js';
 import { Peer } from '../core/peer.js';
 import { explainTlsError } from '../core/tls-errors.js';
 import { HELLO_HEADER, type HubHello, type HubMethods, PROTOCOL, RPC_PATH, RPC_UPGRADE } from '../core/wire.js';
+import { lastLaunch } from './start-hub.js';
 
 /** Where a hub is: in a home on this machine, or at a URL. */
 export type Endpoint = { home: Home } | Remote;
@@ -21,7 +23,10 @@ export interface Session {
 }
 
 export const HUB_UNREACHABLE = 'HUB_UNREACHABLE';
+/** A hub runs, so no other can be started, but it does not answer. */
+export const HUB_SILENT = 'HUB_SILENT';
 const CONNECT_MS = 30_000;
+const GREETING_MS = 10_000;
 
 export interface Standpoint {
   /** Without one the caller stands outside all projects. */
@@ -61,13 +66,15 @@ async function send(endpoint: Endpoint, options: RequestOptions): Promise<[Incom
     agent: false,
     headers: { ...options.headers, ...(token && { authorization: `Bearer ${token}` }) },
   };
-  let overdue: NodeJS.Timeout | undefined;
+  let stopWaiting: (() => void) | undefined;
   try {
     const outgoing = local ? requestOnSocket(endpoint.home, all) : await requestTo(endpoint, all);
-    if (!local) overdue = setTimeout(() => outgoing.destroy(new Error(`silent for ${CONNECT_MS} ms`)), CONNECT_MS);
+    if (!local) stopWaiting = afterAwake(CONNECT_MS, () => outgoing.destroy(new Error(`silent for ${CONNECT_MS} ms`)));
+    else if (!options.signal) stopWaiting = afterAwake(GREETING_MS, () => outgoing.destroy(silence(endpoint.home)));
     outgoing.end();
     return (await Promise.race([once(outgoing, 'response'), once(outgoing, 'upgrade')])) as [IncomingMessage, Socket?];
   } catch (cause) {
+    if (hasCode(cause, HUB_SILENT)) throw cause;
     const tlsError = explainTlsError(cause);
     if (tlsError) throw tlsError;
     if (hasCode(cause, 'ERR_INVALID_URL', 'ERR_INVALID_PROTOCOL', 'ERR_INVALID_CHAR')) {
@@ -81,7 +88,7 @@ async function send(endpoint: Endpoint, options: RequestOptions): Promise<[Incom
     const where = local ? `for ${endpoint.home.dir}` : `at ${endpoint.url}`;
     throw new SynapseError(HUB_UNREACHABLE, `No hub answers ${where} (${messageOf(cause)}).${hint}`, { cause });
   } finally {
-    clearTimeout(overdue);
+    stopWaiting?.();
   }
 }
 
@@ -111,6 +118,15 @@ async function requestTo({ url, ca, cert, key }: Remote, options: RequestOptions
     return [[name, bytes]];
   });
   return (await import('node:https')).request(url, { ...options, ...Object.fromEntries(pems) });
+}
+
+function silence(home: Home): SynapseError {
+  const pid = lastLaunch(home)?.pid ?? '<its pid>';
+  return new SynapseError(
+    HUB_SILENT,
+    `The hub does not answer. If it is suspended, \`kill -CONT ${pid}\` lets it go on. ` +
+      `After \`kill -KILL ${pid}\` the next command starts a new one, and nothing is lost.`,
+  );
 }
 
 function hangUpHint({ url, cert }: Remote): string {

@@ -2,7 +2,7 @@ import { hasCode } from '../core/errors.js';
 import type { HubEvent } from '../core/message.js';
 import type { Connection } from './connection.js';
 import { hubMayBeBack } from './dial.js';
-import { HUB_UNREACHABLE } from './endpoint.js';
+import { HUB_SILENT, HUB_UNREACHABLE } from './endpoint.js';
 
 const RETRY_MS = 1000;
 
@@ -20,7 +20,7 @@ export async function* followEvents(connection: Connection, start: number): Asyn
       ({ events, last: after } = await connection.call('events', { after }, true));
     } catch (error) {
       if (closed.aborted) return;
-      if (!hasCode(error, 'HUB_STOPPED', HUB_UNREACHABLE, 'STORE_UNAVAILABLE')) throw error;
+      if (!hasCode(error, 'HUB_STOPPED', HUB_UNREACHABLE, HUB_SILENT, 'STORE_UNAVAILABLE')) throw error;
       await hubMayBeBack(endpoint, RETRY_MS, closed).catch((cause) => closed.aborted || Promise.reject(cause));
     }
     for (const event of events) if (!closed.aborted) yield event;

@@ -185,8 +185,10 @@ export class Link {
       }
       try {
         await hubMayBeBack(this.#endpoint, wait, signal);
-      } catch {
-        return; // The agent has left, or its home is gone.
+      } catch (error) {
+        // Without its home, no command could reach the agent any more.
+        if (hasCode(error, 'HUB_STOPPED')) this.#handlers.stop?.({});
+        return;
       }
     }
   }

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import type { Agent } from '../core/agent.js';
+import { type Agent, PROGRAM_PROFILE } from '../core/agent.js';
 import type { TurnEnd } from '../core/driver.js';
 import { messageOf, SynapseError } from '../core/errors.js';
 import { projectOf } from '../core/project.js';
@@ -142,7 +142,7 @@ function registration(endpoint: Endpoint, options: ServeOptions): Registration {
     port: null,
     firstPort: FIRST_PORT,
     traits: {
-      profile: 'program',
+      profile: PROGRAM_PROFILE,
       unit: unit ?? null,
       groups,
       capabilities,

@@ -45,6 +45,9 @@ export interface Agent {
 /** An agent with HTTPS also listens this far above its port. */
 export const HTTPS_PORT_OFFSET = 100;
 
+/** The profile of an agent that a program serves through the library. */
+export const PROGRAM_PROFILE = 'program';
+
 /** The person's address, and the sender of whatever the owner sends. */
 export const HUMAN = 'human';
 /** The sender of notices. */

@@ -11,6 +11,7 @@ export interface HubLaunch {
   settings: Record<string, string>;
   flags?: HubFlags;
   lastPort?: number;
+  pid?: number;
 }
 
 interface Background {

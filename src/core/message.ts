@@ -96,6 +96,7 @@ const EVENT_TYPES = [
   'mention.skipped',
   'thread.halted',
   'thread.resumed',
+  'thread.forgotten',
 ] as const;
 
 export interface HubEvent {

@@ -57,6 +57,11 @@ export class Peer<Remote> {
     this.#write({ method, params });
   }
 
+  /** Ends the connection, after the answers to the calls that have just been settled. */
+  close(): void {
+    setImmediate(() => this.socket.destroySoon());
+  }
+
   // All frames of one turn of the event loop leave in one write.
   #write(frame: Frame): void {
     const line = `${JSON.stringify(frame)}\n`;

@@ -157,6 +157,7 @@ export interface HubMethods extends AttestMethods, WorkflowMethods {
   /** Answers a message to the person, or an agent's question about a task. */
   reply(params: ById & { text: string; payload?: unknown }): Task;
   resume(params: { thread: string }): Task[];
+  forget(params: { thread: string }): { threadId: string; tasks: number };
   deadLetters(params: Pick<TaskQuery, 'limit' | 'cursor'>): TaskPage;
   retryDead(params: ById): Task;
   purgeDead(params: Nothing): { purged: number };

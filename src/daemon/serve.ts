@@ -5,6 +5,7 @@ import { Gate } from '../api/gate.js';
 import { agentApp, hubApp } from '../api/http.js';
 import { Origins } from '../api/origin.js';
 import { acceptUpgrades, serverFor } from '../api/servers.js';
+import { lastLaunch } from '../client/start-hub.js';
 import type { Home } from '../core/home.js';
 import type { HubLaunch } from '../core/launch.js';
 import { ownerToken } from '../core/owner-token.js';
@@ -17,6 +18,7 @@ import { Store } from '../store/store.js';
 import type { ServerTls } from '../tls/server-tls.js';
 import { agentPorts } from './agent-ports.js';
 import { checkExposure } from './exposure.js';
+import { untilStoreIsGone } from './home-watch.js';
 import { hubTls, openHubPorts } from './hub-ports.js';
 import { listen } from './listeners.js';
 import { openLog } from './log.js';
@@ -70,11 +72,23 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
   const newServer = (secure?: ServerTls): Server => acceptUpgrades(serverFor(app, config.limits, secure), hub, gate);
   const { port, ...urls } = await openHubPorts(config, launch.lastPort, newServer(), tls && newServer(tls));
   const { take_name = false, ...flags } = launch.flags ?? {};
-  writeFileSync(home.hubState, JSON.stringify({ ...launch, flags, lastPort: port }));
+  writeFileSync(home.hubState, JSON.stringify({ ...launch, flags, lastPort: port, pid: process.pid }));
 
-  const local = newServer().on('connection', (connection) => gate.trust(connection));
-  rmSync(home.hubSocket, { force: true });
-  await listen(local, { path: home.hubSocket });
+  const openSocket = async (): Promise<void> => {
+    home.create();
+    rmSync(home.hubSocket, { force: true });
+    const local = newServer().on('connection', (connection) => gate.trust(connection));
+    await listen(local, { path: home.hubSocket });
+  };
+  await openSocket();
+  void untilStoreIsGone(hub, openSocket).then(async () => {
+    log.error({}, 'the database was deleted or moved, so the hub ends with its agents');
+    // A new hub may have made the home anew.
+    if (lastLaunch(home)?.pid === process.pid) withdraw();
+    await hub.runs.dismissAll();
+    store.abandon();
+    process.exit(1);
+  });
 
   process.on('SIGTERM', stop).on('SIGINT', stop);
   process.on('uncaughtException', (error) => {

@@ -12,6 +12,7 @@ import { agentEnvironment } from './environment.js';
 import { removeLeftovers } from './leftovers.js';
 import { OWN_PTY, type Program, type ProgramSource } from './program.js';
 import { registrationOf } from './registration.js';
+import { answerRollCall } from './roll-call.js';
 import type { HostSpec } from './spec.js';
 import { environmentOf, folderOf } from './workplace.js';
 
@@ -82,6 +83,7 @@ export class Host {
   async run(agent: Agent, ended: () => void = () => {}): Promise<number> {
     const runDir = this.#home.file('run', this.#run);
     removeLeftovers(this.#home);
+    answerRollCall(this.#home, agent);
     process.once('exit', () => {
       for (const path of [runDir, this.#home.socket(this.#run)]) rmSync(path, { recursive: true, force: true });
     });

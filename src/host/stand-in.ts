@@ -6,6 +6,7 @@ import { messageOf, SynapseError } from '../core/errors.js';
 import type { Home } from '../core/home.js';
 import { taskError } from '../core/task.js';
 import type { Handover, Registration, Relaunch, Workplace } from '../core/wire.js';
+import { answerRollCall } from './roll-call.js';
 
 // How long an agent that is stopped waits for its tasks to wind up, such as for a remote agent to take its cancels.
 const FAREWELL_MS = 3000;
@@ -85,5 +86,6 @@ export async function standInFor({ home, registration, relaunch, begin }: StandI
   const link: Link = new Link({ home }, registration, state, { deliver, interrupt, input, stop, workplace }, log);
   const joined = link.open();
   process.on('SIGTERM', stop).on('SIGINT', stop);
+  answerRollCall(home, await joined);
   return joined;
 }

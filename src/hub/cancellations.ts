@@ -20,7 +20,7 @@ export class Cancellations {
       throw new SynapseError('FORBIDDEN', 'An agent can cancel only the tasks that it sent.');
     const member = this.#hub.registry.byKey(task.agentKey);
     if (member?.remote && (!isFinished(task.state) || hasTimedOut(task))) this.#hub.nodes?.callOff(task);
-    // The turn of a task that timed out may still be running.
+    // The turn of a task that timed out may have outlasted its interrupt.
     else if (member?.open.has(task.id) && task.state !== 'canceled') this.interrupt(member, task.id);
     else if (isFinished(task.state))
       throw new SynapseError('CONFLICT', `Task ${task.id} has already ended as ${task.state}.`);

@@ -1,11 +1,11 @@
-import { LONGEST_TIMER_MS } from '../core/duration.js';
+import { afterAwake } from '../core/awake.js';
 import type { Hub } from './hub.js';
 import type { Member } from './member.js';
 
 /** An agent that has sent a heartbeat counts as gone when the next one is late, until it is heard again. */
 export class Heartbeats {
   readonly #hub: Hub;
-  readonly #timers = new Map<Member, NodeJS.Timeout>();
+  readonly #waits = new Map<Member, () => void>();
 
   constructor(hub: Hub) {
     this.#hub = hub;
@@ -16,16 +16,14 @@ export class Heartbeats {
     this.forget(member);
     this.#hub.touch(member);
     if (ttl === null) return;
-    // After a stall of the hub's own, heartbeats that wait in the sockets are read before the verdict.
-    const check = (): unknown =>
-      setImmediate(() => this.#hub.later(() => this.#timers.get(member) === timer && this.#miss(member)));
-    const timer = setTimeout(check, Math.min(ttl, LONGEST_TIMER_MS)).unref();
-    this.#timers.set(member, timer);
+    const miss = (): unknown => this.#waits.get(member) === callOff && this.#miss(member);
+    const callOff = afterAwake(ttl, () => this.#hub.later(miss));
+    this.#waits.set(member, callOff);
   }
 
   forget(member: Member): void {
-    clearTimeout(this.#timers.get(member));
-    this.#timers.delete(member);
+    this.#waits.get(member)?.();
+    this.#waits.delete(member);
     member.silent = false;
   }
 

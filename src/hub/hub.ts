@@ -7,6 +7,7 @@ import { Answers } from './answers.js';
 import { Cancellations } from './cancellations.js';
 import { Checks } from './checks.js';
 import { Deadlines } from './deadlines.js';
+import { Erasure } from './erasure.js';
 import { Feed } from './feed.js';
 import { Heartbeats } from './heartbeats.js';
 import { Ledger } from './ledger.js';
@@ -75,6 +76,7 @@ export class Hub {
   readonly answers: Answers = new Answers(this);
   readonly waiters: Waiters = new Waiters(this);
   readonly deadlines: Deadlines = new Deadlines(this);
+  readonly erasure: Erasure = new Erasure(this);
   readonly tokens: Tokens = new Tokens(this);
   readonly checks: Checks = new Checks(this);
   readonly #touched = new Set<Member>();
@@ -136,6 +138,8 @@ export class Hub {
   // Memory may now be ahead of the disk. Agents are cut off, so that they come back and replay their reports.
   #recover(error: Error): void {
     this.log.error({ err: error }, 'a transaction was lost');
+    // The hub is about to end, and needs the links to take its agents along.
+    if (!this.store.isInPlace()) return;
     this.runs.disconnectAll();
     try {
       this.#load();

@@ -1,7 +1,7 @@
 import { HUMAN } from '../core/agent.js';
 import type { TaskChecks } from '../core/verification.js';
 import { fromJson } from '../store/database.js';
-import { CRITICAL, type TaskRecord, toTask } from '../store/records.js';
+import { CRITICAL, isCalledOff, type TaskRecord, toTask } from '../store/records.js';
 import { checkInstructions } from '../verify/task-check.js';
 import { refusal } from './admission.js';
 import type { Hub } from './hub.js';
@@ -63,7 +63,7 @@ export class Mailboxes {
       member.open.set(task.id, causeOf(task));
       if (task.question !== null && member.traits.takesInput) member.asking.add(task.id);
       if (member.asking.has(task.id)) this.#repeatAnswer(member, task);
-      if (task.state === 'canceled') this.#hub.cancellations.interrupt(member, task.id);
+      if (isCalledOff(task)) this.#hub.cancellations.interrupt(member, task.id);
     }
     for (const task of tasks.at('agent', member.key))
       if (!member.open.has(task.id)) this.#hub.retries.takeBack(member, task);

@@ -118,6 +118,7 @@ export class Registry {
     const record = { ...fields, key: this.#hub.store.agents.save(fields) };
     const member = this.#members.get(record.key) ?? new Member(record);
     if (member.id !== record.id) this.#hub.store.tasks.forget();
+    this.#eraseArguments(member, record.relaunch);
     member.record = record;
     this.#add(member);
     this.#hub.touch(member);
@@ -132,6 +133,7 @@ export class Registry {
     this.#hub.cancellations.empty(member);
     this.#hub.store.agents.remove(member.key);
     this.#hub.store.tasks.forget();
+    this.#eraseArguments(member, null);
     this.#members.delete(member.key);
     if (this.#local.delete(member)) this.#hub.nodes?.agentChanged();
     if (member.remote?.listed !== false) this.#hub.feed.record('agent.removed', null, { agent: member.view() });
@@ -145,6 +147,11 @@ export class Registry {
     if (this.#announced.get(member) === now) return;
     this.#announced.set(member, now);
     this.#hub.feed.record('agent.status', null, { agent: member.view() });
+  }
+
+  /** A program's arguments may hold a secret, so those that no restart will need leave the disk at once. */
+  #eraseArguments({ record }: Member, next: AgentRecord['relaunch']): void {
+    if (record.relaunch?.args.some((arg) => !next?.args.includes(arg))) this.#hub.erasure.scrub();
   }
 
   #add(member: Member): void {

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
-import { HTTPS_PORT_OFFSET } from '../core/agent.js';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { HTTPS_PORT_OFFSET, PROGRAM_PROFILE } from '../core/agent.js';
+import { afterAwake } from '../core/awake.js';
 import { messageOf, SynapseError } from '../core/errors.js';
 import { sha256 } from '../core/home.js';
 import { KeptReports } from '../core/kept-reports.js';
@@ -24,7 +26,7 @@ export class Runs {
   readonly #hub: Hub;
   readonly #ports: AgentPorts;
   #settled: () => void = () => {};
-  #overdue: NodeJS.Timeout | undefined;
+  #stopExpecting: () => void = () => {};
   #lastJoin: Promise<unknown> = Promise.resolve();
 
   constructor(hub: Hub, ports: AgentPorts) {
@@ -88,18 +90,24 @@ export class Runs {
 
   /** Cuts every agent off without ending its run. */
   disconnectAll(): void {
-    for (const member of this.#hub.registry.all()) this.#disconnect(member)?.socket.destroy();
+    for (const member of this.#hub.registry.all()) this.#disconnect(member)?.close();
+  }
+
+  /** Tells every agent to stop. It stores nothing, and does not wait for their ends. */
+  async dismissAll(): Promise<void> {
+    for (const { link } of this.#hub.registry.all()) link?.tell('stop', {});
+    await nextTurn();
   }
 
   expectReturns(): void {
-    clearTimeout(this.#overdue);
+    this.#stopExpecting();
     const endAbsent = (gone: (member: Member) => boolean): void => {
       if (!this.#absent().some(gone)) return;
       // A failure loads the registry again, which comes back here.
       this.#hub.store.write(() => this.#absent().filter(gone).map(this.end, this)).catch(() => {});
     };
     if (this.#absent().length === 0) return;
-    this.#overdue = setTimeout(() => endAbsent(() => true), RETURN_MS).unref();
+    this.#stopExpecting = afterAwake(RETURN_MS, () => endAbsent(() => true));
     if (this.settling) return;
     this.settling = new Promise((resolve) => {
       const timer = setTimeout(() => this.#settled(), SETTLE_MS).unref();
@@ -132,7 +140,7 @@ export class Runs {
         named: registration.name !== null,
         port,
         traits: registration.traits,
-        relaunch: heir?.record.relaunch ?? null,
+        relaunch: registration.traits.profile === PROGRAM_PROFILE ? null : (heir?.record.relaunch ?? null),
         run: sha256(credential),
         running: true,
         lastReport: returning?.record.lastReport ?? 0,

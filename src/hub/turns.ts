@@ -9,7 +9,7 @@ import { PRIORITY_BY_LEVEL } from '../core/priority.js';
 import { knownWords } from '../core/targets.js';
 import { judge } from '../core/verdict.js';
 import type { AgentTraits, NumberedReport } from '../core/wire.js';
-import type { TaskRecord } from '../store/records.js';
+import { isCalledOff, type TaskRecord } from '../store/records.js';
 import type { Hub } from './hub.js';
 import type { Cause, Member } from './member.js';
 import { agentSender } from './sender.js';
@@ -89,7 +89,7 @@ export class Turns {
       checks.begin(member, task, end);
       return;
     }
-    const calledOff = state === 'canceled' || task?.state === 'canceled';
+    const calledOff = state === 'canceled' || (task !== undefined && isCalledOff(task));
     if (task) ledger.finish(task, state, { error, warnings, reply: end.reply, result: end.result });
     if (calledOff || !member.traits.routing.enabled) return;
     const cause = task ?? { threadId: newId(), hop: 0, origin: member.authority, kind: 'message' as const };

@@ -1,6 +1,7 @@
-import { closeSync, fdatasync, openSync, realpathSync } from 'node:fs';
+import { closeSync, fdatasync, openSync, realpathSync, statSync } from 'node:fs';
 import { messageOf, SynapseError } from '../core/errors.js';
 import { migrate, refuseIfNewer } from './migrate.js';
+import { emptyLog, prepareForScrubbing, scrub } from './scrub.js';
 import { Connection, type Statement, sqliteFault } from './sqlite.js';
 
 // The hub is the only writer. This wait is for a person's own look at the file, and it blocks the hub.
@@ -8,7 +9,9 @@ const BUSY_MS = 500;
 
 const ADVICE = {
   locked: 'Another program has locked it; close that program.',
-  corrupt: 'It is corrupt. Stop the hub, then restore the file from a backup or move it away.',
+  corrupt:
+    'It is corrupt. Run `synapse stop --all` and `synapse hub stop`, then restore the file from a backup or move it away.',
+  gone: 'The hub is ending with its agents. The next command starts a new one.',
   other: 'Check that the disk has free space and that the file can be written.',
 };
 
@@ -17,6 +20,8 @@ interface Batch {
   resolve(): void;
   reject(error: unknown): void;
   afterwards: (() => void)[];
+  /** Runs right after the commit, when no transaction is open. */
+  scrub?: () => void;
 }
 
 /**
@@ -32,6 +37,7 @@ export class Database {
   readonly #file: string;
   readonly #statements = new Map<string, Statement<unknown>>();
   readonly #log: number;
+  readonly #inodes: [path: string, inode: number | undefined][];
   /** The open transaction. */
   #batch: Batch | undefined;
   /** The one that is committed, and not yet on the disk. */
@@ -42,6 +48,7 @@ export class Database {
     try {
       this.#db = new Connection(file, { timeout: BUSY_MS });
       refuseIfNewer(this.#db);
+      prepareForScrubbing(this.#db);
       this.#db.exec('PRAGMA journal_mode = WAL');
       // FULL differs from NORMAL only in syncing the log at each commit. `#commit` does that, off the main thread.
       this.#db.exec('PRAGMA synchronous = NORMAL');
@@ -49,7 +56,9 @@ export class Database {
       this.#db.exec('PRAGMA checkpoint_fullfsync = ON');
       this.#db.exec('PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000');
       migrate(this.#db);
-      this.#log = openSync(`${realpathSync(file)}-wal`, 'r+');
+      const log = `${realpathSync(file)}-wal`;
+      this.#log = openSync(log, 'r+');
+      this.#inodes = [file, log].map((path) => [path, inodeOf(path)]);
     } catch (error) {
       throw this.#explain(error);
     }
@@ -96,6 +105,35 @@ export class Database {
     this.#batch?.afterwards.push(action);
   }
 
+  /** Resolves once all that has been deleted is gone from the disk too. It blocks the hub meanwhile. */
+  async scrub({ rewrite }: { rewrite: boolean }): Promise<void> {
+    let failure: unknown;
+    await this.write(() => {
+      const batch = this.#batch as Batch;
+      const earlier = batch.scrub;
+      batch.scrub = () => {
+        earlier?.();
+        try {
+          scrub(this.#db, rewrite);
+        } catch (error) {
+          failure = error;
+        }
+      };
+    });
+    if (failure) throw failure;
+  }
+
+  /** False once the file or its log has been deleted, moved or replaced. SQLite itself would write on, to nobody. */
+  isInPlace(): boolean {
+    return this.#inodes.every(([path, inode]) => inodeOf(path) === inode);
+  }
+
+  /** For a database that is no longer in place: if it was only moved, it then holds all that was acknowledged. */
+  abandon(): void {
+    if (this.#db.inTransaction) this.#db.exec('ROLLBACK');
+    emptyLog(this.#db);
+  }
+
   /** An open transaction is dropped. Nobody has been told of it. */
   close(): void {
     this.#db.close();
@@ -119,6 +157,7 @@ export class Database {
   #commit(batch: Batch): void {
     if (this.#batch !== batch || this.#syncing) return;
     try {
+      if (!this.isInPlace()) throw unavailable(this.#file, 'it was deleted or moved', 'gone');
       this.beforeCommit();
       this.sql('COMMIT').run();
     } catch (error) {
@@ -127,6 +166,7 @@ export class Database {
     }
     this.#batch = undefined;
     this.#syncing = batch;
+    batch.scrub?.();
     fdatasync(this.#log, (error) => {
       // Nobody can say what the disk now holds. The hub ends, and the next one reads what is there.
       if (error) throw error;
@@ -149,10 +189,17 @@ export class Database {
 
   #explain(error: unknown): Error {
     const fault = sqliteFault(error);
-    if (!fault) return error as Error;
-    const message = `Nothing was stored: cannot use the database ${this.#file} (${messageOf(error)}). ${ADVICE[fault]}`;
-    return new SynapseError('STORE_UNAVAILABLE', message, { cause: error });
+    return fault ? unavailable(this.#file, error, fault) : (error as Error);
   }
+}
+
+function unavailable(file: string, cause: unknown, fault: keyof typeof ADVICE): SynapseError {
+  const message = `Nothing was stored: cannot use the database ${file} (${messageOf(cause)}). ${ADVICE[fault]}`;
+  return new SynapseError('STORE_UNAVAILABLE', message, { cause });
+}
+
+function inodeOf(path: string): number | undefined {
+  return statSync(path, { throwIfNoEntry: false })?.ino;
 }
 
 export function toJson(value: unknown): string | null {

@@ -17,7 +17,6 @@ export interface HistoryFilter {
 }
 
 const DEFAULT_PAGE = 50;
-const FORGET_AT_ONCE = 2000;
 
 /** One page of tasks, newest first. Each filter has an index, so the time does not grow with the store. */
 export function readHistory(db: Database, filter: HistoryFilter): TaskPage {
@@ -78,31 +77,4 @@ function merge(pages: { rows: TaskRecord[]; more: boolean }[], limit: number): {
   const floor = Math.max(0, ...pages.filter(({ more }) => more).map(({ rows }) => rows.at(-1)?.seq ?? 0));
   const rows = pages.flatMap((page) => page.rows.filter(({ seq }) => seq >= floor)).sort((a, b) => b.seq - a.seq);
   return { rows: rows.slice(0, limit), more: floor > 0 || rows.length > limit };
-}
-
-/** Deletes some of what ended before the given time, and says whether there may be more. Dead letters stay. */
-export function forgetBefore(db: Database, time: number): boolean {
-  const firstKept = db.sql<number>('SELECT seq FROM tasks WHERE queuedAt >= ? ORDER BY seq LIMIT 1').pluck().get(time);
-  const messages = db
-    .sql<number>(
-      `DELETE FROM tasks WHERE seq IN
-         (SELECT seq FROM tasks WHERE seq < ? AND place IS NULL AND finishedAt < ? ORDER BY seq LIMIT ${FORGET_AT_ONCE})
-       AND seq < (SELECT max(seq) FROM tasks) RETURNING messageSeq`,
-    )
-    .pluck()
-    .all(firstKept ?? Number.MAX_SAFE_INTEGER, time);
-  for (const seq of new Set(messages)) {
-    db.sql('DELETE FROM messages WHERE seq = ? AND NOT EXISTS (SELECT 1 FROM tasks WHERE messageSeq = ?)').run(
-      seq,
-      seq,
-    );
-  }
-  db.sql('DELETE FROM threads WHERE NOT EXISTS (SELECT 1 FROM messages WHERE threadId = threads.id)').run();
-  const events = db
-    .sql(
-      `DELETE FROM events WHERE seq IN (SELECT seq FROM events ORDER BY seq LIMIT ${FORGET_AT_ONCE})
-       AND at < ? AND seq < (SELECT max(seq) FROM events)`,
-    )
-    .run(time).changes;
-  return messages.length === FORGET_AT_ONCE || events === FORGET_AT_ONCE;
 }

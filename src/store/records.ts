@@ -123,7 +123,12 @@ export function takePage<Row extends Partial<Pick<TaskRecord, 'content' | 'reply
   return { rows: taken, more: false };
 }
 
-/** Its turn may still be running. */
+/** Its turn may not have ended yet. */
 export function hasTimedOut({ error }: TaskRecord): boolean {
   return fromJson<TaskError>(error)?.code === 'TIMEOUT';
+}
+
+/** Nobody wants the rest of its turn. */
+export function isCalledOff(task: TaskRecord): boolean {
+  return task.state === 'canceled' || hasTimedOut(task);
 }

@@ -148,6 +148,17 @@ export class TaskTable {
     return this.#db.sql<number>('SELECT min(dueAt) FROM tasks WHERE dueAt IS NOT NULL').pluck().get() ?? null;
   }
 
+  /** Gives the tasks that agents have begun more time, but no more than a whole timeout from now. */
+  extendTimeouts(ms: number): void {
+    this.#db
+      .sql(
+        `UPDATE tasks SET dueAt = min(dueAt + ?, ? + (SELECT timeout FROM messages m WHERE m.seq = messageSeq))
+         WHERE dueAt IS NOT NULL AND (place = 'agent' OR deliveredAt IS NOT NULL AND place != 'person')`,
+      )
+      .run(ms, Date.now());
+    this.forget();
+  }
+
   purgeDead(): number {
     return this.#db.sql("UPDATE tasks SET place = NULL WHERE place = 'dead'").run().changes;
   }

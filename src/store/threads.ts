@@ -56,6 +56,18 @@ export class ThreadTable {
     return this.#db.sql<TaskRecord>(`SELECT DISTINCT authority, agentKey ${IN_THREAD}`).all(id);
   }
 
+  /** The id of one of its tasks that has not ended. */
+  anyOpenTask(id: string): string | undefined {
+    return this.#db.sql<string>(`SELECT t.id ${IN_THREAD} AND finishedAt IS NULL`).pluck().get(id);
+  }
+
+  /** Where the files that came with its messages were saved. */
+  attachedFiles(id: string): string[] {
+    const sql = `SELECT part.value ->> 'path' AS file FROM messages, json_each(payload, '$.parts') part
+      WHERE threadId = ? AND part.type = 'object' AND typeof(file) = 'text'`;
+    return this.#db.sql<string>(sql).pluck().all(id);
+  }
+
   /** The messages that the halt kept back, and the notice that told the person of it. */
   heldBack(id: string, { countsAfter }: Thread): TaskRecord[] {
     const sql = `SELECT ${TASK_COLUMNS} ${IN_THREAD} AND m.seq > ?

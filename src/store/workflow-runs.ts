@@ -70,10 +70,6 @@ export class WorkflowRunTable {
       .run(state, error, Date.now(), id);
   }
 
-  forgetBefore(time: number): void {
-    this.#db.sql('DELETE FROM runs WHERE finishedAt < ?').run(time);
-  }
-
   steps(id: string): RunStep[] {
     return this.#db.sql<StepRow>(`${SELECT_STEPS} ORDER BY s.seq`).all({ id }).map(toStep);
   }

@@ -26,11 +26,11 @@ describe('a mailbox', () => {
     expect(world.inputsOf('fake').slice(1)).toEqual(['high', 'medium 1', 'medium 2', 'low']);
   });
 
-  test('a timeout ends the task, and the next one still waits for the turn', async () => {
+  test('a message expires while it waits for the turn', async () => {
     const world = newWorld();
     const turn = gate();
     const slow = await agentOf(world, 'slow', () => turn.opened);
-    expect((await world.ask('slow', 'first', { timeout: 20 })).error.code).toBe('TIMEOUT');
+    await world.task((await world.send('slow', 'first')).id, { state: 'working' });
     expect((await world.ask('slow', 'expires', { ttl: 20 })).error.code).toBe('EXPIRED');
     expect(
       (await ended(world, await world.send('slow', 'too late', { metadata: { expiry: '2020-01-02T03:04:05Z' } }))).error

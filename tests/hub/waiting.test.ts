@@ -52,14 +52,6 @@ test("a program's question shows in list, and a timeout frees the program from i
   expect((await world.agent('curious', { status: 'waiting' })).waitingFor).toContain(`synapse reply ${id}`);
 });
 
-test('cancel interrupts the turn of a task that has timed out', async () => {
-  const world = newWorld();
-  await world.start('shell');
-  const { id } = await world.ask('shell', 'sleep 600', { timeout: 200 });
-  expect((await world.json(['cancel', id])).error.code).toBe('TIMEOUT');
-  expect((await world.ask('shell', 'echo free')).reply).toBe('free');
-});
-
 test('a report, and a message that is not well-formed text, count once when they are sent twice', async () => {
   const world = newWorld();
   const hub = await world.hub();

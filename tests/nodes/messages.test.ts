@@ -141,12 +141,11 @@ describe('a task', () => {
     expect((await laptop.ask('slow', 'throw')).error).toMatchObject({ code: 'DISK_FULL', message: 'No disk.' });
   });
 
-  test('that has timed out has its turn ended by cancel', async () => {
+  test('that times out has its turn interrupted', async () => {
     const { laptop, build } = await laptopAndBuild();
     await agentOf(build, 'slow', ({ content }, { signal }) => (content === 'work' ? once(signal, 'abort') : 'free'));
     await laptop.agent('build/slow');
-    const task = await laptop.ask('slow', 'work', { timeout: 50 });
-    expect(await laptop.json(['cancel', task.id])).toMatchObject({ error: { code: 'TIMEOUT' } });
+    expect((await laptop.ask('slow', 'work', { timeout: 50 })).error.code).toBe('TIMEOUT');
     expect((await laptop.ask('slow', 'next')).reply).toBe('free');
   });
 

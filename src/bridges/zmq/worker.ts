@@ -2,6 +2,7 @@ import type { Connection } from '../../client/connection.js';
 import { handling, serve } from '../../client/program-agent.js';
 import type { ServedAgent, TaskContext } from '../../client/types.js';
 import { type Agent, nameKey } from '../../core/agent.js';
+import { afterAwake } from '../../core/awake.js';
 import { fromErrorBody, SynapseError } from '../../core/errors.js';
 import { newId } from '../../core/ids.js';
 import type { Task } from '../../core/task.js';
@@ -43,7 +44,7 @@ export class Worker {
   readonly #asked = new Map<string, { end(ending: Ending): void; onBehalf: OnBehalf | undefined }>();
   #tasks = 0;
   #beat: NodeJS.Timeout | undefined;
-  #silence: NodeJS.Timeout | undefined;
+  #stopListening: (() => void) | undefined;
 
   constructor(registration: Registration, crew: Crew) {
     this.registration = registration;
@@ -79,19 +80,24 @@ export class Worker {
     await welcomed;
   }
 
+  get #silenceMs(): number {
+    return this.registration.silence_ms ?? SILENCE_MS;
+  }
+
   welcome(dealer: Dealer): void {
-    const silence = this.registration.silence_ms ?? SILENCE_MS;
-    const beat = Math.ceil(Math.min(silence / BEATS_PER_SILENCE, LONGEST_BEAT_MS));
+    const beat = Math.ceil(Math.min(this.#silenceMs / BEATS_PER_SILENCE, LONGEST_BEAT_MS));
     if (!this.dealer) this.#crew.desk.log(`The worker ${this.registration.name} has registered.`);
     this.#stopClocks();
     this.dealer = dealer;
     this.#beat = setInterval(() => this.probe(), beat);
-    this.#silence = setTimeout(() => this.die(`was silent for ${silence} ms`), silence);
+    this.heard();
     this.#send({ type: 'REGISTERED', name: this.registration.name, agent_id: this.agent?.id, heartbeat_ms: beat });
   }
 
   heard(): void {
-    this.#silence?.refresh();
+    const silence = this.#silenceMs;
+    this.#stopListening?.();
+    if (this.dealer) this.#stopListening = afterAwake(silence, () => this.die(`was silent for ${silence} ms`));
   }
 
   /** A ROUTER learns of a closed connection only by sending on it. */
@@ -210,6 +216,6 @@ export class Worker {
 
   #stopClocks(): void {
     clearInterval(this.#beat);
-    clearTimeout(this.#silence);
+    this.#stopListening?.();
   }
 }

@@ -3,7 +3,7 @@ import { followEvents, lastEvent } from '../../client/events.js';
 import type { Agent } from '../../core/agent.js';
 import type { Task } from '../../core/task.js';
 import { connectHere } from '../connection.js';
-import { excerpt, type JsonFlag, print, show, table, withJson } from '../output.js';
+import { excerpt, type JsonFlag, print, printed, show, table, withJson } from '../output.js';
 import { promptText } from '../prompt-text.js';
 
 const CLEAR = '\x1b[H\x1b[J';
@@ -31,6 +31,7 @@ async function watch({ json }: JsonFlag): Promise<void> {
     shown = text;
     if (process.stdout.isTTY && !json) process.stdout.write(CLEAR);
     print(text);
+    await printed();
   };
   await draw();
   for await (const { seq } of followEvents(hub, upTo)) if (seq > upTo) await draw();

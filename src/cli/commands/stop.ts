@@ -1,24 +1,60 @@
 import type { Command } from 'commander';
-import { SynapseError } from '../../core/errors.js';
+import { HUB_SILENT, HUB_UNREACHABLE } from '../../client/endpoint.js';
+import { type Agent, nameKey } from '../../core/agent.js';
+import { ownCredential } from '../../core/credential.js';
+import { hasCode, messageOf, SynapseError } from '../../core/errors.js';
+import { Home } from '../../core/home.js';
+import { callRoll } from '../../host/roll-call.js';
 import { connectHere } from '../connection.js';
-import { type JsonFlag, show, withJson } from '../output.js';
+import { type JsonFlag, note, show, withJson } from '../output.js';
+
+/** The hub cannot run, or has lost its line to the agent. */
+const HUB_FAULTS = [
+  'STORE_UNAVAILABLE',
+  'STORE_TOO_NEW',
+  'INVALID_SETTING',
+  'START_FAILED',
+  'AGENT_UNREACHABLE',
+  HUB_SILENT,
+  HUB_UNREACHABLE,
+];
 
 export function define(command: Command): void {
   withJson(command)
     .description('end an agent and all that it started; its messages wait for its return')
     .argument('[agent]')
     .option('--all', 'stop every agent')
-    .action(async (agent: string | undefined, flags: JsonFlag & { all?: boolean }) => {
-      if ((agent === undefined) === !flags.all)
+    .action(async (word: string | undefined, flags: JsonFlag & { all?: boolean }) => {
+      if ((word === undefined) === !flags.all)
         throw new SynapseError('INVALID_INPUT', 'Name one agent, or give --all.');
-      const hub = connectHere();
-      if (agent !== undefined) return show(flags, await hub.call('stop', { agent }), ({ name }) => `Stopped ${name}.`);
-      const running = (await hub.call('overview', {})).agents.filter(
-        ({ node, status, pid }) => !node && (status !== 'stopped' || pid),
-      );
-      const stopped = await Promise.all(running.map(({ id }) => hub.call('stop', { agent: id })));
-      show(flags, stopped, () =>
+      const stopped = await stopThroughHub(word).catch((error) => stopWithoutHub(word, error));
+      show(flags, word === undefined ? stopped : stopped[0], () =>
         stopped.length > 0 ? `Stopped ${stopped.map(({ name }) => name).join(', ')}.` : 'No agent is running.',
       );
     });
+}
+
+async function stopThroughHub(word: string | undefined): Promise<Agent[]> {
+  const hub = connectHere();
+  if (word !== undefined) return [await hub.call('stop', { agent: word })];
+  const running = (await hub.call('overview', {})).agents.filter(
+    ({ node, status, pid }) => !node && (status !== 'stopped' || pid),
+  );
+  return Promise.all(running.map(({ id }) => hub.call('stop', { agent: id })));
+}
+
+async function stopWithoutHub(word: string | undefined, fault: unknown): Promise<Agent[]> {
+  const home = new Home();
+  if (!hasCode(fault, ...HUB_FAULTS) || ownCredential(home)) throw fault;
+  const { present, silent } = await callRoll(home);
+  const meant = present.filter(
+    ({ agent }) => word === undefined || [agent.id, agent.name].map(nameKey).includes(nameKey(word)),
+  );
+  // A name that a silent host may bear too is not known to be this agent's alone.
+  const isSure = meant.length === 1 && (silent === 0 || meant[0]?.agent.id === word);
+  if (word !== undefined && !isSure) throw fault;
+  await Promise.all(meant.map((host) => host.stop()));
+  if (meant.length === 0 || (word === undefined && silent > 0)) throw fault;
+  note(messageOf(fault));
+  return meant.map(({ agent }) => ({ ...agent, status: 'stopped', waitingFor: null, pid: null, hostPid: null }));
 }

@@ -4,7 +4,7 @@ import { HUMAN } from '../../core/agent.js';
 import type { HubEvent } from '../../core/message.js';
 import { connectHere } from '../connection.js';
 import { wholeNumber } from '../flags.js';
-import { excerpt, type JsonFlag, note, print } from '../output.js';
+import { excerpt, type JsonFlag, note, print, printed } from '../output.js';
 import { clock } from '../task-text.js';
 
 const LENGTH = 160;
@@ -24,6 +24,7 @@ export function define(command: Command): void {
         if (json) print(JSON.stringify(event));
         else if (text) print(`${clock(event.at)}  ${text}`);
         if (!json && event.seq > now && needsPerson(event)) process.stdout.write(BELL);
+        await printed();
       }
     });
 }
@@ -39,6 +40,7 @@ function describe({ type, task, agent, threadId, detail = '' }: HubEvent): strin
   if (type === 'mention.skipped') return `${agent?.name}: mention passed over: ${excerpt(detail, LENGTH)}`;
   if (type === 'thread.halted') return `thread ${threadId} halted: ${excerpt(detail, LENGTH)}`;
   if (type === 'thread.resumed') return `thread ${threadId} resumed`;
+  if (type === 'thread.forgotten') return `thread ${threadId} was deleted`;
   if (!task) return undefined;
 
   const { to, id, error, question, progress, warnings } = task;
