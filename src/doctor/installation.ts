@@ -6,14 +6,14 @@ import { absent, examine, type Finding, type Outcome, ok, problem } from './find
 import { isOlder, versionIn } from './versions.js';
 
 const TOOLS = { git: 'worktrees', tmux: 'adopting panes and `up --tmux`' };
+const BINARY_ADVICE = 'Install Synapse again. It has binaries for macOS and for Linux with glibc, on x64 and arm64.';
+const PATIENCE_MS = 20_000;
 
 export async function checkInstallation(): Promise<Finding[]> {
-  const rebuild = (name: string): string =>
-    `Run \`npm rebuild ${name}\` in ${packageFile('')} with this Node and with install scripts allowed.`;
   return [
     await examine('synapse', 'Install Synapse again.', checkRuntime),
-    await examine('sqlite', 'Install Synapse again.', checkSqlite),
-    await examine('terminals', rebuild('node-pty'), checkPty),
+    await examine('sqlite', BINARY_ADVICE, checkSqlite),
+    await examine('terminals', BINARY_ADVICE, checkPty),
     { check: 'zeromq', ...(await checkZeromq()) },
     ...Object.entries(TOOLS).map(([tool, use]) => ({
       check: tool,
@@ -33,24 +33,52 @@ function checkRuntime(): Outcome {
   return ['linux', 'darwin'].includes(process.platform) ? ok(detail) : problem(detail, 'Use Linux, macOS or WSL.');
 }
 
+// Loading is not enough: the store needs full-text search, and a message may hold a NUL.
 async function checkSqlite(): Promise<Outcome> {
   const { Connection } = await import('../store/sqlite.js');
   const db = new Connection(':memory:', { timeout: 0 });
-  const version = db.prepare('SELECT sqlite_version()').pluck().get();
-  db.close();
-  return ok(String(version));
+  try {
+    const text = 'before\0after';
+    db.exec(`CREATE VIRTUAL TABLE trial USING fts5(text, tokenize = 'trigram')`);
+    db.prepare('INSERT INTO trial VALUES (?)').run(text);
+    const found = db.prepare(`SELECT text FROM trial WHERE trial MATCH 'before'`).pluck().get();
+    if (found !== text) throw new Error('SQLite did not give back the text that it was given.');
+    return ok(String(db.prepare('SELECT sqlite_version()').pluck().get()));
+  } finally {
+    db.close();
+  }
 }
 
-// Loading is not enough: on macOS each start also runs node-pty's spawn-helper.
+// Does what a coding CLI does. Only a program in the foreground may change the terminal's mode.
 async function checkPty(): Promise<Outcome> {
   const { Pty } = await import('../terminal/pty.js');
-  const launch = { command: '/bin/sh', args: ['-c', 'test -t 0'], cwd: '/', env: {} };
-  const ignore = (): void => {};
-  const status = await new Promise<number>(
-    (exited) => new Pty(launch, { cols: 80, rows: 24 }, { output: ignore, started: ignore, stopped: ignore, exited }),
+  const trial = '/bin/stty raw && /bin/stty -raw && kill -s TSTP 0 && /bin/stty raw';
+  const launch = { command: '/bin/sh', args: ['-c', trial], cwd: '/', env: {} };
+  let stops = 0;
+  let printed = '';
+  const end = await new Promise<number | 'hung'>((settle) => {
+    const pty = new Pty(
+      launch,
+      { cols: 80, rows: 24 },
+      {
+        output: (bytes) => (printed += bytes),
+        started: () => {},
+        stopped: () => (++stops === 1 ? pty.resume() : giveUp()),
+        exited: settle,
+      },
+    );
+    const giveUp = (): void => {
+      settle('hung');
+      void pty.end();
+    };
+    setTimeout(giveUp, PATIENCE_MS).unref();
+  });
+  if (end === 0 && stops === 1) return ok('a program takes raw mode, suspends and resumes on a pseudo-terminal');
+  const how = end === 'hung' ? 'did not come to its end' : `exited with status ${end}`;
+  return problem(
+    `A program that takes raw mode and suspends itself once was stopped ${stops} times, and ${how}. ${printed}`.trim(),
+    'Synapse needs /bin/stty, /usr/bin/env, and dash or bash as /bin/sh. If they are there, install Synapse again.',
   );
-  if (status !== 0) throw new Error(`A shell on a pseudo-terminal exited with status ${status}.`);
-  return ok('a program runs on a pseudo-terminal');
 }
 
 async function checkZeromq(): Promise<Outcome> {

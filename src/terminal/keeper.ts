@@ -5,24 +5,37 @@ import { randomBytes } from 'node:crypto';
  * - Without a parent in its own session the kernel would discard the program's Ctrl+Z, and leave it hanging.
  * - It reports the exit in the output stream, after the program's last byte. node-pty alone drops that output.
  * It waits for a line after each report: the host sends one to continue, and kills the keeper after an exit.
+ *
+ * It is interactive because /bin/sh may be bash. Any other bash leaves the job in the background once its own notices
+ * go to /dev/null, and a Mac's bash 3.2 does not hear that the job has stopped.
  */
 const SCRIPT = `
-mark=$1; shift
+synapse_mark=$1 synapse_starter=$2; shift 2
 /bin/stty iutf8 2>/dev/null
 set -m
 trap : INT QUIT
-exec 3>&2 2>/dev/null
-/bin/sh -c 'printf "$1" "pid $$"; shift; exec "$@" 2>&3 3>&-' sh "$mark" "$@"
-status=$?
-while [ "$status" -gt 128 ] && kill -0 %1; do
-  printf "$mark" stopped
+exec 3>&1 >/dev/null 2>&1
+resume() {
+  [ "$1" -gt 128 ] && kill -0 %1 || return "$1"
+  printf "$synapse_mark" stopped >&3
   read -r line
-  fg %1 >/dev/null
-  status=$?
-done
-printf "$mark" "exit $status"
+  fg %1
+  resume $?
+}
+/bin/sh -c "$synapse_starter" sh "$synapse_mark" "$@"
+resume $?
+printf "$synapse_mark" "exit $?" >&3
 while read -r line; do :; done
 `;
+
+/**
+ * The variables that a shell obeys, changes or drops. It would run $ENV, cut $HISTFILE short, and give up waiting after
+ * $TMOUT. Names that no shell variable can have include bash's exported functions.
+ */
+const SHELLS_OWN =
+  /^(ENV|BASH.*|SHELLOPTS|POSIXLY_CORRECT|HIST.*|PS\d|TMOUT|IFS|OPTIND|SHLVL|OLDPWD|LINES|COLUMNS|LC_ALL|_)$|^\d|\W/;
+
+type Environment = Record<string, string>;
 
 const BELL = 7;
 const NOTHING = Buffer.alloc(0);
@@ -32,10 +45,24 @@ export class Keeper {
   readonly #nonce = `synapse-${randomBytes(6).toString('hex')};`;
   readonly #opening = Buffer.from(`\x1b_${this.#nonce}`);
   #unfinished: Buffer = NOTHING;
+  /** A printf format for one report. */
+  readonly mark = `\\033_${this.#nonce}%s\\007`;
 
-  /** The arguments for /bin/sh. */
-  shellArguments(command: string, args: string[]): string[] {
-    return ['-c', SCRIPT, 'synapse-keeper', `\\033_${this.#nonce}%s\\007`, command, ...args];
+  /** The arguments and environment for /bin/sh. The shell's own variables pass it under other names. */
+  around(command: string, args: string[], env: Environment): { args: string[]; env: Environment } {
+    const passed: Environment = { HISTFILE: '' };
+    const hidden: string[] = [];
+    for (const [name, value] of Object.entries(env)) {
+      if (SHELLS_OWN.test(name)) passed[`SYNAPSE_KEPT_${hidden.push(name)}`] = `${name}=${value}`;
+      else passed[name] = value;
+    }
+    const carriers = hidden.map((_, index) => `SYNAPSE_KEPT_${index + 1}`);
+    const unset = ['HISTFILE', 'SHLVL', 'OLDPWD', '_', ...carriers].map((name) => `-u ${name}`).join(' ');
+    const givenBack = carriers.map((name) => `"$${name}"`).join(' ');
+    const starter = `exec >&3 2>&3 3>&-; printf "$1" "pid $$"; shift; exec /usr/bin/env ${unset} -- ${givenBack} "$@"`;
+    // `env` would take such a path for one more variable.
+    const program = command.includes('=') ? ['/bin/sh', '-c', 'exec "$@"', 'sh', command] : [command];
+    return { args: ['-i', '-c', SCRIPT, 'synapse-keeper', this.mark, starter, ...program, ...args], env: passed };
   }
 
   /** Splits a chunk into the program's output and the keeper's reports, in order. */

@@ -36,8 +36,9 @@ export class Pty implements Device {
 
   constructor({ command, args, cwd, env }: Launch, size: Size, events: PtyEvents) {
     const keeper = new Keeper();
-    const options = { ...size, cwd, env, name: env.TERM ?? 'xterm-256color', encoding: null };
-    this.#pty = spawn('/bin/sh', keeper.shellArguments(command, args), options) as IPty & {
+    const shell = keeper.around(command, args, env);
+    const options = { ...size, cwd, env: shell.env, name: env.TERM ?? 'xterm-256color', encoding: null };
+    this.#pty = spawn('/bin/sh', shell.args, options) as IPty & {
       fd: number;
       ptsName: string;
     };

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { chmodSync, closeSync, existsSync, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
@@ -5,7 +6,8 @@ import { expect, test, vi } from 'vitest';
 import { isAlive } from '../../src/core/processes.js';
 import { CLIS } from '../coding/script.js';
 import { sharedEnvironment } from '../lab/cli.mjs';
-import { newWorld, ROOT } from '../support/world.js';
+import { newWorld, ROOT, SYNAPSE } from '../support/world.js';
+import { SHELLS, withSh } from '../terminal/other-sh.js';
 import { linkedPath } from './machine.js';
 
 const TESTED = JSON.parse(readFileSync(join(ROOT, 'tests/lab/clis/package.json'), 'utf8')).dependencies;
@@ -120,4 +122,22 @@ test('sees a database that is too new, or damaged', async () => {
   closeSync(open);
   expect((await doctor()).database).toMatch(/^problem: .*damaged.*backup/s);
   rmSync(file);
+});
+
+function terminalsUnder(shell: string) {
+  const { world, env } = patient();
+  const [command, args] = withSh(shell, 'env', [`PATH=${env.PATH}`, 'node', SYNAPSE, 'doctor', '--json']);
+  const { stdout } = spawnSync(command, args, { env: world.environment(), encoding: 'utf8' });
+  return JSON.parse(stdout).findings.find(({ check }) => check === 'terminals');
+}
+
+test.each(SHELLS)('tries raw mode and a suspension where /bin/sh is %s', (shell) => {
+  expect(terminalsUnder(shell)).toMatchObject({ status: 'ok', detail: expect.stringContaining('raw mode') });
+});
+
+test('sees a /bin/sh that leaves programs in the background', () => {
+  // This one drops the -i, without which bash does.
+  const bash = newWorld().file('bash', '#!/bin/bash\n[ "$1" = -i ] && shift\nexec /bin/bash --posix "$@"\n');
+  chmodSync(bash, 0o755);
+  expect(terminalsUnder(bash)).toMatchObject({ status: 'problem', advice: expect.stringContaining('/bin/sh') });
 });

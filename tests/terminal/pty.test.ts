@@ -25,7 +25,7 @@ test('the last line of a program that prints 20 KB and exits at once is there, 1
 
 test.each([1, 2, 3, 7, 64])("the keeper's reports leave the output whole in chunks of %i", (size) => {
   const keeper = new Keeper();
-  const format = keeper.shellArguments('x', [])[3].replace('\\033', '\x1b').replace('\\007', '\x07');
+  const format = keeper.mark.replace('\\033', '\x1b').replace('\\007', '\x07');
   const text = 'a\x1b_synapse-other\x07\x1b\x1b[0m語\x07';
   const output = [];
   const reports = [];
