@@ -12,7 +12,9 @@ it('names each failure, and repeats only what may pass', async () => {
     [refusal(400, 'Input tokens exceed the limit.', 'context_length_exceeded'), 'CONTEXT_OVERFLOW', 'exceed', 1],
     [{ status: 400, body: { message: 'The maximum context length is 4096.' } }, 'CONTEXT_OVERFLOW', '4096', 1],
     [{ status: 413, ...page }, 'CONTEXT_OVERFLOW', '413', 1],
-    [refusal(404, 'The model `gpt-5` does not exist.', 'model_not_found'), 'EXECUTION_FAILED', 'does not exist', 1],
+    [refusal(404, 'The model `gpt-5` does not exist.', 'model_not_found'), 'EXECUTION_FAILED', 'model: NAME', 1],
+    [refusal(404, 'model "qwen" not found, try pulling it first'), 'EXECUTION_FAILED', 'model: NAME', 1],
+    [refusal(404, 'Invalid URL (POST /chat/completions)'), 'EXECUTION_FAILED', 'refused the request', 1],
     [page, 'EXECUTION_FAILED', 'Check the base URL', 1],
     [completion({ content: '' }, 'length'), 'EXECUTION_FAILED', 'used up its tokens', 1],
     [completion({ refusal: 'I cannot help with that.' }), 'REJECTED', 'cannot help', 1],
@@ -42,6 +44,19 @@ it('gets over a fault that passes, and warns of an answer that was cut', async (
     reply: 'Half',
     warnings: [{ code: 'REPLY_CUT' }],
   });
+});
+
+it('says how to name another model when its own is retired, and that works', async () => {
+  const { world, env, start } = await modelWorld((_, { body }) =>
+    body.model === 'next' ? 'Hello.' : refusal(404, `The model ${body.model} has been deprecated.`, 'model_not_found'),
+  );
+  await start();
+  const { error } = await world.ask('gpt5', 'hi');
+  expect(error.message).toMatch(/not serve gpt-5\.6-sol\. .*"model: NAME".*profiles\/gpt5\.yaml\) and restart/);
+  expect(error.data.original_output).toContain('has been deprecated');
+  world.file('home/profiles/gpt5.yaml', 'model: next');
+  await world.json(['restart', 'gpt5'], { env });
+  expect((await world.ask('gpt5', 'hi')).reply).toBe('Hello.');
 });
 
 it('gives up on a silent server, without paying twice', async () => {

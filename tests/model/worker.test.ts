@@ -13,7 +13,7 @@ it('answers for its group, with nothing but the key and the base URL', async () 
   const { stdout } = await world.run(['send', 'any:gpt5_intelligent', '--wait', '【質問】\n\n複数行']);
   expect(stdout).toBe('echo: 【質問】\n\n複数行\n');
   expect(api.requests).toMatchObject([
-    { headers: { authorization: `Bearer ${api.env.OPENAI_API_KEY}` }, body: { model: 'gpt-5' } },
+    { headers: { authorization: `Bearer ${api.env.OPENAI_API_KEY}` }, body: { model: 'gpt-5.6-sol' } },
   ]);
   expect(api.requests[0].body.messages[0]).toEqual({ role: 'system', content: expect.stringContaining('"gpt5_001"') });
   expect(

@@ -6,6 +6,7 @@ const OPENAI_URL = 'https://api.openai.com/v1';
 
 /** What it takes to call a model. It holds the key, so it stays in the worker's memory. */
 export interface ModelAccess {
+  profile: string;
   model: string;
   baseUrl: string;
   /** Undefined for a server that needs none. */
@@ -26,5 +27,5 @@ export function accessOf({ name, model, base_url, key_env, env: own }: Profile, 
     );
   const baseUrl =
     readBaseUrl(base_url, `base_url in the profile ${name}`) ?? readBaseUrl(env.OPENAI_BASE_URL, 'OPENAI_BASE_URL');
-  return { model, baseUrl: baseUrl ?? OPENAI_URL, key, keyVariable: key_env };
+  return { profile: name, model, baseUrl: baseUrl ?? OPENAI_URL, key, keyVariable: key_env };
 }

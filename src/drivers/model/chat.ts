@@ -1,9 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import OpenAI, { APIError } from 'openai';
 import { z } from 'zod';
+import { afterAwake } from '../../core/awake.js';
 import { withoutKey } from '../../core/service-access.js';
 import { type TaskError, taskError } from '../../core/task.js';
 import type { ModelAccess } from './access.js';
+import { wasCut } from './cut-prompt.js';
 import { failureOf } from './failures.js';
 
 export type ChatMessage = { role: 'system' | 'user' | 'assistant'; content: string };
@@ -23,6 +25,10 @@ const choice = z.object({
   finish_reason: z.string().nullish(),
 });
 const completion = z.object({ choices: z.tuple([choice], z.unknown()) });
+const accounting = z.object({
+  usage: z.object({ prompt_tokens: z.number() }),
+  system_fingerprint: z.string().nullish(),
+});
 /** A gateway that has already sent HTTP 200 puts the failure in the body. */
 const lateFailure = z.object({ error: z.looseObject({ code: z.unknown().optional() }) });
 
@@ -74,19 +80,26 @@ export class Chat {
   async #askOnce(messages: ChatMessage[], canceled: AbortSignal): Promise<Answer> {
     // The client's own time limit ends with the headers. This one covers the body too.
     const late = new AbortController();
-    const timer = setTimeout(() => late.abort(), this.#timeout);
+    const stopTimer = afterAwake(this.#timeout, () => late.abort());
     try {
       const signal = AbortSignal.any([canceled, late.signal]);
-      return this.#read(
-        await this.#client.chat.completions.create({ model: this.#access.model, messages }, { signal }),
-      );
+      const body = await this.#client.chat.completions.create({ model: this.#access.model, messages }, { signal });
+      return this.#overflow(messages, body) ?? this.#read(body);
     } catch (error) {
       canceled.throwIfAborted();
       if (!late.signal.aborted) return { error: failureOf(error, this.#access) };
       return { error: taskError('TIMEOUT', `${this.#access.model} did not answer within ${this.#timeout / 1000} s.`) };
     } finally {
-      clearTimeout(timer);
+      stopTimer();
     }
+  }
+
+  #overflow(messages: ChatMessage[], body: unknown): Answer | undefined {
+    const { usage, system_fingerprint: server } = accounting.safeParse(body).data ?? {};
+    if (!usage || !wasCut(messages.map(({ content }) => content).join('\n'), usage.prompt_tokens, server))
+      return undefined;
+    const words = `The server cut the prompt: ${this.#access.model} read only ${usage.prompt_tokens} tokens of it. Send less, or give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH).`;
+    return { error: taskError('CONTEXT_OVERFLOW', words) };
   }
 
   #read(body: unknown): Answer {

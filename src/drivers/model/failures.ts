@@ -10,9 +10,11 @@ import type { ModelAccess } from './access.js';
 const MOST_QUOTED = 2000;
 // OpenAI shows a refused key's first and last characters around a row of stars.
 const MASKED_KEY = /[\w-]{0,40}\*{4,}[\w-]{0,40}/g;
+const NO_SUCH_MODEL =
+  /model_not_found|(?:invalid|unknown|not a valid) model|model.{0,100}(?:not (?:found|exist)|deprecated|retired|decommissioned)/i;
 
 /** Names what the client threw. The text holds no key. */
-export function failureOf(error: unknown, { baseUrl, key, keyVariable }: ModelAccess): TaskError {
+export function failureOf(error: unknown, { profile, model, baseUrl, key, keyVariable }: ModelAccess): TaskError {
   const { host } = new URL(baseUrl);
   const quotable = (words: string): string => withoutKey(words, key).slice(0, MOST_QUOTED).replace(MASKED_KEY, '[key]');
   if (error instanceof APIConnectionTimeoutError) return taskError('TIMEOUT', `${host} did not answer in time.`);
@@ -26,7 +28,11 @@ export function failureOf(error: unknown, { baseUrl, key, keyVariable }: ModelAc
   const words = quotable(error.message);
   const code = codeOf(error.status, `${error.code} ${error.type} ${words}`);
   const hint = code === 'AUTH_ERROR' ? ` Check ${keyVariable ?? 'key_env in the profile'}.` : '';
-  const failure = taskError(code, `${host} refused the request.${hint} HTTP ${words}`);
+  const cause =
+    code === 'EXECUTION_FAILED' && NO_SUCH_MODEL.test(`${error.code} ${words}`)
+      ? `does not serve ${model}. For another, write "model: NAME" in the profile ($SYNAPSE_HOME/profiles/${profile}.yaml) and restart the agent.`
+      : `refused the request.${hint}`;
+  const failure = taskError(code, `${host} ${cause} HTTP ${words}`);
   failure.data.status = error.status;
   const retryAt = code === 'RATE_LIMIT' ? retryTime(error.headers, words) : undefined;
   if (retryAt) failure.data.retry_at = retryAt.toISOString();
