@@ -1,5 +1,5 @@
 import { nameKey } from '../core/agent.js';
-import { LONGEST_TIMER_MS } from '../core/duration.js';
+import { afterAwake } from '../core/awake.js';
 import { SynapseError } from '../core/errors.js';
 import { newId } from '../core/ids.js';
 import type { TaskChecks } from '../core/verification.js';
@@ -55,7 +55,7 @@ export class Quorums {
         if (nodes.includes(node) && !votes.has(node)) votes.set(node, vote);
         const passed = [...votes.values()].filter(passes).length;
         if (passed < quorum && passed + nodes.length - votes.size >= quorum) return;
-        clearTimeout(timer);
+        stopTimer();
         signal.removeEventListener('abort', giveUp);
         this.#polls.delete(request.id);
         resolve(tally(votes, nodes.length, quorum));
@@ -63,7 +63,7 @@ export class Quorums {
       const giveUp = (): void => {
         for (const node of nodes) cast(node, 'It did not answer in time.');
       };
-      const timer = setTimeout(giveUp, patience(checks)).unref();
+      const stopTimer = afterAwake(patience(checks), giveUp);
       signal.addEventListener('abort', giveUp);
       this.#polls.set(request.id, { digest: digestOf(request), cast });
       this.#hub.later(() => {
@@ -95,7 +95,7 @@ function jury({ checkOn = [], quorum }: TaskChecks): { nodes: string[]; quorum: 
 }
 
 function patience({ timeLimit = WORK_TIME_LIMIT_MS, require = [] }: TaskChecks): number {
-  return Math.min(timeLimit * (require.length + 1) + TRAVEL_MS, LONGEST_TIMER_MS);
+  return timeLimit * (require.length + 1) + TRAVEL_MS;
 }
 
 function passes(vote: Vote): boolean {

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { LONGEST_TIMER_MS } from '../core/duration.js';
+import { afterAwake } from '../core/awake.js';
 import { hasCode, messageOf } from '../core/errors.js';
 import { signal as sendSignal } from '../core/processes.js';
 import { ifJson, type Json, JsonNumber, readJson } from './exact-json.js';
@@ -78,10 +78,10 @@ async function supervise(child: ChildProcess, { timeLimit, signal, tailOnly }: R
     ? tailOf(out)
     : wholeOf(out, () => end(`printed more than ${LARGEST_OUTPUT} bytes, and was ended`));
   const stderr = tailOf(err);
-  let timer = setTimeout(
-    () => end(`did not end within its time limit of ${timeLimit / 1000}s (--time-limit), and was ended`),
-    Math.min(timeLimit, LONGEST_TIMER_MS),
+  const liftLimit = afterAwake(timeLimit, () =>
+    end(`did not end within its time limit of ${timeLimit / 1000}s (--time-limit), and was ended`),
   );
+  let timer: NodeJS.Timeout | undefined;
   guard.on('error', (error) => end(`could not be supervised: ${error.message}`));
   signal?.addEventListener('abort', callOff);
   let exitCode: number | undefined;
@@ -91,6 +91,7 @@ async function supervise(child: ChildProcess, { timeLimit, signal, tailOnly }: R
   };
   const drain = (code: number | null): void => {
     exitCode ??= code ?? undefined;
+    liftLimit();
     clearTimeout(timer);
     // The immediate lets a busy event loop read what is still in the pipes.
     timer = setTimeout(() => setImmediate(letGo), DRAIN_MS);
@@ -103,6 +104,7 @@ async function supervise(child: ChildProcess, { timeLimit, signal, tailOnly }: R
   });
 
   const [, killedBy] = await once(child, 'close');
+  liftLimit();
   clearTimeout(timer);
   signal?.removeEventListener('abort', callOff);
   const output = { stdout: stdout(), stderr: stderr() };
