@@ -2,6 +2,7 @@ import { delimiter } from 'node:path';
 import { AGENT_VARIABLE } from '../core/credential.js';
 import { synapseCommand } from '../core/home.js';
 import { writeShim } from '../drivers/shim.js';
+import { withoutParentMarks } from './parent-marks.js';
 import { canRun, type HostSpec } from './spec.js';
 
 /** The environment of the command that started the agent, the profile's, and what lets the agent speak as itself. */
@@ -11,10 +12,12 @@ export function agentEnvironment(
   runDir: string,
   hasTerminal: boolean,
 ): Record<string, string> {
-  const env = { ...process.env, ...spec.profile.env, SYNAPSE_HOME: spec.home, [AGENT_VARIABLE]: credential } as Record<
-    string,
-    string
-  >;
+  const env = {
+    ...withoutParentMarks(process.env),
+    ...spec.profile.env,
+    SYNAPSE_HOME: spec.home,
+    [AGENT_VARIABLE]: credential,
+  } as Record<string, string>;
   if (!env.TERM || (!hasTerminal && env.TERM === 'dumb' && !spec.profile.env.TERM)) env.TERM = 'xterm-256color';
   // Agents are told to run `synapse list`, which must also work from a checkout.
   if (!canRun('synapse', env.PATH, spec.cwd)) env.PATH += delimiter + writeShim(runDir, synapseCommand());

@@ -1,0 +1,51 @@
+// An agent that is started by a command of a coding CLI.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { cliEnvironment } from '../lab/cli.mjs';
+import { CLIS } from './script.js';
+import { openTeam, type Team } from './team.js';
+
+const UNASKED = { claude: ['--allowedTools', 'Bash'], gemini: ['--yolo'] };
+const OF_A_CLI = /^(?:CLAUDE|CODEX|GEMINI|OPENCODE|(?:AI_)?AGENT$|NO_COLOR$)/;
+
+let team: Team;
+beforeAll(async () => {
+  team = await openTeam();
+});
+beforeEach(() => team.showOnFailure());
+afterAll(() => team.close());
+
+function variablesIn(file: string): Record<string, string> {
+  const all = [...readFileSync(file, 'utf8').matchAll(/^(\w+)=(.+)$/gm)].map(([, name, value]) => [name, value]);
+  return Object.fromEntries(all.filter(([name]) => OF_A_CLI.test(name)));
+}
+
+test.each(CLIS)('it has the settings of %s, and none of its marks', async (cli) => {
+  const parent = await team.seat(cli, { args: UNASKED[cli] });
+  await parent.ask(team.script.cue({ shell: 'env > inherited' }));
+  await team.run('stop', cli);
+  const inherited = variablesIn(join(parent.workdir, 'inherited'));
+  // These are no marks: they lead another Gemini CLI to the user's own files.
+  for (const name of ['GEMINI_CLI_HOME', 'GEMINI_CLI_TRUSTED_FOLDERS_PATH']) delete inherited[name];
+  const place = { home: parent.home, workdir: parent.workdir, modelUrl: team.script.url };
+  const settings = Object.keys(inherited).filter((name) => name in cliEnvironment(cli, place));
+  expect(Object.keys(inherited).length).toBeGreaterThan(settings.length);
+
+  const name = `child-of-${cli}`;
+  await team.world.start('shell', ['--name', name], { env: { ...team.world.env, ...inherited } });
+  await team.world.ask(name, `env > ${name}`);
+  expect(Object.keys(variablesIn(join(team.world.work, name))).sort()).toEqual(settings.sort());
+});
+
+test('a Claude that was started by a Claude resumes its conversation', async () => {
+  const { world, script } = team;
+  const place = { home: join(world.dir, 'inner'), workdir: world.work, modelUrl: script.url };
+  const env = { ...cliEnvironment('claude', place), CLAUDECODE: '1', CLAUDE_CODE_CHILD_SESSION: '1' };
+  await world.start('claude', ['--name', 'inner'], { env });
+  await world.ask('inner', script.cue({ text: 'The word is marzipan.' }));
+  await world.json(['restart', 'inner'], { env });
+  const cue = script.cue({ text: 'still here' });
+  expect((await world.ask('inner', cue)).reply).toBe('still here');
+  expect((await script.heard(cue)).request).toContain('marzipan');
+});
