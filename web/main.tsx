@@ -17,5 +17,7 @@ void listen();
 
 document.addEventListener('visibilitychange', () => document.hidden || lookAgain());
 onSignInElsewhere(() => location.reload());
+// A page that the browser kept for its Back button has missed any sign-out.
+addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
 // A link that is pasted into this tab changes only the fragment.
 addEventListener('hashchange', () => location.hash.startsWith(SIGN_IN_FRAGMENT) && location.reload());

@@ -46,8 +46,9 @@ function needsOfAgent({ store }: Hub, member: Member): Need[] {
       .map((one) => ({ id: idOf(one.id, one.question), kind: 'question', task: toTask(one) }));
   }
   const [asked] = asking;
-  const id = idOf(asked?.id ?? member.id, asked?.question);
-  return [{ id, kind: 'prompt', agent: member.view(), task: asked ? toTask(asked) : null }];
+  const agent = member.view();
+  const id = agent.prompt ? `${member.id}:${agent.prompt.id}` : idOf(asked?.id ?? member.id, asked?.question);
+  return [{ id, kind: 'prompt', agent, task: asked ? toTask(asked) : null }];
 }
 
 function needOfMessage({ store }: Hub, message: Task): Need {

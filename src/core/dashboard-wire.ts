@@ -34,8 +34,10 @@ export interface ThreadSummary {
   id: string;
   /** The start of its first message. */
   title: string;
-  /** These three describe its latest 1,000 tasks. */
+  /** These four describe its latest 1,000 tasks. A name that two agents share is there twice. */
   participants: string[];
+  /** In the same order. Null for all but an agent that still exists. */
+  participantIds: (string | null)[];
   tasks: number;
   state: TaskState;
   /** Why it is halted. */
@@ -43,7 +45,8 @@ export interface ThreadSummary {
   updatedAt: string;
 }
 
-export interface SearchMatch extends Pick<Task, 'id' | 'threadId' | 'from' | 'to' | 'state' | 'queuedAt'> {
+export interface SearchMatch
+  extends Pick<Task, 'id' | 'threadId' | 'from' | 'senderId' | 'to' | 'agentId' | 'state' | 'queuedAt'> {
   /** The text around the first word that was found. */
   excerpt: string;
 }

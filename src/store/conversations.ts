@@ -1,6 +1,7 @@
 import type { ThreadSummary } from '../core/dashboard-wire.js';
 import type { TaskState } from '../core/task.js';
 import type { Database } from './database.js';
+import { AGENT_IDS } from './tasks.js';
 
 // One call looks at this many messages at most, so that a few very long threads cannot hold the hub up.
 const WINDOW = 10_000;
@@ -11,7 +12,9 @@ const OPEN_STATES: readonly TaskState[] = ['input-required', 'working', 'submitt
 
 interface TaskRow {
   sender: string;
+  senderId: string | null;
   recipient: string;
+  agentId: string | null;
   state: TaskState;
   at: number;
 }
@@ -41,19 +44,25 @@ export function readThreads(
 export function readThread(db: Database, id: string): ThreadSummary | undefined {
   const tasks = db
     .sql<TaskRow>(
-      `SELECT sender, recipient, state, coalesce(finishedAt, queuedAt) AS at
+      `SELECT sender, recipient, state, coalesce(finishedAt, queuedAt) AS at, ${AGENT_IDS}
        FROM messages m CROSS JOIN tasks t ON m.seq = t.messageSeq WHERE threadId = ?
        ORDER BY m.seq DESC LIMIT ${SUMMARISED_TASKS}`,
     )
     .all(id);
   const [last] = tasks;
   if (!last) return undefined;
+  const ends = tasks.toReversed().flatMap(({ sender, senderId, recipient, agentId }) => [
+    { name: sender, id: senderId },
+    { name: recipient, id: agentId },
+  ]);
+  const parties = [...new Map(ends.map((end) => [end.id ?? end.name, end])).values()];
   const text = (sql: string): string | undefined => db.sql<string>(sql).pluck().get(id);
   return {
     id,
     title:
       text(`SELECT substr(content, 1, ${TITLE_CHARS}) FROM messages WHERE threadId = ? ORDER BY seq LIMIT 1`) ?? '',
-    participants: [...new Set(tasks.toReversed().flatMap(({ sender, recipient }) => [sender, recipient]))],
+    participants: parties.map(({ name }) => name),
+    participantIds: parties.map((party) => party.id),
     tasks: tasks.length,
     state: OPEN_STATES.find((open) => tasks.some(({ state }) => state === open)) ?? last.state,
     halted: text('SELECT halted FROM threads WHERE id = ?') ?? null,

@@ -1,9 +1,18 @@
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { en } from '../../web/words/en.js';
+import { ja } from '../../web/words/ja.js';
+import { gate } from '../support/programs.js';
 import { launchChromium } from './chromium.mjs';
 
 const HANG_MS = 60_000;
 // What Chromium prints when a request fails, which some tests are about.
 const NETWORK_NOISE = /Failed to load resource|WebSocket connection to/;
+
+/** For `describe.each`: a browser's locale, and the words that the page then uses. */
+export const LANGUAGES = [
+  ['en', en],
+  ['ja', ja],
+] as const;
 
 /** One Chromium for a test file. Each page has a profile of its own, and fails its test on any error that it logs. */
 export function useBrowser() {
@@ -59,8 +68,34 @@ export const follow = (page, name: string | RegExp) => followLink(page.getByRole
 /** Radio buttons are drawn by their labels. */
 export const choose = (page, label: string) => page.locator('label', { hasText: label }).first().click();
 
+export const composer = (page) => page.locator('.composer textarea');
+
 export async function compose(page, text: string) {
-  const box = page.getByRole('textbox', { name: 'Message', exact: true });
-  await box.fill(text);
-  await box.press('Enter');
+  await page.locator('.composer button[aria-disabled=true]').waitFor({ state: 'detached' });
+  await composer(page).fill(text);
+  await composer(page).press('Enter');
+}
+
+/** Goes to an address of the page, such as `threads/<id>`, without loading it again. */
+export async function goTo(page, place: string) {
+  await page.evaluate(`new Promise((heard) => {
+    addEventListener('hashchange', () => heard());
+    location.hash = ${JSON.stringify(`#/${place}`)};
+  })`);
+}
+
+export const eventually = (look: () => unknown) => expect.poll(look, { timeout: HANG_MS });
+
+/** Keeps the page's requests for an address waiting. Resolves to the function that lets them go. */
+export async function holdBack(page, address: string | RegExp) {
+  const { open, opened } = gate();
+  await page.route(address, (route) => opened.then(() => route.continue()));
+  return open;
+}
+
+/** Each call of this method and address that the page makes from now on. */
+export function callsTo(page, method: string, address: RegExp) {
+  const calls = [];
+  page.on('request', (request) => request.method() === method && address.test(request.url()) && calls.push(request));
+  return calls;
 }

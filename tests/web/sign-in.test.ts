@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { agentOf } from '../support/programs.js';
 import { newWorld } from '../support/world.js';
-import { press, see, useBrowser } from './browser.js';
+import { composer, LANGUAGES, press, see, useBrowser } from './browser.js';
 
-const { visit } = useBrowser();
+const { visit, open } = useBrowser();
 
 test('a link signs one browser in, once, and no secret stands in a URL or a log', async () => {
   const world = newWorld('log: debug');
@@ -43,6 +43,45 @@ test('a link signs one browser in, once, and no secret stands in a URL or a log'
   );
   for (const secret of [token, key, cookie.value, hash.split('=')[1]])
     expect([url.split('#')[0], ...addresses, ...logs].join()).not.toContain(secret);
+});
+
+test.each(LANGUAGES)(
+  "signing out works while the browser asks about notifications, and takes every tab's drafts: %s",
+  async (locale, t) => {
+    const world = newWorld();
+    await agentOf(world, 'echo');
+    const page = await open(world, { locale });
+    const [other, away] = [await page.context().newPage(), await page.context().newPage()];
+    for (const tab of [other, away]) await tab.goto(page.url());
+    for (const tab of [page, other, away]) await composer(tab).fill('the password is 合言葉');
+    await away.goto(new URL('/healthz', page.url()).href);
+
+    // A headless browser answers its own prompt at once.
+    await page.evaluate('Notification.requestPermission = () => new Promise(() => {}); 0');
+    await press(page, t.settings);
+    await page.getByRole('dialog').getByText(t.switches.on, { exact: true }).click();
+    await press(page, t.signOut);
+    await see(page, t.signIn);
+    await away.goBack();
+    for (const tab of [page, other, away]) {
+      await see(tab, t.signIn);
+      expect(await tab.evaluate('JSON.stringify(sessionStorage)')).toBe('{}');
+    }
+    await page.goto((await world.json(['ui'])).url);
+    expect(await composer(page).inputValue()).toBe('');
+  },
+);
+
+test('signing out works while the hub is down', async () => {
+  const world = newWorld();
+  await agentOf(world, 'echo');
+  const page = await open(world);
+  await composer(page).fill('a draft');
+  await world.json(['hub', 'stop']);
+  await press(page, 'Settings');
+  await press(page, 'Sign out');
+  await see(page, 'Sign in from your terminal');
+  expect(await page.evaluate('[localStorage.length, sessionStorage.length]')).toEqual([0, 0]);
 });
 
 test("the dashboard's routes are closed to the holder of a token", async () => {

@@ -1,28 +1,87 @@
-import { type Agent, nameKey } from '../../src/core/agent.js';
-import { ANY } from '../../src/core/targets.js';
-import { addressOf } from '../state/team.js';
+import { computed } from '@preact/signals';
+import { type Agent, HUMAN, nameKey } from '../../src/core/agent.js';
+import { type Address, addressReader } from '../../src/core/mention-addresses.js';
+import { readFlags } from '../../src/core/mention-flags.js';
+import { splitNode } from '../../src/core/nodes.js';
+import { PRIORITY_BY_LEVEL, type Priority } from '../../src/core/priority.js';
+import { type Addressee, ANY, inSet, knownWords, resolveAgent, splitTargets } from '../../src/core/targets.js';
+import { shownName } from '../state/names.js';
+import { addressOf, agents, agentsNamed, agentWithId } from '../state/team.js';
 import { words } from '../words/index.js';
 
 const MOST_SUGGESTIONS = 8;
+// Far more than a name takes.
+const NAME_CHARS = 300;
 // A Japanese keyboard types the full-width signs.
-const LEADING_NAME = /[\s,，、]*[@＠]([^\s,，、@＠]+)/y;
+const BEFORE_NAME = /^[\s,，、]*(?=[@＠])/;
 const NAME_AT_END = /(?<=^|[\s,，、])[@＠]([^\s,，、@＠]{0,200})$/;
+const PERSON = { project: undefined, speaker: null, seesAllProjects: true };
 
 export interface Suggestion {
   address: string;
+  label: string;
   detail: string;
 }
 
-/** The @names that a text begins with are its recipients. Any later one is only text. */
-export function readAddressed(text: string): { targets: string[]; content: string } {
+export interface Addressed {
+  targets: string[];
+  content: string;
+  priority?: Priority;
+}
+
+const addressees = computed(() => (agents.value ?? []).map(toAddressee));
+const readAddresses = computed(() => addressReader([], [...knownWords(addressees.value, PERSON), HUMAN]));
+
+/**
+ * The names that a text begins with are its recipients: mentions, or a list such as `@a,b`. Any later one is only text.
+ * A first word or a part of a list that is no known name is a target too, for the hub to refuse.
+ */
+export function readAddressed(text: string): Addressed {
+  if (!/^\s*[@＠]\S/.test(text)) return { targets: [], content: text };
   const targets: string[] = [];
-  let end = 0;
-  LEADING_NAME.lastIndex = 0;
-  for (let found = LEADING_NAME.exec(text); found; found = LEADING_NAME.exec(text)) {
-    targets.push(found[1] as string);
-    end = LEADING_NAME.lastIndex;
+  let rest = text.trimStart();
+  for (let mustName = true; ; ) {
+    const address = addressAt(rest);
+    if (!address && !mustName) break;
+    const written = address ? rest.slice(0, address.end) : (/^\S*/.exec(rest)?.[0] ?? '');
+    targets.push(...(address ? [address.target] : splitTargets(written)));
+    rest = rest.slice(written.length);
+    // A comma that is followed by no space goes on with the list. Japanese prose puts no space after its own.
+    mustName = written.endsWith(',') && /^\S/.test(rest);
+    const next = /[,，、]$/.test(written) && /^[^\s@＠]/.test(rest) ? `@${rest}` : rest.replace(BEFORE_NAME, '');
+    if (mustName || addressAt(next)) rest = next;
   }
-  return { targets, content: targets.length > 0 ? text.slice(end).replace(/^[\s,，、]+/, '') : text };
+  const { message, priority } = readFlags(rest);
+  const flagged = priority !== readFlags('').priority;
+  return { targets, content: message, priority: flagged ? PRIORITY_BY_LEVEL[priority] : undefined };
+}
+
+function addressAt(text: string): Address | undefined {
+  const [line = ''] = text.slice(0, NAME_CHARS).split('\n');
+  const [first] = readAddresses.value({ text: line, kind: 'prose', indent: 0, marker: '', start: 0 });
+  return first?.start === 0 && first.separated && /^[@＠]/.test(line) ? first : undefined;
+}
+
+/**
+ * The agents that a name or an id may stand for: one, unless it is ambiguous, and none for any other word. Among
+ * namesakes, those of the open page come first, and then those of their project.
+ */
+export function agentsMeant(word: string, own: Agent[]): Agent[] {
+  const byId = agentWithId(word);
+  const namesakes = byId ? [byId] : addressees.value.some((one) => inSet(word, one)) ? [] : agentsNamed(word);
+  if (namesakes.length < 2) return namesakes;
+  const inThread = ({ id }: Addressee): boolean => own.some((agent) => agent.id === id);
+  try {
+    const { id } = resolveAgent(word, namesakes.map(toAddressee), { ...PERSON, project: own[0]?.project, inThread });
+    return namesakes.filter((agent) => agent.id === id);
+  } catch {
+    return namesakes;
+  }
+}
+
+function toAddressee({ id, name, node, status, profile, project, unit, groups }: Agent): Addressee {
+  const remote = node === null ? undefined : { node, name: splitNode(name)[1] };
+  return { id, name, status, named: false, load: 0, paused: false, traits: { profile, project, unit, groups, remote } };
 }
 
 /** The part of an @name that stands just before the caret. */
@@ -30,26 +89,35 @@ export function nameBeingTyped(beforeCaret: string): string | undefined {
   return NAME_AT_END.exec(beforeCaret)?.[1];
 }
 
-export function suggest(typed: string, agents: Agent[]): Suggestion[] {
+export function suggest(typed: string, own: Agent[]): Suggestion[] {
   const t = words();
+  const team = agents.value ?? [];
   const sets = new Map(
-    agents.flatMap(({ unit, groups }) => [
+    team.flatMap(({ unit, groups }) => [
       ...groups.map((group) => [group, t.group] as const),
       ...(unit === null ? [] : [[unit, t.unit] as const]),
     ]),
   );
-  const all: Suggestion[] = [
-    ...agents
-      .toSorted((a, b) => Number(a.status === 'stopped') - Number(b.status === 'stopped'))
-      .map((agent) => ({ address: addressOf(agent), detail: `${agent.profile} · ${t.statuses[agent.status]}` })),
-    ...[...sets].map(([address, detail]) => ({ address, detail })),
-    { address: 'all', detail: t.everyone },
-    ...(typed ? [...sets].map(([set, detail]) => ({ address: ANY + set, detail })) : []),
+  const distance = (agent: Agent): number =>
+    own.includes(agent) ? 0 : agent.status === 'stopped' ? 3 : agent.project === own[0]?.project ? 1 : 2;
+  const plain = (word: string, detail: string) => ({ word, address: word, label: word, detail });
+  const all = [
+    ...team
+      .toSorted((a, b) => distance(a) - distance(b))
+      .map((agent) => ({
+        word: agent.name,
+        address: addressOf(agent),
+        label: shownName(agent),
+        detail: `${agent.profile} · ${t.statuses[agent.status]}`,
+      })),
+    ...[...sets].map(([set, detail]) => plain(set, detail)),
+    plain('all', t.everyone),
+    ...(typed ? [...sets].map(([set, detail]) => plain(ANY + set, detail)) : []),
   ];
   const key = nameKey(typed);
-  const rank = ({ address }: Suggestion): number => (nameKey(address) === key ? 0 : nameKey(address).indexOf(key) + 1);
+  const rank = ({ word }: { word: string }): number => (nameKey(word) === key ? 0 : nameKey(word).indexOf(key) + 1);
   return all
-    .filter(({ address }) => nameKey(address).includes(key))
+    .filter(({ word }) => nameKey(word).includes(key))
     .sort((a, b) => rank(a) - rank(b))
     .slice(0, MOST_SUGGESTIONS);
 }

@@ -1,39 +1,66 @@
 import { SendHorizontal } from 'lucide-preact';
 import type { VNode } from 'preact';
-import { useId, useRef, useState } from 'preact/hooks';
-import type { Receipt } from '../../src/core/message.js';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Agent } from '../../src/core/agent.js';
 import { PRIORITIES, type Priority } from '../../src/core/priority.js';
 import { useAction } from '../state/action.js';
-import { post } from '../state/api.js';
-import { useDraft } from '../state/drafts.js';
-import { agents } from '../state/team.js';
+import { draft, takeFromDraft } from '../state/drafts.js';
+import { shownNames } from '../state/names.js';
+import { sendOnce } from '../state/send-once.js';
+import { agents, readAgents } from '../state/team.js';
+import { takeKeys } from '../state/typing.js';
 import { words } from '../words/index.js';
-import { nameBeingTyped, readAddressed, suggest } from './addressing.js';
+import { agentsMeant, nameBeingTyped, readAddressed, suggest } from './addressing.js';
 import { Button, isComposing, submitOnEnter } from './controls.js';
 import { Failure } from './notices.js';
 
+/** Some agents, or a question that waits for its answer. `key` changes when it is another. */
+export type Destination = { key: string } & ({ agents: Agent[] } | { answer(text: string): Promise<unknown> });
+
 interface Props {
-  /** Names the draft. */
+  /** Names the draft. It must not change. */
   place: string;
-  /** Who gets a message that begins with no @name. */
-  recipient?: string;
+  /** Where a text goes that begins with no @name. */
+  destination?: Destination;
+  /** The agents that the page is about. A name means these before their namesakes. */
+  own?: Agent[];
   threadId?: string;
+  /** It gets what is typed while no field has the focus. */
+  takesKeys?: boolean;
   onSent?(): void;
 }
 
-export function Composer({ place, recipient, threadId, onSent }: Props): VNode {
+export function Composer({ place, destination, own = [], threadId, takesKeys, onSent }: Props): VNode {
   const t = words();
   const listId = useId();
   const box = useRef<HTMLTextAreaElement>(null);
   const sending = useAction();
-  const [text, write] = useDraft(place);
+  const text = draft(place);
+  /** The destination when the text was begun. */
+  const meantFor = draft(`${place}.for`);
+  const [arrivedBefore, setArrivedBefore] = useState(false);
   const [priority, setPriority] = useState<Priority>('medium');
   const [typed, setTyped] = useState<string>();
   const [active, setActive] = useState(0);
-  /** A send whose answer was lost may have been stored. Sent again under its id, it is stored once. */
-  const attempt = useRef({ id: '', of: '' });
-  const suggestions = typed === undefined ? [] : suggest(typed, agents.value ?? []);
+  const suggestions = typed === undefined ? [] : suggest(typed, own);
   const open = suggestions.length > 0;
+
+  const destinationKey = useRef('');
+  destinationKey.current = destination?.key ?? '';
+  const write = (now: string): void => {
+    if (!text.value || !meantFor.value) meantFor.value = destinationKey.current;
+    text.value = now;
+    setArrivedBefore(false);
+  };
+
+  useLayoutEffect(() => {
+    if (!takesKeys) return;
+    return takeKeys((keys) => {
+      if (keys) write(text.value + keys);
+      // On a phone the focus would bring up the keyboard, over what the person came to read.
+      if (keys || !matchMedia('(pointer: coarse)').matches) box.current?.focus();
+    });
+  }, [takesKeys]);
 
   const noteCaret = (): void => {
     const { value = '', selectionStart = 0 } = box.current ?? {};
@@ -62,20 +89,35 @@ export function Composer({ place, recipient, threadId, onSent }: Props): VNode {
     event.preventDefault();
   };
 
-  const send = async (): Promise<void> => {
-    const { targets, content } = readAddressed(text);
-    const target = targets.length > 0 ? targets : recipient;
-    if (!target) throw new Error(t.needsTarget);
+  const sendTo = async (target: string[], content: string, flagged?: Priority): Promise<void> => {
     if (!content.trim()) throw new Error(t.needsText);
-    const message = { target, content, priority, threadId };
-    const of = JSON.stringify(message);
-    if (attempt.current.of !== of) attempt.current = { id: crypto.randomUUID(), of };
-    const { tasks } = await post<Receipt>('/api/messages', { ...message, id: attempt.current.id });
-    if (tasks.length === 0) throw new Error(t.sentToNobody);
-    attempt.current.of = '';
-    // The person may have typed on meanwhile.
-    const now = box.current?.value ?? text;
-    write(now.startsWith(text) ? now.slice(text.length) : now);
+    const outcome = await sendOnce({ target, content, priority: flagged ?? priority, threadId }, place);
+    if (outcome === 'nobody') throw new Error(t.sentToNobody);
+    setArrivedBefore(outcome === 'arrivedBefore');
+  };
+
+  const idOrWord = (word: string): string => {
+    const meant = agentsMeant(word, own);
+    if (meant.length > 1) throw new Error(t.whichOne(shownNames(meant)));
+    return meant[0]?.id ?? word;
+  };
+
+  const send = async (): Promise<void> => {
+    const written = text.value;
+    if (!agents.value) await readAgents();
+    const { targets, content, priority: flagged } = readAddressed(written);
+    if (targets.length > 0) await sendTo(targets.map(idOrWord), content, flagged);
+    else if (!destination) throw new Error(t.needsTarget);
+    else if (meantFor.value && meantFor.value !== destination.key) {
+      meantFor.value = destination.key;
+      throw new Error(t.goesElsewhere);
+    } else if ('answer' in destination) await destination.answer(content);
+    else
+      await sendTo(
+        destination.agents.map(({ id }) => id),
+        content,
+      );
+    takeFromDraft(place, written);
     setPriority('medium');
     onSent?.();
   };
@@ -85,14 +127,17 @@ export function Composer({ place, recipient, threadId, onSent }: Props): VNode {
       class="composer"
       onSubmit={(event) => {
         event.preventDefault();
-        if (text.trim()) void sending.run(send);
+        if (text.value.trim()) void sending.run(send);
       }}
     >
       <Failure text={sending.failure} />
+      <p class="composer-note clip muted" aria-live="polite">
+        {arrivedBefore ? t.arrivedBefore : describeRoute(text.value, destination, own)}
+      </p>
       <div class="composer-box">
         {open && (
           <div class="suggestions" id={listId} role="listbox" aria-label={t.suggestions}>
-            {suggestions.map(({ address, detail }, index) => (
+            {suggestions.map(({ address, label, detail }, index) => (
               <div
                 key={address}
                 id={`${listId}-${index}`}
@@ -104,7 +149,7 @@ export function Composer({ place, recipient, threadId, onSent }: Props): VNode {
                   complete(address);
                 }}
               >
-                <b>@{address}</b>
+                <b>@{label}</b>
                 <span class="muted">{detail}</span>
               </div>
             ))}
@@ -113,12 +158,18 @@ export function Composer({ place, recipient, threadId, onSent }: Props): VNode {
         <textarea
           ref={box}
           rows={1}
-          value={text}
+          value={text.value}
           aria-label={t.message}
           aria-autocomplete="list"
           aria-controls={open ? listId : undefined}
           aria-activedescendant={open ? `${listId}-${active}` : undefined}
-          placeholder={recipient ? t.composeTo(recipient) : t.composeAny}
+          placeholder={
+            !destination
+              ? t.composeAny
+              : 'answer' in destination
+                ? t.composeAnswer
+                : t.composeTo(shownNames(destination.agents))
+          }
           onInput={(event) => {
             write(event.currentTarget.value);
             noteCaret();
@@ -144,4 +195,16 @@ export function Composer({ place, recipient, threadId, onSent }: Props): VNode {
       </div>
     </form>
   );
+}
+
+/** Says where Enter would send the text. */
+function describeRoute(text: string, destination: Destination | undefined, own: Agent[]): string {
+  const t = words();
+  const named = readAddressed(text).targets.map((word) => {
+    const meant = agentsMeant(word, own);
+    return meant.length === 1 ? shownNames(meant) : word;
+  });
+  if (named.length > 0) return t.sendsTo(named.join(', '));
+  if (!text || !destination) return '';
+  return 'answer' in destination ? t.answersAbove : t.sendsTo(shownNames(destination.agents));
 }

@@ -94,6 +94,10 @@ export function isComposing(event: KeyboardEvent): boolean {
   return event.isComposing || event.keyCode === 229;
 }
 
+export function isCharacter({ key }: KeyboardEvent): boolean {
+  return /^.$/u.test(key);
+}
+
 /** Enter sends, and Shift+Enter starts a line. */
 export function submitOnEnter(event: KeyboardEvent): void {
   if (event.key !== 'Enter' || event.shiftKey || isComposing(event)) return;

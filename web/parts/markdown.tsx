@@ -16,12 +16,13 @@ export function markdown(text: string): ComponentChild[] {
 }
 
 /** Text that scrolls by itself takes the focus, so that the keyboard can scroll it. */
-export function Preformatted({ text, wraps }: { text: string; wraps?: boolean }): VNode {
+export function Preformatted(props: { text: string; wraps?: boolean; children?: ComponentChild }): VNode {
+  const { text, wraps, children = text } = props;
   return (
     <div class="preformatted">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <pre tabIndex={0} class={wraps ? 'wraps' : undefined}>
-        {text}
+        {children}
       </pre>
       <CopyButton text={text} />
     </div>

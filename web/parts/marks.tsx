@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { type AgentStatus, HUMAN, SYSTEM } from '../../src/core/agent.js';
 import type { TaskState } from '../../src/core/task.js';
 import type { RunSummary } from '../../src/core/workflow-wire.js';
+import { type Party, shownName, shownNames } from '../state/names.js';
 import { words } from '../words/index.js';
 
 export type Tone = 'neutral' | 'active' | 'calling' | 'good' | 'bad';
@@ -32,10 +33,6 @@ export function TaskStatus({ state }: { state: TaskState }): VNode {
   return <Status tone={TONES[state]} label={words().states[state]} />;
 }
 
-export function shownName(name: string): string {
-  return name === HUMAN ? words().you : name;
-}
-
 /** A name always has the same colour. */
 export function Avatar({ name }: { name: string }): VNode {
   const Icon = name === HUMAN ? User : name === SYSTEM ? Zap : undefined;
@@ -55,12 +52,12 @@ function initials([first = '', ...rest]: string[]): string {
   return first.toUpperCase() + (second || '');
 }
 
-export function FromTo({ from, to }: { from: string; to: string[] }): VNode {
+export function FromTo({ from, to }: { from: Party; to: Party[] }): VNode {
   return (
     <span class="from-to">
       <b>{shownName(from)}</b>
       <ArrowRight size={13} role="img" aria-hidden={false} aria-label={words().to} />
-      <b>{to.map(shownName).join(', ')}</b>
+      <b>{shownNames(to)}</b>
     </span>
   );
 }

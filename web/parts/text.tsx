@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { words } from '../words/index.js';
+import { startOf } from '../words/start-of.js';
 import { Button } from './controls.js';
 import { markdown, Preformatted } from './markdown.js';
 
@@ -27,8 +28,7 @@ export function Text({ text, plain }: { text: string; plain?: boolean }): VNode 
 
 /** The start of a text on one line, without the loudest marks of Markdown. */
 export function firstLine(text: string): string {
-  return text
-    .slice(0, LINE_CHARS)
+  return startOf(text, LINE_CHARS)
     .replace(/^ *(#+ |```.*)|\*\*|`/gm, '')
     .replace(/\s+/g, ' ')
     .trim();

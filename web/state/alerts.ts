@@ -1,9 +1,13 @@
 import { effect } from '@preact/signals';
 import { HUMAN } from '../../src/core/agent.js';
 import type { Need } from '../../src/core/dashboard-wire.js';
+import { visible } from '../../src/core/visible.js';
 import calm from '../icon.svg';
 import calling from '../icon-calling.svg';
 import { words } from '../words/index.js';
+import { startOf } from '../words/start-of.js';
+import { isQuestion, permissionOf } from './asked.js';
+import { recipientOf, senderOf, shownName } from './names.js';
 import { notifications } from './preferences.js';
 import { go } from './route.js';
 import { needs } from './team.js';
@@ -21,12 +25,16 @@ export function isFromRun({ kind, task }: Need): boolean {
 
 export function headlineOf(need: Need): string {
   const t = words();
-  if (need.kind === 'prompt') return need.task ? t.asksPermission(need.agent.name) : t.waitsInTerminal(need.agent.name);
+  if (need.kind === 'prompt') {
+    const headline = isQuestion(need) ? t.asksYou : permissionOf(need) ? t.asksPermission : t.waitsInTerminal;
+    return headline(shownName(need.agent));
+  }
   if (need.kind === 'halted') return t.threadHalted;
-  const { from, to, type } = need.task;
+  const { type } = need.task;
+  const [from, to] = [shownName(senderOf(need.task)), shownName(recipientOf(need.task))];
   if (need.kind === 'dead') return t.notDelivered(to);
   if (need.kind === 'question') return t.asksYou(to);
-  if (from === HUMAN && type !== null) return t.runAsks;
+  if (need.task.from === HUMAN && type !== null) return t.runAsks;
   return type === 'ESCALATION' ? t.escalates(from) : t.writesToYou(from);
 }
 
@@ -50,9 +58,14 @@ export function keepAlerting(): void {
 }
 
 function notify(need: Need): Notification {
-  const text = need.kind === 'prompt' || need.kind === 'question' ? need.task?.question : need.task.content;
+  const text =
+    need.kind === 'prompt'
+      ? visible(need.agent.prompt?.text ?? need.task?.question ?? '')
+      : need.kind === 'question'
+        ? need.task.question
+        : need.task.content;
   // The tag makes one notification of those from several tabs.
-  const notification = new Notification(headlineOf(need), { body: text?.slice(0, BODY_CHARS), tag: need.id });
+  const notification = new Notification(headlineOf(need), { body: startOf(text ?? '', BODY_CHARS), tag: need.id });
   notification.onclick = () => {
     window.focus();
     go('overview');

@@ -1,6 +1,7 @@
-import { signal } from '@preact/signals';
+import { effect, signal } from '@preact/signals';
 import { SIGN_IN_FRAGMENT } from '../../src/core/dashboard-wire.js';
 import { type ErrorBody, fromErrorBody, hasCode, SynapseError } from '../../src/core/errors.js';
+import { forgetDrafts } from './drafts.js';
 
 /** Where the page keeps its half of the sign-in. It is worth nothing without the cookie. */
 const KEY = 'synapse.key';
@@ -9,6 +10,11 @@ export const UNREACHABLE = 'HUB_UNREACHABLE';
 
 /** `spent`: the page was opened with a link that no longer works. */
 export const signedOut = signal<false | 'out' | 'spent'>(false);
+
+// A tab that showed another site during the sign-out learns of it only this way. A sign-in that expired loses no text.
+effect(() => {
+  if (signedOut.value && !hasKey()) forgetDrafts();
+});
 
 type Query = Record<string, string | number | null | undefined>;
 type Options = { query?: Query; body?: object; signal?: AbortSignal };
@@ -45,17 +51,29 @@ export async function signInFromLink(): Promise<void> {
   }
 }
 
-export const hasKey = (): boolean => localStorage.getItem(KEY) !== null;
+export function hasKey(): boolean {
+  return localStorage.getItem(KEY) !== null;
+}
 
+/** It does not depend on the hub's answer: without the key, the cookie is worth nothing. */
 export async function signOut(): Promise<void> {
-  await remove('/api/sign-in');
+  const ended = remove('/api/sign-in');
   localStorage.removeItem(KEY);
-  location.reload();
+  signedOut.value = 'out';
+  // Loading the page again ends its sockets, and clears its memory.
+  await ended.then(
+    () => location.reload(),
+    () => {},
+  );
 }
 
 /** Calls back when another tab signs in or out. */
 export function onSignInElsewhere(listener: () => void): void {
-  addEventListener('storage', (event) => event.key === KEY && listener());
+  addEventListener('storage', ({ key, newValue }) => {
+    if (key !== KEY) return;
+    if (newValue === null) forgetDrafts();
+    listener();
+  });
 }
 
 async function call<T>(method: string, path: string, { query, body, signal }: Options): Promise<T> {

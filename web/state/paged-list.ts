@@ -21,7 +21,7 @@ export interface Source {
 }
 
 /** A list of the hub's, newest first, that grows at its end on request and at its start by itself. */
-export class PagedList<Item extends { id: string }> {
+export class PagedList<Item extends { id: string; threadId?: string }> {
   /** Undefined until the first page has come. */
   readonly items = signal<Item[] | undefined>(undefined);
   readonly next = signal<string | null>(null);
@@ -39,6 +39,11 @@ export class PagedList<Item extends { id: string }> {
   follow(): () => void {
     const { changed, everyMs } = this.#source;
     const concerns = (event: HubEvent): boolean => {
+      if (event.type === 'thread.forgotten') {
+        // A thread, and a run, has the thread's id itself.
+        this.items.value = this.items.value?.filter(({ id, threadId = id }) => threadId !== event.threadId);
+        return true;
+      }
       const id = changed?.(event);
       if (id !== undefined && this.#extended) this.#stale.add(id);
       return id !== undefined;

@@ -1,6 +1,6 @@
-import { signal } from '@preact/signals';
-import { type Agent, nameKey } from '../../src/core/agent.js';
-import type { Needs } from '../../src/core/dashboard-wire.js';
+import { computed, signal } from '@preact/signals';
+import { type Agent, nameKey, wordFor } from '../../src/core/agent.js';
+import type { Need, Needs } from '../../src/core/dashboard-wire.js';
 import { get } from './api.js';
 import { follow } from './changes.js';
 
@@ -8,28 +8,46 @@ import { follow } from './changes.js';
 export const agents = signal<Agent[] | undefined>(undefined);
 export const needs = signal<Needs | undefined>(undefined);
 
+const byId = computed(() => new Map(agents.value?.map((agent) => [agent.id, agent])));
+const byName = computed(() => Map.groupBy(agents.value ?? [], ({ name }) => nameKey(name)));
+
 export function followTeam(): void {
   const always = { concerns: () => true };
+  follow(readAgents, always);
   follow(async () => {
-    const all: Agent[] = [];
-    let cursor: string | null = null;
-    do {
-      const page: { agents: Agent[]; next: string | null } = await get('/api/agents', { cursor });
-      all.push(...page.agents);
-      cursor = page.next;
-    } while (cursor !== null);
-    agents.value = all;
-  }, always);
-  follow(async () => {
-    needs.value = await get<Needs>('/api/needs');
+    const now = await get<Needs>('/api/needs');
+    needs.value = { ...now, needs: inOrderSeen(now.needs, needs.value?.needs ?? []) };
   }, always);
 }
 
+export async function readAgents(): Promise<void> {
+  const all: Agent[] = [];
+  let cursor: string | null = null;
+  do {
+    const page: { agents: Agent[]; next: string | null } = await get('/api/agents', { cursor });
+    all.push(...page.agents);
+    cursor = page.next;
+  } while (cursor !== null);
+  agents.value = all;
+}
+
+export function agentWithId(id: string | null | undefined): Agent | undefined {
+  return byId.value.get(id ?? '');
+}
+
 export function agentsNamed(name: string): Agent[] {
-  return (agents.value ?? []).filter((agent) => nameKey(agent.name) === nameKey(name));
+  return byName.value.get(nameKey(name)) ?? [];
 }
 
 /** The page belongs to no project, so where two projects use a name, only the id means one agent. */
 export function addressOf(agent: Agent): string {
-  return agentsNamed(agent.name).length > 1 ? agent.id : agent.name;
+  return wordFor(agent, agentsNamed(agent.name));
+}
+
+/** What was there keeps its order, and what is new goes last. An agent's next prompt takes the place of its last. */
+function inOrderSeen(now: Need[], before: Need[]): Need[] {
+  const slotOf = (need: Need): string => ('agent' in need ? need.agent.id : need.task.id);
+  const places = new Map(before.map((need, index) => [slotOf(need), index]));
+  const placeOf = (need: Need): number => places.get(slotOf(need)) ?? before.length;
+  return now.toSorted((a, b) => placeOf(a) - placeOf(b));
 }

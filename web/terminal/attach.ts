@@ -2,6 +2,7 @@ import { FitAddon } from '@xterm/addon-fit';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { Terminal } from '@xterm/xterm';
 import { at, openSocket } from '../state/api.js';
+import { takeKeys } from '../state/typing.js';
 import './strict-styles.js';
 
 const RETRY_MS = 1000;
@@ -13,12 +14,14 @@ export interface Viewing {
   agentId: string;
   label: string;
   onConnected(connected: boolean): void;
+  /** Whether the program shows a dialog. Keys that were not typed into the terminal itself must not answer it. */
+  asks(): boolean;
   /** The person wants the keyboard back. */
   onLeave(): void;
 }
 
 /** Shows an agent's terminal in the element, until the returned function is called. */
-export function attach(element: HTMLElement, { agentId, label, onConnected, onLeave }: Viewing): () => void {
+export function attach(element: HTMLElement, { agentId, label, asks, onConnected, onLeave }: Viewing): () => void {
   const { fontFamily, fontSize, color, backgroundColor } = getComputedStyle(element);
   Terminal.strings.promptLabel = label;
   const terminal = new Terminal({
@@ -40,6 +43,7 @@ export function attach(element: HTMLElement, { agentId, label, onConnected, onLe
 
   let socket: WebSocket | undefined;
   let retry: number | undefined;
+  let leaveKeys: (() => void) | undefined;
   const send = (frame: string | Uint8Array<ArrayBuffer>): void => {
     if (socket?.readyState === WebSocket.OPEN) socket.send(frame);
   };
@@ -63,6 +67,10 @@ export function attach(element: HTMLElement, { agentId, label, onConnected, onLe
       terminal.reset();
       sendSize();
       onConnected(true);
+      leaveKeys ??= takeKeys((text) => {
+        terminal.focus();
+        if (text && !asks()) terminal.input(text.replaceAll('\n', '\r'));
+      });
     };
     socket.onmessage = ({ data }) => terminal.write(new Uint8Array(data));
     socket.onclose = () => {
@@ -86,6 +94,7 @@ export function attach(element: HTMLElement, { agentId, label, onConnected, onLe
 
   return () => {
     document.removeEventListener('visibilitychange', connect);
+    leaveKeys?.();
     sizes.disconnect();
     disconnect();
     terminal.dispose();

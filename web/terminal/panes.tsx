@@ -3,7 +3,9 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Agent } from '../../src/core/agent.js';
 import { at } from '../state/api.js';
+import { shownName } from '../state/names.js';
 import { useReading } from '../state/reading.js';
+import { agentWithId } from '../state/team.js';
 import { words } from '../words/index.js';
 
 const SCREEN_MS = 500;
@@ -20,7 +22,8 @@ export function LiveTerminal({ agent }: { agent: Agent }): VNode {
         screen.current &&
         attach(screen.current, {
           agentId: agent.id,
-          label: t.terminalOf(agent.name),
+          label: t.terminalOf(shownName(agent)),
+          asks: () => agentWithId(agent.id)?.status === 'waiting',
           onConnected: (connected) => setState(connected ? 'live' : 'connecting'),
           onLeave: () => hint.current?.focus(),
         }),

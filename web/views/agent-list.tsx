@@ -8,6 +8,7 @@ import { Command, Empty } from '../parts/notices.js';
 import { firstLine } from '../parts/text.js';
 import { at } from '../state/api.js';
 import { showDialog } from '../state/dialog.js';
+import { projectName } from '../state/names.js';
 import { useReading } from '../state/reading.js';
 import { hrefOf, route } from '../state/route.js';
 import { agents } from '../state/team.js';
@@ -62,7 +63,7 @@ function Place({ agent }: { agent: Agent }): VNode {
   return (
     <h3 class="place" title={agent.project ?? undefined}>
       {node ? <Server size={14} /> : <FolderGit2 size={14} />}
-      {node ? t.node(node) : (agent.project?.split('/').at(-1) ?? t.noProject)}
+      {node ? t.node(node) : projectName(agent)}
     </h3>
   );
 }

@@ -1,6 +1,6 @@
 import { Bot, CirclePause, Play, PowerOff, Square, Trash2 } from 'lucide-preact';
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Agent } from '../../src/core/agent.js';
 import type { AgentControls } from '../../src/core/dashboard-wire.js';
 import { Composer } from '../parts/composer.js';
@@ -9,9 +9,11 @@ import { Status, TONES } from '../parts/marks.js';
 import { Empty, Failure } from '../parts/notices.js';
 import { useAction } from '../state/action.js';
 import { at, post, remove } from '../state/api.js';
+import { shownName } from '../state/names.js';
 import { useReading } from '../state/reading.js';
 import { go, route } from '../state/route.js';
-import { addressOf, agents } from '../state/team.js';
+import { agents, agentWithId } from '../state/team.js';
+import { openOnceStarted, takeKeys } from '../state/typing.js';
 import { LiveTerminal, ReadOnlyScreen } from '../terminal/panes.js';
 import { words } from '../words/index.js';
 import { AgentList } from './agent-list.js';
@@ -22,7 +24,7 @@ import { TaskList } from './task-list.js';
 export function Agents(): VNode {
   const t = words();
   const { id } = route.value;
-  const agent = agents.value?.find((one) => one.id === id);
+  const agent = agentWithId(id);
   return (
     <Split list={<AgentList />}>
       {agent ? (
@@ -36,7 +38,8 @@ export function Agents(): VNode {
 
 function AgentDetail({ agent }: { agent: Agent }): VNode {
   const t = words();
-  const { id, name, status, profile, unit, groups, cwd, queued, waitingFor } = agent;
+  const name = shownName(agent);
+  const { id, status, profile, unit, groups, cwd, queued, waitingFor } = agent;
   const path = at`/api/agents/${id}`;
   const local = agent.node === null;
   const stopped = status === 'stopped';
@@ -48,20 +51,21 @@ function AgentDetail({ agent }: { agent: Agent }): VNode {
   });
 
   // An agent that comes back on another port has another id.
-  const start = async (): Promise<void> => {
-    const started = await post<Agent>(`${path}/restart`);
-    if (route.value.id === id) go('agents', started.id);
-  };
+  const start = (): Promise<void> => openOnceStarted(post<Agent>(`${path}/restart`), () => route.value.id === id);
   const confirmed = (): void => {
     setAsked(undefined);
     void action.run(() => (asked === 'stop' ? post(`${path}/stop`) : remove(path).then(() => go('agents'))));
   };
 
+  const known = !local || controls !== undefined || error !== undefined;
+  const shown = tab === 'messages' || !controls?.terminal ? 'messages' : stopped ? 'stopped' : controls.terminal;
+  // What is typed at the terminal of a stopped agent goes nowhere: its next run would take it for a command.
+  useLayoutEffect(() => (shown === 'stopped' ? takeKeys(() => {}) : undefined), [shown]);
   const body = (): VNode | null => {
-    if (local && !controls && !error) return null;
-    if (tab === 'messages' || !controls?.terminal) return <TaskList agent={id} />;
-    if (stopped) return <Empty icon={PowerOff} text={t.agentStopped} />;
-    return controls.terminal === 'live' ? <LiveTerminal agent={agent} /> : <ReadOnlyScreen agent={agent} />;
+    if (!known) return null;
+    if (shown === 'messages') return <TaskList agent={id} />;
+    if (shown === 'stopped') return <Empty icon={PowerOff} text={t.agentStopped} />;
+    return shown === 'live' ? <LiveTerminal agent={agent} /> : <ReadOnlyScreen agent={agent} />;
   };
 
   return (
@@ -105,11 +109,16 @@ function AgentDetail({ agent }: { agent: Agent }): VNode {
         {stopped && <Button label={t.remove} icon={Trash2} onClick={() => setAsked('remove')} />}
       </DetailHeader>
       <Failure text={action.failure} />
-      <div class="detail-body">{body()}</div>
-      {(tab === 'messages' || controls?.terminal !== 'live') && (
-        <NeedsHere where={({ kind, task }) => task?.to === name && kind !== 'message'} />
+      {known && shown !== 'live' && (
+        <NeedsHere where={(need) => ('agent' in need ? need.agent.id : need.task.agentId) === id} />
       )}
-      <Composer place={`agent.${id}`} recipient={addressOf(agent)} />
+      <div class="detail-body">{body()}</div>
+      <Composer
+        place={`agent.${id}`}
+        destination={{ key: id, agents: [agent] }}
+        own={[agent]}
+        takesKeys={known && (shown === 'messages' || shown === 'screen')}
+      />
       {asked && (
         <Dialog title={t[`${asked}Title`](name)} onClose={() => setAsked(undefined)}>
           <p class="muted">{t[`${asked}Effect`]}</p>

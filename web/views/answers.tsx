@@ -1,30 +1,32 @@
 import type { VNode } from 'preact';
 import { Button, submitOnEnter } from '../parts/controls.js';
-import { useDraft } from '../state/drafts.js';
+import { draft } from '../state/drafts.js';
 import { words } from '../words/index.js';
 
 interface Props {
-  taskId: string;
+  /** Of what is asked. */
+  id: string;
   busy: boolean;
   /** Resolves to whether the hub took it. */
   send(text: string): Promise<boolean>;
 }
 
-export function AnswerForm(props: Props): VNode {
+export function AnswerForm(props: Props & { label?: string }): VNode {
   const t = words();
-  const [text, write] = useDraft(`answer.${props.taskId}`);
+  const { label = t.yourAnswer } = props;
+  const text = draft(`answer.${props.id}`);
   const submit = async (event: Event): Promise<void> => {
     event.preventDefault();
-    if (text.trim() && (await props.send(text))) write('');
+    if (text.value.trim() && (await props.send(text.value))) text.value = '';
   };
   return (
     <form class="answer" onSubmit={submit}>
       <textarea
         rows={1}
-        value={text}
-        aria-label={t.yourAnswer}
-        placeholder={t.yourAnswer}
-        onInput={(event) => write(event.currentTarget.value)}
+        value={text.value}
+        aria-label={label}
+        placeholder={label}
+        onInput={(event) => (text.value = event.currentTarget.value)}
         onKeyDown={submitOnEnter}
       />
       <Button label={t.reply} tone="primary" busy={props.busy} />
@@ -33,22 +35,22 @@ export function AnswerForm(props: Props): VNode {
 }
 
 /** The three answers that a run takes to its escalation. */
-export function Decision({ taskId, busy, send }: Props): VNode {
+export function Decision({ id, busy, send }: Props): VNode {
   const t = words();
-  const [note, write] = useDraft(`answer.${taskId}`);
+  const note = draft(`answer.${id}`);
   const answer = (text: string) => async (): Promise<void> => {
-    if (await send(text)) write('');
+    if (await send(text)) note.value = '';
   };
   return (
     <>
       <textarea
         rows={1}
-        value={note}
+        value={note.value}
         aria-label={t.runNote}
         placeholder={t.runNote}
-        onInput={(event) => write(event.currentTarget.value)}
+        onInput={(event) => (note.value = event.currentTarget.value)}
       />
-      <Button label={t.runAnswers.retry} tone="primary" busy={busy} onClick={answer(`retry ${note}`.trim())} />
+      <Button label={t.runAnswers.retry} tone="primary" busy={busy} onClick={answer(`retry ${note.value}`.trim())} />
       <Button label={t.runAnswers.continue} busy={busy} onClick={answer('continue')} />
       <Button label={t.runAnswers.stop} busy={busy} onClick={answer('stop')} />
     </>

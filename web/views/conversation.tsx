@@ -1,22 +1,25 @@
 import { Check, CornerDownRight, Ellipsis, TriangleAlert, X } from 'lucide-preact';
 import type { ComponentChildren, VNode } from 'preact';
+import { useRef } from 'preact/hooks';
 import { HUMAN } from '../../src/core/agent.js';
 import { isFinished, type Task, type TaskError } from '../../src/core/task.js';
 import { Button, CopyButton } from '../parts/controls.js';
-import { Avatar, FromTo, shownName, TONES, type Tone } from '../parts/marks.js';
+import { Avatar, FromTo, TONES, type Tone } from '../parts/marks.js';
 import { Failure } from '../parts/notices.js';
+import { useSettling } from '../parts/settling.js';
 import { Text } from '../parts/text.js';
 import { duration, exactTime, Time } from '../parts/time.js';
-import { useAction } from '../state/action.js';
+import { type Action, useAction } from '../state/action.js';
 import { at, post } from '../state/api.js';
+import { type Party, recipientOf, senderOf, shownName } from '../state/names.js';
 import { route } from '../state/route.js';
-import { agentsNamed } from '../state/team.js';
+import { agentWithId } from '../state/team.js';
 import { words } from '../words/index.js';
 import type { Entry } from './timeline.js';
 
 /** What goes into and comes out of these is code, in which `*` and `_` are no emphasis. */
 const CODE_PROFILES = ['shell', 'node', 'python'];
-const speaksCode = (name: string): boolean => agentsNamed(name).some(({ profile }) => CODE_PROFILES.includes(profile));
+const speaksCode = ({ id }: Party): boolean => CODE_PROFILES.includes(agentWithId(id)?.profile ?? '');
 
 export function Conversation({ entries, plain }: { entries: Entry[]; plain: boolean }): VNode {
   return (
@@ -34,22 +37,23 @@ export function Conversation({ entries, plain }: { entries: Entry[]; plain: bool
 
 function Message({ tasks, relay, plain }: { tasks: [Task, ...Task[]]; relay: boolean; plain: boolean }): VNode {
   const t = words();
-  const [{ from, to, content, format, priority, queuedAt }] = tasks;
+  const [first] = tasks;
+  const { content, format, priority, queuedAt } = first;
   const sought = tasks.some(({ id }) => id === route.value.task) ? 'sought' : '';
   const receipts = tasks.map((task) => <Receipt key={task.id} task={task} named={tasks.length > 1} />);
   if (relay) {
     return (
       <li class={`relay ${sought}`}>
         <CornerDownRight size={14} />
-        {t.passedOn(shownName(to))}
+        {t.passedOn(shownName(recipientOf(first)))}
         {receipts}
       </li>
     );
   }
-  const recipients = tasks.map((task) => task.to);
+  const recipients = tasks.map(recipientOf);
   return (
     <li class={`said ${sought}`}>
-      <Speaker from={from} to={recipients} at={queuedAt} text={content}>
+      <Speaker from={senderOf(first)} to={recipients} at={queuedAt} text={content}>
         {priority !== 'medium' && <span class="count">{t.priorities[priority]}</span>}
       </Speaker>
       <Text text={content} plain={plain || format === 'json' || recipients.every(speaksCode)} />
@@ -60,7 +64,8 @@ function Message({ tasks, relay, plain }: { tasks: [Task, ...Task[]]; relay: boo
 
 function Outcome({ task, plain }: { task: Task; plain: boolean }): VNode {
   const t = words();
-  const { from, to, reply, error, warnings, verification, queuedAt, deliveredAt, finishedAt } = task;
+  const [from, to] = [senderOf(task), recipientOf(task)];
+  const { reply, error, warnings, verification, queuedAt, deliveredAt, finishedAt } = task;
   const end = finishedAt ?? queuedAt;
   return (
     <li class="said answer">
@@ -85,10 +90,10 @@ function Outcome({ task, plain }: { task: Task; plain: boolean }): VNode {
   );
 }
 
-function Speaker(props: { from: string; to: string[]; at: string; text: string; children: ComponentChildren }): VNode {
+function Speaker(props: { from: Party; to: Party[]; at: string; text: string; children: ComponentChildren }): VNode {
   return (
     <div class="speaker">
-      <Avatar name={props.from} />
+      <Avatar name={props.from.name} />
       <FromTo from={props.from} to={props.to} />
       <Time at={props.at} />
       {props.children}
@@ -129,11 +134,12 @@ function Receipt({ task, named }: { task: Task; named: boolean }): VNode {
     const tone = verdict === 'verified' ? 'good' : verdict === 'unverified' ? 'calling' : 'bad';
     stages.push({ label: t.verdicts[verdict], tone, at: finishedAt });
   }
-  const hold = state === 'submitted' && agentsNamed(to)[0]?.waitingFor;
+  const hold = state === 'submitted' && agentWithId(task.agentId)?.waitingFor;
+  const name = shownName(recipientOf(task));
   return (
     <div class="receipt">
-      {named && <b>{shownName(to)}</b>}
-      <ol aria-label={t.receipt(shownName(to))}>
+      {named && <b>{name}</b>}
+      <ol aria-label={t.receipt(name)}>
         {stages.map(({ label, tone, at }) => {
           const Icon = STAGE_ICONS[tone];
           return (
@@ -145,15 +151,24 @@ function Receipt({ task, named }: { task: Task; named: boolean }): VNode {
         })}
       </ol>
       {hold && <span>{t.waitingFor(hold)}</span>}
-      {!isFinished(state) && to !== HUMAN && (
-        <Button
-          label={t.cancelTask}
-          tone="quiet"
-          busy={action.busy}
-          onClick={() => action.run(() => post(at`/api/tasks/${id}/cancel`))}
-        />
-      )}
+      {!isFinished(state) && to !== HUMAN && <Cancel id={id} action={action} />}
       <Failure text={action.failure} />
     </div>
+  );
+}
+
+/** A thread scrolls by itself, which puts the next task's button where this one was. */
+function Cancel({ id, action }: { id: string; action: Action }): VNode {
+  const place = useRef<HTMLSpanElement>(null);
+  const settling = useSettling(place);
+  return (
+    <span ref={place}>
+      <Button
+        label={words().cancelTask}
+        tone="quiet"
+        busy={action.busy || settling}
+        onClick={() => action.run(() => post(at`/api/tasks/${id}/cancel`))}
+      />
+    </span>
   );
 }

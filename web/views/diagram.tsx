@@ -1,14 +1,15 @@
 import type { VNode } from 'preact';
 import type { Task } from '../../src/core/task.js';
-import { Avatar, shownName, TONES } from '../parts/marks.js';
+import { Avatar, TONES } from '../parts/marks.js';
 import { firstLine } from '../parts/text.js';
+import { keyOf, type Party, recipientOf, senderOf, shownName } from '../state/names.js';
 import { hrefOf } from '../state/route.js';
 import { words } from '../words/index.js';
 import type { Entry } from './timeline.js';
 
 interface Arrow {
-  from: string;
-  to: string;
+  from: Party;
+  to: Party;
   label: string;
   task: Task;
   isAnswer: boolean;
@@ -20,26 +21,33 @@ export function Diagram({ entries, onOpen }: { entries: Entry[]; onOpen(): void 
   const arrows = entries.flatMap((entry): Arrow[] => {
     if (entry.kind !== 'outcome') {
       const sent = entry.kind === 'message' ? entry.tasks : [];
-      return sent.map((task) => ({ from: task.from, to: task.to, label: task.content, task, isAnswer: false }));
+      return sent.map((task) => ({
+        from: senderOf(task),
+        to: recipientOf(task),
+        label: task.content,
+        task,
+        isAnswer: false,
+      }));
     }
     const { task } = entry;
     const label = task.error?.code ?? (task.reply || t.states[task.state]);
-    return [{ from: task.to, to: task.from, label, task, isAnswer: true }];
+    return [{ from: recipientOf(task), to: senderOf(task), label, task, isAnswer: true }];
   });
-  const lanes = [...new Set(arrows.flatMap(({ from, to }) => [from, to]))];
+  const parties = new Map(arrows.flatMap(({ from, to }) => [from, to]).map((party) => [keyOf(party), party]));
+  const lanes = [...parties.keys()];
   return (
     <div class="diagram" style={{ '--lanes': lanes.length }}>
       <div class="lanes" aria-hidden="true">
-        {lanes.map((name) => (
-          <div key={name}>
-            <Avatar name={name} />
-            <b class="clip">{shownName(name)}</b>
+        {[...parties].map(([key, party]) => (
+          <div key={key}>
+            <Avatar name={party.name} />
+            <b class="clip">{shownName(party)}</b>
           </div>
         ))}
       </div>
       <ol>
         {arrows.map(({ from, to, label, task, isAnswer }) => {
-          const [start, end] = [lanes.indexOf(from), lanes.indexOf(to)];
+          const [start, end] = [lanes.indexOf(keyOf(from)), lanes.indexOf(keyOf(to))];
           const look = `${end < start ? 'leftwards' : ''} ${isAnswer ? `dashed ${TONES[task.state]}` : ''}`;
           return (
             <li key={`${task.id} ${isAnswer}`}>

@@ -13,25 +13,23 @@ import {
 } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
-import type { Agent } from '../../src/core/agent.js';
 import type { Need, ThreadSummary } from '../../src/core/dashboard-wire.js';
 import type { Task } from '../../src/core/task.js';
 import { Button } from '../parts/controls.js';
-import { Preformatted } from '../parts/markdown.js';
 import { Empty, Failure } from '../parts/notices.js';
+import { useSettling } from '../parts/settling.js';
 import { firstLine, Text } from '../parts/text.js';
 import { Time } from '../parts/time.js';
 import { useAction } from '../state/action.js';
 import { headlineOf, isFromRun } from '../state/alerts.js';
 import { at, post, remove } from '../state/api.js';
+import { answer, isQuestion, permissionOf } from '../state/asked.js';
 import { useReading } from '../state/reading.js';
 import { hrefOf } from '../state/route.js';
 import { needs } from '../state/team.js';
 import { words } from '../words/index.js';
 import { AnswerForm, Decision } from './answers.js';
-
-const SCREEN_LINES = 14;
-const SCREEN_MS = 1000;
+import { Request, ScreenEnd } from './prompts.js';
 
 const ICONS: Record<Need['kind'], LucideIcon> = {
   prompt: ShieldQuestionMark,
@@ -70,27 +68,51 @@ function NeedCard({ need, onDone }: { need: Need; onDone?(): void }): VNode {
   const t = words();
   const action = useAction();
   const { task } = need;
-  const Icon = ICONS[need.kind];
+  const card = useRef<HTMLElement>(null);
+  const settling = useSettling(card);
+  const permission = permissionOf(need);
+  const Icon = ICONS[isQuestion(need) ? 'question' : need.kind];
   const act = (work: () => Promise<unknown>) => async (): Promise<boolean> => {
     const done = await action.run(work);
     if (done) onDone?.();
     return done;
   };
   const button = (label: string, work: () => Promise<unknown>, tone?: 'primary', icon?: LucideIcon): VNode => (
-    <Button label={label} tone={tone} icon={icon} busy={action.busy} onClick={act(work)} />
+    <Button label={label} tone={tone} icon={icon} busy={action.busy || settling} onClick={act(work)} />
   );
   const dismiss = ({ id }: Task): VNode => button(t.dismiss, () => post(at`/api/tasks/${id}/cancel`));
+  const send = (text: string): Promise<boolean> => act(() => answer(need, text))();
+  const answering = { id: need.id, busy: action.busy || settling, send };
 
   const parts = (): [body: VNode, actions: VNode] => {
     switch (need.kind) {
       case 'prompt': {
-        const question = need.task?.question;
-        const answer = (verb: string) => () => post(at`/api/agents/${need.agent.id}/${verb}`, { question });
+        const { id, prompt } = need.agent;
+        if (permission) {
+          const decide = (verb: string) => () => post(at`/api/agents/${id}/${verb}`, permission.seen);
+          const lines = permission.text.split('\n').length;
+          return [
+            <Request text={permission.text} />,
+            <>
+              {button(t.approve, decide('approve'), 'primary', Check)}
+              {button(t.deny, decide('deny'))}
+              {lines > 1 && <small class="muted">{t.lines(lines)}</small>}
+            </>,
+          ];
+        }
+        if (!prompt) {
+          return [
+            <ScreenEnd agent={need.agent} />,
+            <a class="button" href={hrefOf('agents', id)}>
+              {t.openTerminal}
+            </a>,
+          ];
+        }
         return [
-          question ? <Request question={question} /> : <ScreenEnd agent={need.agent} />,
+          <p class="asked">{prompt.text}</p>,
           <>
-            {button(t.approve, answer('approve'), 'primary', Check)}
-            {button(t.deny, answer('deny'))}
+            {prompt.choices.map((label) => button(label, () => answer(need, label)))}
+            <AnswerForm {...answering} label={prompt.choices.length > 0 ? t.otherAnswer : undefined} />
           </>,
         ];
       }
@@ -114,13 +136,12 @@ function NeedCard({ need, onDone }: { need: Need; onDone?(): void }): VNode {
           </>,
         ];
       default: {
-        const { id, question, content } = need.task;
-        const send = (text: string): Promise<boolean> => act(() => post(at`/api/tasks/${id}/reply`, { text }))();
-        if (isFromRun(need)) return [<Text text={content} />, <Decision taskId={id} busy={action.busy} send={send} />];
+        const { question, content } = need.task;
+        if (isFromRun(need)) return [<Text text={content} />, <Decision {...answering} />];
         return [
           <Text text={need.kind === 'question' ? (question ?? '') : content} />,
           <>
-            <AnswerForm taskId={id} busy={action.busy} send={send} />
+            <AnswerForm {...answering} />
             {dismiss(need.task)}
           </>,
         ];
@@ -131,11 +152,11 @@ function NeedCard({ need, onDone }: { need: Need; onDone?(): void }): VNode {
   const [body, actions] = parts();
   const headline = headlineOf(need);
   return (
-    <article class={`need ${need.kind}`} aria-label={headline}>
+    <article class={`need ${need.kind}`} aria-label={headline} ref={card}>
       <header>
         <Icon size={16} />
         <b>{headline}</b>
-        {need.kind === 'prompt' && (
+        {need.kind === 'prompt' && (permission || need.agent.prompt) && (
           <IconLink href={hrefOf('agents', need.agent.id)} label={t.openTerminal} icon={SquareTerminal} />
         )}
         {task && isFromRun(need) && <IconLink href={hrefOf('runs', task.threadId)} label={t.openRun} icon={Workflow} />}
@@ -159,19 +180,6 @@ function IconLink({ href, label, icon: Icon }: { href: string; label: string; ic
       <Icon size={15} />
     </a>
   );
-}
-
-/** The whole of what is asked for. Characters that would hide or reorder a part of it are spelled out. */
-function Request({ question }: { question: string }): VNode {
-  const visible = question.replace(/[^\P{C}\n\t]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
-  return <Preformatted text={visible} wraps />;
-}
-
-/** A dialog in a turn that no task started is known only by the screen. */
-function ScreenEnd({ agent }: { agent: Agent }): VNode {
-  const { value } = useReading<{ screen: string }>(at`/api/agents/${agent.id}/screen`, { everyMs: SCREEN_MS });
-  const lines = value?.screen.split('\n').filter((line) => /[^\s\u2500-\u257f]/.test(line));
-  return <Preformatted text={lines?.slice(-SCREEN_LINES).join('\n') ?? words().loading} wraps />;
 }
 
 function Halt({ threadId, reason }: { threadId: string; reason: string }): VNode {

@@ -1,13 +1,14 @@
 import { MessagesSquare, Workflow } from 'lucide-preact';
 import type { VNode } from 'preact';
 import type { RunStep, RunSummary, WorkflowRun } from '../../src/core/workflow-wire.js';
-import { Status, shownName, TaskStatus, TONES } from '../parts/marks.js';
+import { Status, TaskStatus, TONES } from '../parts/marks.js';
 import { Command, Empty, Failure } from '../parts/notices.js';
 import { firstLine } from '../parts/text.js';
 import { duration, Time } from '../parts/time.js';
 import { VirtualList } from '../parts/virtual-list.js';
 import { explain } from '../state/action.js';
 import { at } from '../state/api.js';
+import { shownName } from '../state/names.js';
 import { usePagedList } from '../state/paged-list.js';
 import { useReading } from '../state/reading.js';
 import { hrefOf, route } from '../state/route.js';
@@ -88,6 +89,7 @@ function Run({ id }: { id: string }): VNode | null {
           {t.openThread}
         </a>
       </DetailHeader>
+      <NeedsHere where={({ task }) => task?.threadId === id} />
       <div class="scroller run">
         <Failure text={run.error ?? undefined} />
         {(run.state === 'failed' || run.state === 'interrupted') && (
@@ -110,7 +112,6 @@ function Run({ id }: { id: string }): VNode | null {
           })}
         </ol>
       </div>
-      <NeedsHere where={({ task }) => task?.threadId === id} />
     </>
   );
 }
@@ -123,11 +124,11 @@ function Step({ runId, name, rounds }: { runId: string; name: string; rounds: Ru
         <h3>{name}</h3>
         {rounds.length === 0 && <Status tone="neutral" label={t.notStarted} />}
       </div>
-      {rounds.map(({ type, round, state, to, taskId, reply, result, error, startedAt, finishedAt }) => (
+      {rounds.map(({ type, round, state, to, agentId, taskId, reply, result, error, startedAt, finishedAt }) => (
         <a key={`${type} ${round}`} class="row round" href={hrefOf('threads', runId, taskId ?? undefined)}>
           <span class="lines">
             <span class="line">
-              <b>{shownName(to ?? '')}</b>
+              <b>{shownName({ name: to ?? '', id: agentId })}</b>
               <span class="muted">{type === 'ESCALATION' ? t.escalation : t.round(round)}</span>
               {finishedAt && <span class="muted">{duration(startedAt, finishedAt)}</span>}
               <TaskStatus state={state} />

@@ -1,9 +1,9 @@
 import { LogOut } from 'lucide-preact';
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { Button, Choice, Dialog } from '../parts/controls.js';
 import { Failure } from '../parts/notices.js';
 import { SHORTCUT_KEYS } from '../shortcuts.js';
-import { useAction } from '../state/action.js';
 import { canNotify } from '../state/alerts.js';
 import { hasKey, signOut } from '../state/api.js';
 import { showDialog } from '../state/dialog.js';
@@ -12,11 +12,12 @@ import { words } from '../words/index.js';
 
 export function SettingsDialog(): VNode {
   const t = words();
-  const action = useAction();
+  const [blocked, setBlocked] = useState(false);
+  // The browser's prompt may stay open for ever, so nothing waits for it.
   const notify = async (wanted: 'on' | 'off'): Promise<void> => {
-    if (wanted === 'on' && (await Notification.requestPermission()) !== 'granted')
-      throw new Error(t.notificationsBlocked);
-    notifications.value = wanted;
+    const refused = wanted === 'on' && (await Notification.requestPermission()) !== 'granted';
+    setBlocked(refused);
+    if (!refused) notifications.value = wanted;
   };
   return (
     <Dialog title={t.settings} onClose={() => showDialog(null)}>
@@ -39,15 +40,10 @@ export function SettingsDialog(): VNode {
             {t.notifications}
             <small class="muted">{t.notificationsHint}</small>
           </span>
-          <Choice
-            label={t.notifications}
-            options={t.switches}
-            value={notifications.value}
-            onChange={(wanted) => action.run(() => notify(wanted))}
-          />
+          <Choice label={t.notifications} options={t.switches} value={notifications.value} onChange={notify} />
         </div>
       )}
-      <Failure text={action.failure} />
+      <Failure text={blocked ? t.notificationsBlocked : undefined} />
       <section class="shortcuts">
         <h3>{t.keyboard}</h3>
         <dl>
@@ -65,7 +61,7 @@ export function SettingsDialog(): VNode {
       </section>
       {hasKey() && (
         <div class="actions">
-          <Button label={t.signOut} icon={LogOut} onClick={() => action.run(signOut)} />
+          <Button label={t.signOut} icon={LogOut} onClick={signOut} />
         </div>
       )}
     </Dialog>

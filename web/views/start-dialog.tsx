@@ -1,31 +1,50 @@
 import type { VNode } from 'preact';
-import type { Agent } from '../../src/core/agent.js';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { type Agent, nameKey } from '../../src/core/agent.js';
 import type { StartOptions } from '../../src/core/dashboard-wire.js';
-import { Button, Dialog } from '../parts/controls.js';
+import { Button, Dialog, isCharacter } from '../parts/controls.js';
 import { Failure } from '../parts/notices.js';
 import { explain, useAction } from '../state/action.js';
 import { post } from '../state/api.js';
-import { dialog, showDialog } from '../state/dialog.js';
+import { connection } from '../state/changes.js';
+import { showDialog } from '../state/dialog.js';
 import { useReading } from '../state/reading.js';
-import { go } from '../state/route.js';
 import { agents } from '../state/team.js';
+import { dropKeys, openOnceStarted } from '../state/typing.js';
 import { words } from '../words/index.js';
 
-export function StartDialog(): VNode | null {
+export function StartDialog(): VNode {
   const t = words();
   const action = useAction();
   const { value: options, error } = useReading<StartOptions>('/api/profiles');
-  const close = (): void => showDialog(null);
-  if (!options && !error) return null;
+  const closed = useRef(false);
+  const close = (): void => {
+    if (closed.current) return;
+    closed.current = true;
+    dropKeys();
+    showDialog(null);
+  };
+
+  // Typing a profile's name chooses it, also before the list has come.
+  const profiles = useRef<HTMLSelectElement>(null);
+  const typedAhead = useRef('');
+  useLayoutEffect(() => {
+    const wanted = options?.profiles.find((one) => nameKey(one).startsWith(nameKey(typedAhead.current)));
+    if (wanted && profiles.current) profiles.current.value = wanted;
+  }, [options === undefined]);
 
   const start = async (form: FormData): Promise<void> => {
     const text = (field: string): string | undefined => String(form.get(field)).trim() || undefined;
     const wanted = { profile: text('profile'), name: text('name'), unit: text('unit'), cwd: text('cwd') };
-    const { id } = await post<Agent>('/api/agents', { ...wanted, worktree: form.has('worktree') });
-    if (dialog.value !== 'start') return;
-    close();
-    go('agents', id);
+    await openOnceStarted(
+      post<Agent>('/api/agents', { ...wanted, worktree: form.has('worktree') }),
+      () => !closed.current,
+    );
+    if (closed.current) return;
+    closed.current = true;
+    showDialog(null);
   };
+  const unanswered = !options && connection.value === 'lost' ? t.hubSilent : undefined;
   const inUse = (field: 'cwd' | 'unit'): VNode => (
     <datalist id={`${field}s`}>
       {[...new Set(agents.value?.map((agent) => agent[field]))].map((one) => one && <option key={one} value={one} />)}
@@ -45,7 +64,14 @@ export function StartDialog(): VNode | null {
       >
         <label class="wide">
           {t.profile}
-          <select name="profile">
+          <select
+            name="profile"
+            required
+            ref={profiles}
+            onKeyDown={(event) => {
+              if (!options && isCharacter(event)) typedAhead.current += event.key;
+            }}
+          >
             {options?.profiles.map((profile) => (
               <option key={profile}>{profile}</option>
             ))}
@@ -69,8 +95,8 @@ export function StartDialog(): VNode | null {
         </label>
         {inUse('unit')}
         {inUse('cwd')}
-        {options && <p class="wide muted">{t.environments[options.environment]}</p>}
-        <Failure text={error ? explain(error) : action.failure} />
+        <p class="wide muted">{options ? t.environments[options.environment] : t.loading}</p>
+        <Failure text={error ? explain(error) : (action.failure ?? unanswered)} />
         <div class="wide actions">
           <Button label={t.cancel} onClick={close} />
           <Button label={action.busy ? t.starting : t.start} tone="primary" busy={action.busy} />

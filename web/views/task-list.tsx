@@ -7,6 +7,7 @@ import { Command, Empty } from '../parts/notices.js';
 import { firstLine } from '../parts/text.js';
 import { Time } from '../parts/time.js';
 import { VirtualList } from '../parts/virtual-list.js';
+import { recipientOf, senderOf } from '../state/names.js';
 import { tasksWhere, usePagedList } from '../state/paged-list.js';
 import { hrefOf, route } from '../state/route.js';
 import { addressOf, agents } from '../state/team.js';
@@ -45,7 +46,7 @@ function TaskRow({ task }: { task: Task }): VNode {
       <Avatar name={from} />
       <span class="lines">
         <span class="line">
-          <FromTo from={from} to={[to]} />
+          <FromTo from={senderOf(task)} to={[recipientOf(task)]} />
           <Time at={task.queuedAt} />
           <TaskStatus state={state} />
         </span>

@@ -1,26 +1,27 @@
 import { MessagesSquare } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { HUMAN } from '../../src/core/agent.js';
-import type { ThreadSummary } from '../../src/core/dashboard-wire.js';
+import type { Need, ThreadSummary } from '../../src/core/dashboard-wire.js';
 import type { Task } from '../../src/core/task.js';
 import { Composer } from '../parts/composer.js';
 import { Button, Choice } from '../parts/controls.js';
-import { Status, shownName, TaskStatus } from '../parts/marks.js';
+import { Status, TaskStatus } from '../parts/marks.js';
 import { Empty, Failure } from '../parts/notices.js';
 import { firstLine } from '../parts/text.js';
 import { explain, useAction } from '../state/action.js';
 import { at, post } from '../state/api.js';
+import { partiesOf, shownNames } from '../state/names.js';
 import { tasksWhere, usePagedList } from '../state/paged-list.js';
 import { useReading } from '../state/reading.js';
 import { route } from '../state/route.js';
-import { agentsNamed, needs } from '../state/team.js';
+import { needs } from '../state/team.js';
 import type { Words } from '../words/en.js';
 import { words } from '../words/index.js';
 import { Conversation } from './conversation.js';
 import { Diagram } from './diagram.js';
 import { NeedsHere } from './needs.js';
 import { DetailHeader } from './split.js';
+import { agentsOf, destinationOf } from './thread-destination.js';
 import { timelineOf } from './timeline.js';
 
 const PAGE = 100;
@@ -55,12 +56,9 @@ export function Thread({ id }: { id: string }): VNode {
   });
 
   if (error) return <Empty icon={MessagesSquare} text={explain(error)} />;
-  // The agent that the person last wrote to, or else the latest one in the thread.
-  const recipient = tasks
-    ?.toSorted((a, b) => Number(b.from === HUMAN) - Number(a.from === HUMAN))
-    .flatMap(({ to, from }) => [to, from])
-    .find((name) => agentsNamed(name).length > 0);
-  const reminded = needs.value?.needs.some(({ kind, task }) => kind === 'halted' && task.threadId === id);
+  const isHere = ({ task }: Need): boolean => task?.threadId === id;
+  const needsHere = needs.value?.needs.filter(isHere);
+  const reminded = needsHere?.some(({ kind }) => kind === 'halted');
   return (
     <>
       <DetailHeader
@@ -70,7 +68,7 @@ export function Thread({ id }: { id: string }): VNode {
             <>
               {summary.halted ? <Status tone="calling" label={t.halted} /> : <TaskStatus state={summary.state} />}
               <span>{t.tasks(summary.tasks)}</span>
-              <span class="clip">{summary.participants.map(shownName).join(', ')}</span>
+              <span class="clip">{shownNames(partiesOf(summary))}</span>
             </>
           )
         }
@@ -81,6 +79,7 @@ export function Thread({ id }: { id: string }): VNode {
         <Choice label={t.show} options={t.threadViews} value={view} onChange={setView} />
       </DetailHeader>
       <Failure text={action.failure} />
+      <NeedsHere where={isHere} />
       <section
         class="scroller thread"
         ref={scroller}
@@ -96,8 +95,14 @@ export function Thread({ id }: { id: string }): VNode {
           <Conversation entries={entries} plain={view === 'source'} />
         )}
       </section>
-      <NeedsHere where={({ task }) => task?.threadId === id} />
-      <Composer place={`thread.${id}`} threadId={id} recipient={recipient} onSent={() => (atEnd.current = true)} />
+      <Composer
+        place={`thread.${id}`}
+        threadId={id}
+        destination={tasks && needsHere && destinationOf(tasks, needsHere)}
+        own={agentsOf(tasks ?? [])}
+        takesKeys
+        onSent={() => (atEnd.current = true)}
+      />
     </>
   );
 }

@@ -5,11 +5,12 @@ import { useEffect, useState } from 'preact/hooks';
 import { nameKey } from '../../src/core/agent.js';
 import type { SearchMatch, ThreadSummary } from '../../src/core/dashboard-wire.js';
 import { Choice } from '../parts/controls.js';
-import { FromTo, Status, shownName, TaskStatus } from '../parts/marks.js';
+import { FromTo, Status, TaskStatus } from '../parts/marks.js';
 import { Empty } from '../parts/notices.js';
 import { firstLine } from '../parts/text.js';
 import { Time } from '../parts/time.js';
 import { VirtualList } from '../parts/virtual-list.js';
+import { partiesOf, recipientOf, senderOf, shownNames } from '../state/names.js';
 import { usePagedList } from '../state/paged-list.js';
 import { hrefOf, route } from '../state/route.js';
 import { words } from '../words/index.js';
@@ -76,7 +77,7 @@ function AllThreads(): VNode {
     field: 'threads',
     changed: ({ task, threadId }) => task?.threadId ?? threadId,
   });
-  const row = ({ id, title, participants, state, halted, updatedAt }: ThreadSummary): VNode => (
+  const row = ({ id, title, state, halted, updatedAt, ...parties }: ThreadSummary): VNode => (
     <a class="row" href={hrefOf('threads', id)} aria-current={route.value.id === id}>
       <span class="lines">
         <span class="line">
@@ -84,7 +85,7 @@ function AllThreads(): VNode {
           <Time at={updatedAt} />
         </span>
         <span class="line">
-          <span class="clip muted">{participants.map(shownName).join(', ')}</span>
+          <span class="clip muted">{shownNames(partiesOf(parties))}</span>
           {halted ? <Status tone="calling" label={t.halted} /> : <TaskStatus state={state} />}
         </span>
       </span>
@@ -96,12 +97,12 @@ function AllThreads(): VNode {
 function Matches({ sought }: { sought: string }): VNode {
   const t = words();
   const list = usePagedList<SearchMatch>({ path: '/api/search', field: 'matches', query: { q: sought } });
-  const row = ({ id, threadId, from, to, queuedAt, excerpt }: SearchMatch): VNode => (
+  const row = ({ id, threadId, queuedAt, excerpt, ...ends }: SearchMatch): VNode => (
     <a class="row" href={hrefOf('threads', threadId, id)} aria-current={route.value.task === id}>
       <span class="lines">
         <span class="line">
           <span class="grow clip">
-            <FromTo from={from} to={[to]} />
+            <FromTo from={senderOf(ends)} to={[recipientOf(ends)]} />
           </span>
           <Time at={queuedAt} />
         </span>

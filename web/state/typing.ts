@@ -1,0 +1,58 @@
+// Text that is typed at an open agent or thread belongs to its terminal or composer, also while that is still loading.
+import { computed } from '@preact/signals';
+import type { Agent } from '../../src/core/agent.js';
+import { go, route } from './route.js';
+import { agents } from './team.js';
+
+/** Takes the focus, and what was typed before it had it. Enter is `\n`. */
+type Taker = (text: string) => void;
+
+let taker: Taker | undefined;
+/** Defined while keys wait for the next taker. */
+let held: string | undefined;
+
+export const openId = computed(() => (['agents', 'threads'].includes(route.value.view) ? route.value.id : undefined));
+openId.subscribe(dropKeys);
+
+export const isHolding = (): boolean => held !== undefined;
+export const hasTaker = (): boolean => taker !== undefined;
+
+/** Until the returned function is called. */
+export function takeKeys(take: Taker): () => void {
+  taker = take;
+  const text = dropKeys();
+  // The person may have chosen another field meanwhile.
+  if (text || !document.activeElement?.closest('dialog, textarea, input[type=search]')) take(text);
+  return () => {
+    if (taker === take) taker = undefined;
+  };
+}
+
+/** `key` is a character, `Enter` or `Backspace`. */
+export function typeKey(key: string): void {
+  if (held === undefined && taker) taker(key);
+  else if (key === 'Backspace') held = held?.replace(/[^\n]$/u, '');
+  else held = (held ?? '') + (key === 'Enter' ? '\n' : key);
+}
+
+/** Returns those that were held. */
+export function dropKeys(): string {
+  const text = held ?? '';
+  held = undefined;
+  return text;
+}
+
+/** Opens an agent once it has started, with the keys that were typed meanwhile. `wanted` is asked then. */
+export async function openOnceStarted(starting: Promise<Agent>, wanted: () => boolean): Promise<void> {
+  held = '';
+  const agent = await starting.catch((error) => {
+    dropKeys();
+    throw error;
+  });
+  if (!wanted()) return;
+  const text = dropKeys();
+  // The list may still have it as stopped, or not at all.
+  agents.value = [...(agents.value ?? []).filter(({ id }) => id !== agent.id), agent];
+  go('agents', agent.id);
+  held = agent.status === 'idle' ? text : '';
+}
