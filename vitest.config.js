@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { PROGRAMS_BIN } from './tests/lab/programs.mjs';
 import { tally } from './tests/support/tally.js';
 
 export default defineConfig({
@@ -6,6 +7,7 @@ export default defineConfig({
   test: {
     include: ['tests/**/*.test.ts'],
     exclude: ['**/node_modules/**'],
+    env: { PATH: `${PROGRAMS_BIN}:${process.env.PATH}` },
     // Deadlines for a hang, not measures of speed: a real CLI can take 15 s to start on a busy machine.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,7 +1,10 @@
 // Measures Synapse beside its floor, in one run. Usage: node bench/run.mjs [--json] [row...]
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { PROGRAMS_BIN } from '../tests/lab/programs.mjs';
 import { Stage } from './stage.mjs';
+
+process.env.PATH = `${PROGRAMS_BIN}:${process.env.PATH}`;
 
 const ROWS = 'disk repl cli list echo output flood throughput idle crowd history growth bridge dashboard nodes'.split(
   ' ',

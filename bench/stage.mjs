@@ -3,11 +3,12 @@ import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { spawn } from 'node-pty';
 import { connect } from '../dist/index.js';
+import { BARE_PATH } from '../tests/lab/programs.mjs';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 export const SYNAPSE = join(ROOT, 'dist/synapse.cjs');
@@ -16,7 +17,7 @@ export const SIZE = { cols: 120, rows: 40 };
 export class Stage {
   dir = realpathSync(mkdtempSync(join(tmpdir(), 'synapse-bench-')));
   home = join(this.dir, 'home');
-  env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: this.dir, TERM: 'xterm-256color', LANG: 'C.UTF-8' };
+  env = { PATH: BARE_PATH, HOME: this.dir, TERM: 'xterm-256color', LANG: 'C.UTF-8' };
   #cleanups = [];
 
   async node(args, { env = this.env, cwd = this.dir } = {}) {

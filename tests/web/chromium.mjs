@@ -1,4 +1,4 @@
-// The system's Chromium, for the tests and the bench.
+// Chromium, for the tests and the bench.
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
@@ -8,7 +8,7 @@ export function launchChromium() {
   const executablePath = process.env.PATH.split(delimiter)
     .map((folder) => join(folder, 'chromium'))
     .find(existsSync);
-  if (!executablePath) throw new Error('There is no chromium on the PATH. On Debian: apt-get install chromium');
+  if (!executablePath) throw new Error('There is no chromium on the PATH: run node scripts/setup.mjs --lab');
   return chromium.launch({
     executablePath,
     args: [
