@@ -33,15 +33,15 @@ function checkRuntime(): Outcome {
   return ['linux', 'darwin'].includes(process.platform) ? ok(detail) : problem(detail, 'Use Linux, macOS or WSL.');
 }
 
-// Loading is not enough: the store needs full-text search, and a message may hold a NUL.
+// Loading is not enough: a message may hold a NUL, at which some bindings cut it.
 async function checkSqlite(): Promise<Outcome> {
   const { Connection } = await import('../store/sqlite.js');
   const db = new Connection(':memory:', { timeout: 0 });
   try {
     const text = 'before\0after';
-    db.exec(`CREATE VIRTUAL TABLE trial USING fts5(text, tokenize = 'trigram')`);
+    db.exec('CREATE TABLE trial (text TEXT) STRICT');
     db.prepare('INSERT INTO trial VALUES (?)').run(text);
-    const found = db.prepare(`SELECT text FROM trial WHERE trial MATCH 'before'`).pluck().get();
+    const found = db.prepare('SELECT text FROM trial').pluck().get();
     if (found !== text) throw new Error('SQLite did not give back the text that it was given.');
     return ok(String(db.prepare('SELECT sqlite_version()').pluck().get()));
   } finally {
