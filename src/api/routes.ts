@@ -39,7 +39,10 @@ const waiting = z.object({ wait: optional(schemas.flag).describe('Answer only wh
 const receipt = z.object({ id: z.string(), tasks: z.array(task) });
 const taskPage = z.object({ tasks: z.array(task), next });
 const answerBody = schemas.seenPrompt.optional();
-const replyBody = z.object({ text: z.string() });
+const replyBody = z.object({
+  text: z.string(),
+  question: z.string().optional().describe("The task's question as you saw it. Any other is left unanswered"),
+});
 
 export const HUB_ROUTES: Route[] = [
   ...attest.ROUTES,

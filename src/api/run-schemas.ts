@@ -90,7 +90,6 @@ export const join: z.ZodType<Join> = z.object({
       }),
       takesInput: z.boolean().optional(),
       steers: z.boolean().optional(),
-      path: z.string().optional(),
       ssl: z
         .object({
           enabled: z.boolean(),

@@ -66,17 +66,20 @@ export const cancel = operation(
 const answer = byId.extend({
   text: answerText,
   payload: z.unknown().optional(),
+  question: z.string().optional(),
 });
 
 export const reply = operation(
   answer,
-  async (call, { id, text, payload }) => {
+  async (call, { id, text, payload, question }) => {
     const { hub, sender } = call;
     checkMessageSize(text, hub.limits.message_bytes);
     const asking = await hub.store.read(() => hub.ledger.get(id, sender));
     if (asking.state !== 'input-required')
       throw new SynapseError('CONFLICT', `Task ${id} is ${asking.state}, and waits for no answer.`);
     if (asking.place === 'person' || asking.authority !== sender.authority) requireOwner(sender, 'answer this');
+    if (question !== undefined && question !== asking.question)
+      throw new SynapseError('NO_PROMPT', `${asking.recipient} no longer asks that.`);
     if (asking.place === 'person') return change(call, id, (one) => hub.person.reply(one, text));
     const asker = hub.registry.byKey(asking.agentKey);
     if (asker?.remote && !asker.traits.takesInput) throw runsElsewhere(asker);

@@ -154,7 +154,6 @@ function registration(endpoint: Endpoint, options: ServeOptions): Registration {
       source: 'prose',
       foldsUpdates: false,
       takesInput: true,
-      path: process.env.PATH,
       routing: { enabled: outputRouting, anywhere: false, ignore_patterns: [] },
       detection: { enabled: true, additional_patterns: [] },
       hostPid: 'home' in endpoint ? process.pid : null,

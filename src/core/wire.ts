@@ -62,8 +62,6 @@ export interface AgentTraits {
   takesInput?: boolean;
   /** It can take a note into a turn that is under way. */
   steers?: boolean;
-  /** The PATH that checks of its work run with. */
-  path?: string;
   /** Set when it also listens with TLS. */
   ssl?: Profile['ssl'];
   hostPid: number | null;

@@ -28,7 +28,6 @@ export function registrationOf(
       routing: { enabled, anywhere, ignore_patterns },
       detection: profile.error_detection,
       steers: codingCli && !pane,
-      path: profile.env.PATH ?? process.env.PATH,
       ssl: profile.ssl.enabled ? profile.ssl : undefined,
       hostPid: process.pid,
       socket,

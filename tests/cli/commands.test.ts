@@ -126,7 +126,7 @@ describe('send', () => {
     const send = world.spawn(['send', 'fake', 'ask', '--wait']);
     await send.printed('stderr', /queued, waiting for a draft in the input box/);
     window.type('\x15');
-    await send.printed('stderr', /needs a person.*synapse approve fake.*Delete everything\?/);
+    await send.printed('stderr', /needs a person.*synapse approve \S*fake.*\n.*Delete everything\?/);
     await world.json(['approve', 'fake']);
     expect(await send.result).toMatchObject({ code: 0, stdout: expect.stringMatching(/answered y\n$/) });
   });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { caller, hubUrl, ownersToken } from '../a2a/support.js';
 import { agentOf, gate, quiet } from '../support/programs.js';
 import { newWorld } from '../support/world.js';
 
@@ -72,4 +73,21 @@ test('a timeout bounds the wait for the person', async () => {
 test('waiting for events past the newest is refused', async () => {
   const hub = await newWorld().hub();
   await expect(hub.events({ after: 999 }).next()).rejects.toThrow('no event 999');
+});
+
+test('an answer that names its question is refused once another is asked', async () => {
+  const world = newWorld();
+  await agentOf(world, 'curious', async (_, { askSender }) =>
+    [await askSender('first?'), await askSender('second?')].join(),
+  );
+  const { id } = await world.send('curious', 'go');
+  const { http } = caller(await hubUrl(world), await ownersToken(world));
+  const answer = async (question: string, text: string) =>
+    (await http(`/api/tasks/${id}/reply`, { method: 'POST', body: JSON.stringify({ question, text }) })).json();
+  await world.task(id, { question: 'first?' });
+  await answer('first?', 'one');
+  await world.task(id, { question: 'second?' });
+  expect((await answer('first?', 'stale')).error.code).toBe('NO_PROMPT');
+  await answer('second?', 'two');
+  expect((await world.task(id, { state: 'completed' })).reply).toBe('one,two');
 });
