@@ -7,6 +7,9 @@ import { AGENT_IDS } from './tasks.js';
 const WINDOW = 10_000;
 const SUMMARISED_TASKS = 1000;
 const TITLE_CHARS = 200;
+// As bytes, because `substr` ends a text at a NUL. A character takes up to four.
+const TITLE_BYTES = `SELECT CAST(substr(CAST(content AS BLOB), 1, ${4 * TITLE_CHARS}) AS TEXT)
+  FROM messages WHERE threadId = ? ORDER BY seq LIMIT 1`;
 /** A thread is in the first of these states that any of its tasks is in, or else in that of its latest task. */
 const OPEN_STATES: readonly TaskState[] = ['input-required', 'working', 'submitted'];
 
@@ -59,8 +62,7 @@ export function readThread(db: Database, id: string): ThreadSummary | undefined 
   const text = (sql: string): string | undefined => db.sql<string>(sql).pluck().get(id);
   return {
     id,
-    title:
-      text(`SELECT substr(content, 1, ${TITLE_CHARS}) FROM messages WHERE threadId = ? ORDER BY seq LIMIT 1`) ?? '',
+    title: [...(text(TITLE_BYTES) ?? '')].slice(0, TITLE_CHARS).join(''),
     participants: parties.map(({ name }) => name),
     participantIds: parties.map((party) => party.id),
     tasks: tasks.length,

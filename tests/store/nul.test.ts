@@ -33,6 +33,7 @@ test('text with a NUL comes back whole from the disk, and search finds what foll
   ]);
   expect(await (await world.hub()).artifacts(answered.id)).toMatchObject([{ parts: [{ text: around('made') }] }]);
   expect((await world.event(({ type }) => type === 'task.finished')).task.reply).toBe(around('answered'));
+  expect((await get(`threads/${answered.threadId}`)).title).toBe(around('sent'));
   const found = { sent: answered, answered, thrown: failed, valued, replied: asking };
   for (const [word, { id }] of Object.entries(found))
     expect((await get(`search?q=${word}`)).matches, word).toMatchObject([{ id }]);
