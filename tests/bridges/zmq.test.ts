@@ -38,7 +38,7 @@ async function setUp() {
 
   function python(name: string) {
     const script = join(ROOT, 'examples/zmq/worker.py');
-    const child = spawn('/usr/bin/python3', [script, bridge.endpoint, name, 'team'], { env: world.environment() });
+    const child = spawn('python3', [script, bridge.endpoint, name, 'team'], { env: world.environment() });
     world.onClose(() => child.kill('SIGKILL'));
     return child;
   }

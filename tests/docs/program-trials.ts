@@ -112,7 +112,7 @@ export const PROGRAM_TRIALS: Trials = {
     async '--zmq'(text, reader) {
       symlinkSync(join(ROOT, 'examples'), join(reader.world.work, 'examples'));
       const port = await freePort();
-      const [bridge, worker, send] = adapted(text, { 5555: port, python3: '/usr/bin/python3' }).split('\n');
+      const [bridge, worker, send] = adapted(text, { 5555: port }).split('\n');
       await reader.shell(bridge).printed(/Answering the files/);
       reader.shell(worker);
       await reader.world.agent('counter', { status: 'idle' });

@@ -113,7 +113,10 @@ const ACTIONS = {
   env: (name) => say(`${process.env[name]}\n`),
   size: () => say(`${process.stdout.columns}x${process.stdout.rows}\n`),
   suspend() {
+    // As real programs do, since a bash above them resets the terminal's mode.
+    process.stdin.setRawMode(false);
     process.kill(0, 'SIGTSTP');
+    process.stdin.setRawMode(true);
     say('resumed\n');
   },
   die(status) {

@@ -7,6 +7,7 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { connect } from '../../dist/index.js';
+import { BARE_PATH } from '../lab/programs.mjs';
 import { PersonsWindow } from './window.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -29,7 +30,7 @@ export class World {
   readonly work = join(this.dir, 'work');
   /** Nothing of this machine's environment. */
   readonly env = {
-    PATH: [dirname(process.execPath), '/usr/bin', '/bin'].join(':'),
+    PATH: BARE_PATH,
     HOME: this.dir,
     TERM: 'xterm-256color',
     LANG: 'C.UTF-8',
