@@ -61,7 +61,7 @@ test('text typed at an open agent or thread arrives whole, and shortcuts work on
   await see(page, en.noRuns);
 });
 
-test('keys typed ahead are not let into a dialog that has not been seen', async () => {
+test('no key answers the dialog of a terminal that was only opened', async () => {
   const world = newWorld();
   const { id } = await world.startFake('coder');
   const task = await world.send('coder', 'ask');
@@ -72,6 +72,9 @@ test('keys typed ahead are not let into a dialog that has not been seen', async 
   await page.keyboard.type('y\n');
   load();
   await page.locator('.xterm-rows', { hasText: 'Delete everything?' }).waitFor();
+  await see(page, en.terminalAsks);
+  await page.keyboard.type('y\n');
+  await page.locator('.xterm').click();
   await page.keyboard.type('n\n');
   expect((await world.task(task.id, { state: 'completed' })).reply).toContain('answered n');
 });

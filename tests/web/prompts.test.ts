@@ -1,7 +1,8 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { openTeam, type Seat, type Team } from '../coding/team.js';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { en } from '../../web/words/en.js';
+import { KEYS, openTeam, type Seat, type Team } from '../coding/team.js';
 import { compose, goTo, holdBack, LANGUAGES, press, see, useBrowser } from './browser.js';
 
 const { open } = useBrowser();
@@ -12,6 +13,8 @@ beforeAll(async () => {
   claude = await team.seat('claude');
 });
 beforeEach(() => claude.ready().then(() => {}));
+// A dialog that a failed test left open would hold up the rest.
+afterEach(({ task }) => task.result?.state === 'fail' && claude.press(KEYS.esc));
 afterAll(() => team.close());
 
 const NOTES = Array.from({ length: 60 }, (_, index) => `note ${index + 1}`).join('\n');
@@ -36,6 +39,20 @@ async function keepPicture(page, name: string) {
   if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
 }
 
+test('the terminal leads to the whole of what it asks, and several questions are answered line by line', async () => {
+  const pages = { ...COLOUR.input.questions[0], question: 'Which on the pages?', header: 'Pages', multiSelect: true };
+  const task = await claude.send(
+    team.script.cue({ ...COLOUR, input: { questions: [...COLOUR.input.questions, pages] } }),
+  );
+  const page = await open(team.world, { viewport: { width: 375, height: 720 } });
+  await goTo(page, `agents/${task.agentId}`);
+  await press(page, en.showPrompt);
+  await see(page.locator('.need'), 'Which on the pages?');
+  await page.getByLabel(en.yourAnswer).pressSequentially('2\nred, 2');
+  await press(page, en.reply);
+  expect((await team.finished(task)).reply).toMatch(/have\?"="青".*pages\?"="Red, 青"/);
+});
+
 describe.each(LANGUAGES)('real Claude Code, in %s', (locale, t) => {
   const permission = (page) => page.getByRole('article', { name: t.asksPermission('claude') });
   const question = (page) => page.getByRole('article', { name: t.asksYou('claude') });
@@ -58,6 +75,7 @@ describe.each(LANGUAGES)('real Claude Code, in %s', (locale, t) => {
       await text.evaluate((pre) => [pre.scrollHeight - pre.clientHeight, pre.scrollWidth - pre.clientWidth]),
     ).toEqual([0, 0]);
     await see(permission(page), t.lines(64));
+    expect(await page.locator('body').textContent()).not.toContain('\u202e');
     await keepPicture(page, `${locale}-permission`);
     await press(permission(page), t.approve);
     await claude.ready();

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import { visible } from '../../src/core/visible.js';
 import { words } from '../words/index.js';
 import { startOf } from '../words/start-of.js';
 import { Button } from './controls.js';
@@ -31,5 +32,6 @@ export function firstLine(text: string): string {
   return startOf(text, LINE_CHARS)
     .replace(/^ *(#+ |```.*)|\*\*|`/gm, '')
     .replace(/\s+/g, ' ')
+    .replace(/\p{Bidi_Control}/gu, visible)
     .trim();
 }

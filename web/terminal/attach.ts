@@ -14,7 +14,7 @@ export interface Viewing {
   agentId: string;
   label: string;
   onConnected(connected: boolean): void;
-  /** Whether the program shows a dialog. Keys that were not typed into the terminal itself must not answer it. */
+  /** Whether the program shows a dialog. One key answers it, so the terminal then takes none unless it is chosen. */
   asks(): boolean;
   /** The person wants the keyboard back. */
   onLeave(): void;
@@ -68,8 +68,9 @@ export function attach(element: HTMLElement, { agentId, label, asks, onConnected
       sendSize();
       onConnected(true);
       leaveKeys ??= takeKeys((text) => {
+        if (asks()) return;
         terminal.focus();
-        if (text && !asks()) terminal.input(text.replaceAll('\n', '\r'));
+        if (text) terminal.input(text.replaceAll('\n', '\r'));
       });
     };
     socket.onmessage = ({ data }) => terminal.write(new Uint8Array(data));

@@ -2,6 +2,7 @@ import '@xterm/xterm/css/xterm.css';
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Agent } from '../../src/core/agent.js';
+import { Button } from '../parts/controls.js';
 import { at } from '../state/api.js';
 import { shownName } from '../state/names.js';
 import { useReading } from '../state/reading.js';
@@ -10,7 +11,8 @@ import { words } from '../words/index.js';
 
 const SCREEN_MS = 500;
 
-export function LiveTerminal({ agent }: { agent: Agent }): VNode {
+/** A program's dialog may cut what it asks. `onShowPrompt` leads to the card, which does not. */
+export function LiveTerminal({ agent, onShowPrompt }: { agent: Agent; onShowPrompt(): void }): VNode {
   const t = words();
   const screen = useRef<HTMLDivElement>(null);
   const hint = useRef<HTMLParagraphElement>(null);
@@ -31,11 +33,13 @@ export function LiveTerminal({ agent }: { agent: Agent }): VNode {
     );
     return () => void attaching.then((detach) => detach?.());
   }, [agent.id]);
+  const live = agent.status === 'waiting' ? t.terminalAsks : t.terminalHint;
   return (
     <div class={`terminal-pane ${state}`}>
       <div class="terminal-screen" ref={screen} />
       <p ref={hint} tabIndex={-1}>
-        {{ connecting: t.connection.connecting, live: t.terminalHint, failed: t.terminalFailed }[state]}
+        <span class="clip">{{ connecting: t.connection.connecting, live, failed: t.terminalFailed }[state]}</span>
+        {agent.prompt && <Button label={t.showPrompt} tone="quiet" onClick={onShowPrompt} />}
       </p>
     </div>
   );

@@ -65,7 +65,8 @@ function AgentDetail({ agent }: { agent: Agent }): VNode {
     if (!known) return null;
     if (shown === 'messages') return <TaskList agent={id} />;
     if (shown === 'stopped') return <Empty icon={PowerOff} text={t.agentStopped} />;
-    return shown === 'live' ? <LiveTerminal agent={agent} /> : <ReadOnlyScreen agent={agent} />;
+    if (shown === 'screen') return <ReadOnlyScreen agent={agent} />;
+    return <LiveTerminal agent={agent} onShowPrompt={() => setTab('messages')} />;
   };
 
   return (

@@ -11,7 +11,8 @@ interface Props {
   send(text: string): Promise<boolean>;
 }
 
-export function AnswerForm(props: Props & { label?: string }): VNode {
+/** With `lines`, Enter starts a line, and only the button sends. A phone has no Shift+Enter. */
+export function AnswerForm(props: Props & { label?: string; lines?: boolean }): VNode {
   const t = words();
   const { label = t.yourAnswer } = props;
   const text = draft(`answer.${props.id}`);
@@ -27,7 +28,7 @@ export function AnswerForm(props: Props & { label?: string }): VNode {
         aria-label={label}
         placeholder={label}
         onInput={(event) => (text.value = event.currentTarget.value)}
-        onKeyDown={submitOnEnter}
+        onKeyDown={props.lines ? undefined : submitOnEnter}
       />
       <Button label={t.reply} tone="primary" busy={props.busy} />
     </form>

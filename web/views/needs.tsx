@@ -112,7 +112,11 @@ function NeedCard({ need, onDone }: { need: Need; onDone?(): void }): VNode {
           <p class="asked">{prompt.text}</p>,
           <>
             {prompt.choices.map((label) => button(label, () => answer(need, label)))}
-            <AnswerForm {...answering} label={prompt.choices.length > 0 ? t.otherAnswer : undefined} />
+            {prompt.choices.length > 0 ? (
+              <AnswerForm {...answering} label={t.otherAnswer} />
+            ) : (
+              <AnswerForm {...answering} lines />
+            )}
           </>,
         ];
       }

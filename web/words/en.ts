@@ -109,6 +109,8 @@ export const en = {
   terminal: 'Terminal',
   terminalOf: (name: string) => `Terminal of ${name}`,
   terminalHint: 'Type into it as usual. Ctrl+] leaves it.',
+  terminalAsks: 'Click the terminal to answer there.',
+  showPrompt: 'Show all it asks',
   screenHint: 'This tmux pane can only be read here.',
   terminalFailed: 'The terminal could not be loaded. Reload the page.',
   agentStopped: 'This agent is stopped. Its messages wait for its return.',

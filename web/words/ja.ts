@@ -120,6 +120,8 @@ export const ja: Words = {
   terminal: 'ターミナル',
   terminalOf: (name) => `${name} のターミナル`,
   terminalHint: 'そのまま入力できます。Ctrl+] で抜けます。',
+  terminalAsks: 'クリックすると回答できます。',
+  showPrompt: '全文を表示',
   screenHint: 'この tmux ペインは表示のみです。',
   terminalFailed: 'ターミナルを読み込めませんでした。ページを再読み込みしてください。',
   agentStopped: 'このエージェントは停止しています。メッセージは再起動まで保持されます。',
