@@ -47,6 +47,10 @@ export class Directory {
     return [...this.#nodes.keys()];
   }
 
+  instanceOf(node: string): string | undefined {
+    return this.#nodes.get(node)?.instance;
+  }
+
   publicKey(node: string): string | null {
     return this.#nodes.get(node)?.publicKey ?? null;
   }

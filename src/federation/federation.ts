@@ -53,7 +53,7 @@ export class Federation implements Nodes {
     this.#own = own;
     this.#servers = readServers(settings.url).map(addressOf);
     const self = { name: this.name, instance: own.instance };
-    this.#inbox = new Inbox(hub, this);
+    this.#inbox = new Inbox(hub, this, own.instance);
     this.#line = new Line(settings, hub.log, {
       opened: () => this.presence.say('hello'),
       mail: (message, connection) => void this.#inbox.take(message, connection),
@@ -63,8 +63,9 @@ export class Federation implements Nodes {
       came: (node, instance) => hub.later(() => this.#came(node, instance)),
       went: (node) => hub.later(() => this.#went(node)),
       restarted: (node) => this.quorums.lost(node),
+      beat: (node) => this.outbox.remind(node),
     });
-    this.outbox = new Outbox(hub, this.#line, self);
+    this.outbox = new Outbox(hub, this.#line, self, (node) => this.directory.instanceOf(node));
     this.directory = new Directory(hub, this);
     this.exposed = new Exposed(hub, this, readExposures(settings.expose));
     this.mirrors = new Mirrors(hub, this);
@@ -105,7 +106,9 @@ export class Federation implements Nodes {
   }
 
   meet(node: string, instance: string): void {
-    if (this.directory.meet(node, instance)) this.exposed.introduce(node);
+    if (!this.directory.meet(node, instance)) return;
+    this.outbox.abandon(node);
+    this.exposed.introduce(node);
   }
 
   read(node: string, letter: AnyLetter, ahead: number): void {

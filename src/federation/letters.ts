@@ -108,10 +108,16 @@ export type Letter<Kind extends AnyLetter['kind']> = Extract<AnyLetter, { kind: 
 export const postmark = z.object({
   /** Tells the sending hub from an earlier one of the same name. */
   instance: word,
+  /** The same for the hub that it is meant for. */
+  to: word.optional(),
   /** How far the NATS server's clock is ahead of the sender's. */
   skew: z.number(),
   /** Set when the body is only a part of one batch. */
   piece: z.object({ seq: count, start: count, total: count }).optional(),
+  /** The batch that must have been applied before these, and which sending of the mail this is. */
+  chain: z.object({ after: count, round: word }).optional(),
+  /** The last batch from the other side that is on this hub's disk, and the round in which one was missing. */
+  confirms: z.object({ seq: count, gapIn: word.optional() }).optional(),
 });
 export type Postmark = z.infer<typeof postmark>;
 export const POSTMARK_HEADER = 'Synapse-Postmark';

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { JsMsg } from '@nats-io/jetstream';
-import type { Msg, NatsConnection } from '@nats-io/transport-node';
+import { type Msg, type NatsConnection, PermissionViolationError } from '@nats-io/transport-node';
 import type { NatsSettings } from '../core/config.js';
 import { hasCode, messageOf } from '../core/errors.js';
 import type { Log } from '../hub/hub.js';
@@ -99,8 +99,20 @@ export class Line {
     this.connection = connection;
     this.fault = null;
     this.#log.info({ server: nats.getServer(), node }, 'joined NATS');
+    void this.#watchAcknowledgements(nats);
     this.#events.opened();
     this.#bell.emit('opened');
+  }
+
+  /** No answer comes to an acknowledgement, so one that is refused would stop all mail in silence. */
+  async #watchAcknowledgements(nats: NatsConnection): Promise<void> {
+    for await (const status of nats.status()) {
+      const denied =
+        status.type === 'error' && status.error instanceof PermissionViolationError ? status.error.subject : '';
+      if (!denied.startsWith('$JS.ACK.') || this.fault !== null) continue;
+      this.fault = `No mail can come, as the NATS server refuses its acknowledgement (${denied}). docs/nodes.md lists the permissions.`;
+      this.#log.error({ fault: this.fault }, 'NATS refuses acknowledgements');
+    }
   }
 
   #broken(fault: string): void {

@@ -9,25 +9,38 @@ import { subjects } from './subjects.js';
 
 const MESSAGE_BYTES = 256 * 1024;
 const LEAST_MESSAGE_BYTES = 4 * 1024;
-const HEADER_BYTES = 512;
+const HEADER_BYTES = 768;
 const PUBLISH_MS = 2000;
 const RETRY_MS = 200;
 const TIDY_MS = 1000;
+const NO_BATCHES = Buffer.from('[]');
 
-/** The numbers of the batches for one node: the last that was written, is on the disk, NATS has, and was deleted. */
+type Marks = Omit<Postmark, 'instance' | 'skew'>;
+type Confirmation = NonNullable<Postmark['confirms']>;
+
+/** The numbers of the batches for one node: the last that was written, is on the disk, NATS has, the node has, and was deleted. */
 interface Progress {
   written: number;
   stored: number;
   sent: number;
+  confirmed: number;
   deleted: number;
+  /** What had been sent by the node's last heartbeat. */
+  due: number;
+  /** New each time that the sending starts again, so that one gap has it start again once. */
+  round: string;
   sending: boolean;
 }
 
-/** Letters are stored in the commit that owes them, and go to NATS from there, in order, until it has them. */
+/**
+ * Letters are stored in the commit that owes them, and go to NATS from there, in order. They stay until their node
+ * confirms them, because NATS acknowledges what it has not yet synced.
+ */
 export class Outbox {
   readonly #hub: Hub;
   readonly #line: Line;
   readonly #self: { name: string; instance: string };
+  readonly #instanceOf: (node: string) => string | undefined;
   readonly #unwritten = new Map<string, string[][]>();
   readonly #sizes = new WeakMap<string[], number>();
   readonly #progress = new Map<string, Progress>();
@@ -35,7 +48,13 @@ export class Outbox {
   #room = MESSAGE_BYTES;
   #tidying: NodeJS.Timeout | undefined;
 
-  constructor(hub: Hub, line: Line, self: { name: string; instance: string }) {
+  constructor(
+    hub: Hub,
+    line: Line,
+    self: { name: string; instance: string },
+    instanceOf: (node: string) => string | undefined,
+  ) {
+    this.#instanceOf = instanceOf;
     this.#hub = hub;
     this.#line = line;
     this.#self = self;
@@ -78,12 +97,60 @@ export class Outbox {
     return [...this.#progress].reduce((sum, [node, { sent }]) => sum + nodes.countOwed(node, sent), 0);
   }
 
+  /** Tells a node how far its mail has come. */
+  confirm(node: string, confirms: Confirmation): void {
+    this.#signal(node, { confirms });
+  }
+
+  /** The node has told how far this hub's mail has come. */
+  confirmed(node: string, { seq, gapIn }: Confirmation): void {
+    const progress = this.#progressOf(node);
+    this.#release(progress, Math.min(seq, progress.stored));
+    if (gapIn !== progress.round) return;
+    this.#hub.log.warn({ node }, 'NATS has lost mail, which is sent again');
+    progress.round = randomUUID();
+    progress.sent = progress.confirmed;
+    this.#hub.store.afterCommit(() => this.#stored(node, progress.stored));
+  }
+
+  /** At a node's heartbeat. No later mail may come to show that the last was lost, so an empty message follows it. */
+  remind(node: string): void {
+    const progress = this.#progress.get(node);
+    if (!progress) return;
+    if (progress.confirmed < progress.due) this.#signal(node, { chain: chainOf(progress) });
+    progress.due = progress.sent;
+  }
+
+  /** Another hub has the node's name. The old one may have done what it was sent, so the new one gets none of it. */
+  abandon(node: string): void {
+    const progress = this.#progressOf(node);
+    this.#unwritten.delete(node);
+    this.#release(progress, progress.written);
+  }
+
+  #release(progress: Progress, seq: number): void {
+    if (seq <= progress.confirmed) return;
+    progress.confirmed = seq;
+    progress.sent = Math.max(progress.sent, seq);
+    this.#tidying ??= setTimeout(() => this.#hub.later(() => this.#tidy()), TIDY_MS).unref();
+  }
+
+  /** A message with no letters. One that is lost needs no retry: the next reminder leads to another. */
+  #signal(node: string, marks: Marks): void {
+    const { connection } = this.#line;
+    if (connection)
+      this.#publish(connection, node, NO_BATCHES, { ...marks, to: this.#instanceOf(node) }).catch(() => {});
+  }
+
   #progressOf(node: string): Progress {
     const progress = this.#progress.get(node) ?? {
       written: this.#hub.store.nodes.lastWritten(node),
       stored: 0,
       sent: 0,
+      confirmed: 0,
       deleted: 0,
+      due: 0,
+      round: randomUUID(),
       sending: false,
     };
     this.#progress.set(node, progress);
@@ -102,8 +169,9 @@ export class Outbox {
     while (progress.sent < progress.stored) {
       const connection = this.#line.connection ?? (await this.#line.ready());
       try {
-        progress.sent = await this.#sendNext(connection, node, progress);
-        this.#tidying ??= setTimeout(() => this.#hub.later(() => this.#tidy()), TIDY_MS).unref();
+        const { round } = progress;
+        const last = await this.#sendNext(connection, node, progress);
+        if (round === progress.round) progress.sent = Math.max(progress.sent, last);
       } catch (error) {
         if (!failed) this.#hub.log.warn({ node, cause: messageOf(error) }, 'NATS has not taken mail yet');
         failed = true;
@@ -114,7 +182,9 @@ export class Outbox {
   }
 
   /** Sends as many batches as fit in one message, or else one in pieces. Resolves to the number of the last. */
-  async #sendNext(connection: Connection, node: string, { sent, stored }: Progress): Promise<number> {
+  async #sendNext(connection: Connection, node: string, progress: Progress): Promise<number> {
+    const { sent, stored } = progress;
+    const marks = { to: this.#instanceOf(node), chain: chainOf(progress) };
     const room = Math.min(this.#room, (connection.nats.info?.max_payload ?? MESSAGE_BYTES) - HEADER_BYTES);
     const parts: string[] = [];
     let last = stored;
@@ -129,14 +199,14 @@ export class Outbox {
     const body = Buffer.from(`[${parts.join()}]`);
     for (let start = 0; start < body.length; start += room) {
       const piece = body.length > room ? { seq: last, start, total: body.length } : undefined;
-      await this.#publish(connection, node, body.subarray(start, start + room), piece);
+      await this.#publish(connection, node, body.subarray(start, start + room), { ...marks, piece });
     }
     return last;
   }
 
-  async #publish({ js, skew }: Connection, node: string, body: Buffer, piece: Postmark['piece']): Promise<void> {
+  async #publish({ js, skew }: Connection, node: string, body: Buffer, marks: Marks): Promise<void> {
     const fields = headers();
-    fields.set(POSTMARK_HEADER, JSON.stringify({ instance: this.#self.instance, skew, piece } satisfies Postmark));
+    fields.set(POSTMARK_HEADER, JSON.stringify({ ...marks, instance: this.#self.instance, skew } satisfies Postmark));
     // Ids hold for the whole stream. With one that could be guessed, another node could have this message dropped.
     const options = { msgID: randomUUID(), headers: fields, timeout: PUBLISH_MS };
     const publish = (): Promise<unknown> => js.publish(subjects.mail(this.#self.name, node), body, options);
@@ -153,8 +223,13 @@ export class Outbox {
   #tidy(): void {
     this.#tidying = undefined;
     for (const [node, progress] of this.#progress) {
-      if (progress.deleted < progress.sent) this.#hub.store.nodes.settle(node, progress.sent);
-      progress.deleted = progress.sent;
+      if (progress.deleted < progress.confirmed) this.#hub.store.nodes.settle(node, progress.confirmed);
+      progress.deleted = progress.confirmed;
     }
   }
+}
+
+/** The oldest batch that is still kept waits for nothing, since nothing before it could be sent again. */
+function chainOf({ sent, confirmed, round }: Progress): Postmark['chain'] {
+  return { after: sent > confirmed ? sent : 0, round };
 }

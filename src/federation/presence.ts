@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Msg } from '@nats-io/transport-node';
+import { afterAwake } from '../core/awake.js';
 import { NODE_NAME } from '../core/nodes.js';
 import { type Heartbeat, heartbeat } from './letters.js';
 import type { Line } from './line.js';
@@ -18,6 +19,7 @@ export interface PresenceEvents {
   went(node: string): void;
   /** What it held in memory is lost. */
   restarted(node: string): void;
+  beat(node: string): void;
 }
 
 /** Which nodes are there. It goes by heartbeats and this machine's timers, and reads no clock. */
@@ -28,7 +30,7 @@ export class Presence {
   readonly #events: PresenceEvents;
   readonly #boot = randomUUID();
   /** `boot` is null for a node that is expected, and has not been heard yet. */
-  readonly #there = new Map<string, { boot: string | null; silence: NodeJS.Timeout }>();
+  readonly #there = new Map<string, { boot: string | null; stopWatching(): void }>();
   #answering: NodeJS.Timeout | undefined;
 
   constructor(line: Line, self: { name: string; instance: string }, every: number, events: PresenceEvents) {
@@ -70,6 +72,7 @@ export class Presence {
     this.#watch(node, beat.boot, beat.every);
     if (before && before !== beat.boot) this.#events.restarted(node);
     if (before !== beat.boot || beat.says === 'hello') this.#events.came(node, beat.instance);
+    this.#events.beat(node);
     if (beat.says !== 'hello') return;
     this.#answering ??= setTimeout(() => {
       this.#answering = undefined;
@@ -78,13 +81,13 @@ export class Presence {
   }
 
   #watch(node: string, boot: string | null, every: number): void {
-    clearTimeout(this.#there.get(node)?.silence);
-    const silence = setTimeout(() => this.#lose(node), MISSED_BEATS * every + SLACK_MS).unref();
-    this.#there.set(node, { boot, silence });
+    this.#there.get(node)?.stopWatching();
+    const stopWatching = afterAwake(MISSED_BEATS * every + SLACK_MS, () => this.#lose(node));
+    this.#there.set(node, { boot, stopWatching });
   }
 
   #lose(node: string): void {
-    clearTimeout(this.#there.get(node)?.silence);
+    this.#there.get(node)?.stopWatching();
     if (this.#there.delete(node)) this.#events.went(node);
   }
 }

@@ -74,9 +74,10 @@ async function mailOf(manager: JetStreamManager, node: string): Promise<Consumer
       // Only so does JetStream keep the order through redeliveries. A message holds many letters.
       max_ack_pending: 1,
     });
-  const info = await manager.consumers
-    .info(MAIL_STREAM, node)
-    .catch(unless(JetStreamApiCodes.ConsumerNotFound, create));
+  let info = await manager.consumers.info(MAIL_STREAM, node).catch(unless(JetStreamApiCodes.ConsumerNotFound, create));
+  // A power cut has set the stream back, and this consumer would pass over new mail until it had caught up.
+  if (info.delivered.stream_seq > (await manager.streams.info(MAIL_STREAM)).state.last_seq)
+    info = await manager.consumers.delete(MAIL_STREAM, node).then(create);
   return manager.jetstream().consumers.getConsumerFromInfo(info);
 }
 

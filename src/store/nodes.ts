@@ -59,6 +59,10 @@ export class NodeTable {
     );
   }
 
+  lastReceived(node: string): number {
+    return this.#db.sql<number>('SELECT received FROM nodes WHERE name = ?').pluck().get(node) ?? 0;
+  }
+
   /** A node sends one batch at a time, so the pieces of any other are of no more use. */
   addPiece(node: string, seq: number, start: number, bytes: Uint8Array): void {
     this.#db.sql('DELETE FROM pieces WHERE node = ? AND seq < ?').run(node, seq);

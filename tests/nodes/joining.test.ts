@@ -7,8 +7,8 @@ import { freePort } from '../support/ports.mjs';
 import { agentOf } from '../support/programs.js';
 import { newWorld, ROOT } from '../support/world.js';
 import { certificate } from '../tls/pki.js';
-import { NatsServer, startNats } from './nats.mjs';
-import { configure, laptopAndBuild, newNode, own } from './nodes.js';
+import { NatsServer, SERVERS, startNats } from './nats.mjs';
+import { configure, laptopAndBuild, newNode, nodeStatus, own } from './nodes.js';
 
 async function refusal(url: string, ...flags: string[]) {
   const { code, stderr } = await newWorld().run(['hub', 'start', '--nats', url, '--node', 'laptop', ...flags]);
@@ -65,48 +65,71 @@ test('flags are enough to join, with an NKey as Windows saves it', async () => {
   expect((await laptop.ask('far', 'who?')).reply).toBe('laptop/human');
 });
 
-test("under the example's server configuration, no node can speak as another or read its mail", async () => {
-  const world = newWorld();
-  const { cert, key } = await certificate(world);
-  const config = readFileSync(join(ROOT, 'examples/nats/nats-server.conf'), 'utf8');
-  const server = new NatsServer(own, await freePort(), config, { LAPTOP_PASSWORD: 'one', BUILD_PASSWORD: 'two' });
-  writeFileSync(join(server.dir, 'nats.crt'), cert);
-  writeFileSync(join(server.dir, 'nats.key'), key);
-  await server.start();
-  const as = (password) => ({
-    ca_file: join(server.dir, 'nats.crt'),
-    password_file: world.file(password, `${password}\n`),
-  });
-  const [laptop, build] = [await newNode('laptop', server, as('one')), await newNode('build', server, as('two'))];
-  await agentOf(build, 'far', () => 'far');
-  await laptop.agent('build/far');
-  expect((await laptop.ask('far', 'hi')).reply).toBe('far');
+test.each(SERVERS)(
+  "under the example's configuration of $program, no node can speak as another or read its mail",
+  async (kind) => {
+    const world = newWorld();
+    const { cert, key } = await certificate(world);
+    const config = readFileSync(join(ROOT, 'examples/nats/nats-server.conf'), 'utf8');
+    const server = new NatsServer(
+      own,
+      await freePort(),
+      config,
+      { LAPTOP_PASSWORD: 'one', BUILD_PASSWORD: 'two' },
+      kind,
+    );
+    writeFileSync(join(server.dir, 'nats.crt'), cert);
+    writeFileSync(join(server.dir, 'nats.key'), key);
+    await server.start();
+    const as = (password) => ({
+      ca_file: join(server.dir, 'nats.crt'),
+      password_file: world.file(password, `${password}\n`),
+    });
+    const [laptop, build] = [await newNode('laptop', server, as('one')), await newNode('build', server, as('two'))];
+    await agentOf(build, 'far', () => 'far');
+    await laptop.agent('build/far');
+    expect((await laptop.ask('far', 'hi')).reply).toBe('far');
 
-  expect(await refusal(server.url)).toContain('Check nats.ca_file');
-  const impostor = configure(newWorld(), 'other', server, { ...as('two'), user: 'build' });
-  expect((await impostor.run(['hub', 'start'])).stderr).toContain(
-    'does not let these credentials act as the node "other"',
-  );
+    expect(await refusal(server.url)).toContain('Check nats.ca_file');
+    const impostor = configure(newWorld(), 'other', server, { ...as('two'), user: 'build' });
+    expect((await impostor.run(['hub', 'start'])).stderr).toContain(
+      'does not let these credentials act as the node "other"',
+    );
 
-  const tls = { ca: cert, host: '127.0.0.1' };
-  const nats = await connect({ servers: server.url, user: 'build', pass: 'two', inboxPrefix: '_INBOX_build', tls });
-  own(() => nats.close());
-  const { consumers, streams } = await jetstreamManager(nats);
-  const attempts = [
-    () => jetstream(nats).publish('synapse.mail.laptop.build', '[]'),
-    () => jetstream(nats).publish('synapse.node.laptop', 'mine'),
-    () => nats.request('synapse.live.laptop'),
-    () => nats.request('$JS.API.CONSUMER.MSG.NEXT.SYNAPSE_MAIL.laptop'),
-    () =>
-      consumers.add('SYNAPSE_MAIL', {
-        durable_name: 'build',
-        filter_subject: 'synapse.mail.*.laptop',
-        ack_policy: 'explicit',
-      }),
-    () => streams.getMessage('SYNAPSE_MAIL', { seq: 1 }),
-    () => streams.purge('SYNAPSE_MAIL'),
-  ];
-  for (const attempt of attempts) await expect(attempt()).rejects.toThrow(/Permissions Violation/);
+    const tls = { ca: cert, host: '127.0.0.1' };
+    const nats = await connect({ servers: server.url, user: 'build', pass: 'two', inboxPrefix: '_INBOX_build', tls });
+    own(() => nats.close());
+    const { consumers, streams } = await jetstreamManager(nats);
+    const attempts = [
+      () => jetstream(nats).publish('synapse.mail.laptop.build', '[]'),
+      () => jetstream(nats).publish('synapse.node.laptop', 'mine'),
+      () => nats.request('synapse.live.laptop'),
+      () => nats.request('$JS.API.CONSUMER.MSG.NEXT.SYNAPSE_MAIL.laptop'),
+      () =>
+        consumers.add('SYNAPSE_MAIL', {
+          durable_name: 'build',
+          filter_subject: 'synapse.mail.*.laptop',
+          ack_policy: 'explicit',
+        }),
+      () => nats.request('$JS.ACK.SYNAPSE_MAIL.laptop.1.1.1.1.0'),
+      () => nats.request('$JS.ACK._.Ab3dEf9h.SYNAPSE_MAIL.laptop.1.1.1.1.0'),
+      () => consumers.delete('SYNAPSE_MAIL', 'laptop'),
+      () => streams.getMessage('SYNAPSE_MAIL', { seq: 1 }),
+      () => streams.purge('SYNAPSE_MAIL'),
+    ];
+    for (const attempt of attempts) await expect(attempt()).rejects.toThrow(/Permissions Violation/);
+    expect(await consumers.delete('SYNAPSE_MAIL', 'build')).toBe(true);
+  },
+);
+
+test('a server that refuses acknowledgements is named as the fault', async () => {
+  const users =
+    '[{ user: laptop, password: one }, { user: build, password: two, permissions { publish { deny: "$JS.ACK.>" } } }]';
+  const { url } = await startNats(own, `jetstream { store_dir: "." }\nauthorization { users: ${users} }`);
+  await newNode('laptop', { url: url.replace('//', '//laptop:one@') });
+  const build = await newNode('build', { url: url.replace('//', '//build:two@') });
+  await nodeStatus(build, ({ fault }) => fault);
+  expect((await build.run(['hub', 'status'])).stdout).toContain('refuses its acknowledgement');
 });
 
 test('a hub on its own loads nothing of NATS', () => {

@@ -8,15 +8,21 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { freePort } from '../support/ports.mjs';
 
+/** The machine's own server, and the newest one with the subjects for acknowledgements that will be the default. */
+export const SERVERS = [
+  { program: 'nats-server', settings: '' },
+  { program: 'nats-server-newest', settings: 'feature_flags { js_ack_fc_v2: true }' },
+];
+
 export class NatsServer {
   dir = mkdtempSync(join(tmpdir(), 'synapse-nats-'));
   log = '';
   #child;
 
   /** `config` is the server's configuration file, without its address. */
-  constructor(own, port, config, env = {}) {
-    Object.assign(this, { port, env, url: `nats://127.0.0.1:${port}` });
-    writeFileSync(join(this.dir, 'nats.conf'), config);
+  constructor(own, port, config, env = {}, { program, settings } = SERVERS[0]) {
+    Object.assign(this, { port, env, program, url: `nats://127.0.0.1:${port}` });
+    writeFileSync(join(this.dir, 'nats.conf'), `${config}\n${settings}`);
     own(async () => {
       await this.kill();
       rmSync(this.dir, { recursive: true, force: true });
@@ -27,7 +33,7 @@ export class NatsServer {
     const env = { PATH: `${process.env.PATH}:/usr/sbin`, ...this.env };
     const args = ['-c', 'nats.conf', '-a', '127.0.0.1', '-p', String(this.port)];
     this.log = '';
-    this.#child = spawn('nats-server', args, { cwd: this.dir, env, stdio: ['ignore', 'ignore', 'pipe'] });
+    this.#child = spawn(this.program, args, { cwd: this.dir, env, stdio: ['ignore', 'ignore', 'pipe'] });
     this.#child.stderr.setEncoding('utf8').on('data', (chunk) => (this.log += chunk));
     await this.logged(/Server is ready/);
     return this;
@@ -47,8 +53,8 @@ export class NatsServer {
   }
 }
 
-export async function startNats(own, config = 'jetstream { store_dir: "." }') {
-  return new NatsServer(own, await freePort(), config).start();
+export async function startNats(own, config = 'jetstream { store_dir: "." }', kind = SERVERS[0]) {
+  return new NatsServer(own, await freePort(), config, {}, kind).start();
 }
 
 export async function startCluster(own) {
