@@ -5,6 +5,9 @@ import { writeShim } from '../drivers/shim.js';
 import { withoutParentMarks } from './parent-marks.js';
 import { canRun, type HostSpec } from './spec.js';
 
+// Worked out once, as the parent may be gone by a restart.
+let inherited: NodeJS.ProcessEnv | undefined;
+
 /** The environment of the command that started the agent, the profile's, and what lets the agent speak as itself. */
 export function agentEnvironment(
   spec: HostSpec,
@@ -12,8 +15,9 @@ export function agentEnvironment(
   runDir: string,
   hasTerminal: boolean,
 ): Record<string, string> {
+  inherited ??= withoutParentMarks(process.env);
   const env = {
-    ...withoutParentMarks(process.env),
+    ...inherited,
     ...spec.profile.env,
     SYNAPSE_HOME: spec.home,
     [AGENT_VARIABLE]: credential,

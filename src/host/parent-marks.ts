@@ -1,5 +1,6 @@
 // A coding CLI marks the environment of the commands that it runs. An agent that such a command starts is a session of
 // its own: with the marks, Claude Code would save no transcript, and Gemini CLI's hooks would stay silent.
+import { usersHomeBehind } from '../drivers/gemini/home-paths.js';
 
 interface Parent {
   /** Set only by the CLI. The user's settings for it, such as CLAUDE_CODE_USE_BEDROCK, must stay. */
@@ -32,5 +33,8 @@ export function withoutParentMarks(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     parents.some(({ marks, unattended: { [name]: set } }) => {
       return marks.test(name) || (set instanceof RegExp ? set.test(value) : set === value);
     });
-  return Object.fromEntries(Object.entries(env).filter(([name, value]) => !isParents(name, value)));
+  const own = Object.fromEntries(Object.entries(env).filter(([name, value]) => !isParents(name, value)));
+  // The home of a parent's run ends with that run.
+  if (own.GEMINI_CLI_HOME) own.GEMINI_CLI_HOME = usersHomeBehind(own.GEMINI_CLI_HOME);
+  return own;
 }

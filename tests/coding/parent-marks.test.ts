@@ -1,5 +1,5 @@
 // An agent that is started by a command of a coding CLI.
-import { readFileSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { cliEnvironment } from '../lab/cli.mjs';
@@ -8,6 +8,7 @@ import { openTeam, type Team } from './team.js';
 
 const UNASKED = { claude: ['--allowedTools', 'Bash'], gemini: ['--yolo'] };
 const OF_A_CLI = /^(?:CLAUDE|CODEX|GEMINI|OPENCODE|(?:AI_)?AGENT$|NO_COLOR$)/;
+const USERS_FILES = ['GEMINI_CLI_HOME', 'GEMINI_CLI_TRUSTED_FOLDERS_PATH'];
 
 let team: Team;
 beforeAll(async () => {
@@ -24,18 +25,20 @@ function variablesIn(file: string): Record<string, string> {
 test.each(CLIS)('it has the settings of %s, and none of its marks', async (cli) => {
   const parent = await team.seat(cli, { args: UNASKED[cli] });
   await parent.ask(team.script.cue({ shell: 'env > inherited' }));
-  await team.run('stop', cli);
   const inherited = variablesIn(join(parent.workdir, 'inherited'));
-  // These are no marks: they lead another Gemini CLI to the user's own files.
-  for (const name of ['GEMINI_CLI_HOME', 'GEMINI_CLI_TRUSTED_FOLDERS_PATH']) delete inherited[name];
   const place = { home: parent.home, workdir: parent.workdir, modelUrl: team.script.url };
-  const settings = Object.keys(inherited).filter((name) => name in cliEnvironment(cli, place));
+  const settings = Object.keys(inherited).filter(
+    (name) => name in cliEnvironment(cli, place) || USERS_FILES.includes(name),
+  );
   expect(Object.keys(inherited).length).toBeGreaterThan(settings.length);
 
   const name = `child-of-${cli}`;
   await team.world.start('shell', ['--name', name], { env: { ...team.world.env, ...inherited } });
+  await team.run('stop', cli);
   await team.world.ask(name, `env > ${name}`);
-  expect(Object.keys(variablesIn(join(team.world.work, name))).sort()).toEqual(settings.sort());
+  const own = variablesIn(join(team.world.work, name));
+  expect(Object.keys(own).sort()).toEqual(settings.sort());
+  if (cli === 'gemini') expect(own.GEMINI_CLI_HOME).toBe(realpathSync(parent.home));
 });
 
 test('a Claude that was started by a Claude resumes its conversation', async () => {

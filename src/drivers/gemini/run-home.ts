@@ -1,14 +1,32 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  cpSync,
+  existsSync,
+  type FSWatcher,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  symlinkSync,
+  watch,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { CONVERSATIONS, OUR_POLICY, POLICIES, SETTINGS } from './home-paths.js';
+import { withChanges } from './saved-settings.js';
 
-const SETTINGS = '.gemini';
+const SETTINGS_FILE = join(SETTINGS, 'settings.json');
 const EXTENSIONS = join(SETTINGS, 'extensions');
-const POLICIES = join(SETTINGS, 'policies');
 const OUR_EXTENSION = join(EXTENSIONS, 'synapse');
-const OUR_POLICY = join(POLICIES, 'synapse-run.toml');
 /** The folders that are our own, so that we can add to them. All else is a link. */
 const REBUILT = ['', SETTINGS, EXTENSIONS, POLICIES];
 const HALF_WRITTEN = /\.(?:tmp|lock)\b/;
+// Long enough for a save, or for the removal of the whole run, to be over.
+const SETTLE_MS = 100;
 
 /**
  * Gemini CLI has no flag that adds hooks for one run. So the run gets a home of its own, made of links to the user's,
@@ -21,6 +39,11 @@ export class RunHome {
   /** Variables that send the CLI to the user's own files, unless the user has set them. */
   readonly defaults: Record<string, string>;
   readonly #real: string;
+  readonly #linked = new Set<string>();
+  readonly #watcher: FSWatcher | undefined;
+  /** The settings as the CLI has them in memory: as it read them, or last saved them. */
+  #known: string;
+  #settling: NodeJS.Timeout | undefined;
 
   constructor(real: string, path: string) {
     this.#real = real;
@@ -29,35 +52,105 @@ export class RunHome {
     this.policy = join(path, OUR_POLICY);
     this.defaults = { GEMINI_CLI_TRUSTED_FOLDERS_PATH: join(real, SETTINGS, 'trustedFolders.json') };
     // Conversations are kept here, and must outlive the run.
-    mkdirSync(join(real, SETTINGS, 'tmp'), { recursive: true });
+    mkdirSync(join(real, CONVERSATIONS), { recursive: true });
     for (const folder of REBUILT) mkdirSync(join(path, folder), { recursive: true, mode: 0o700 });
     for (const entry of entriesOf(real)) {
       const [from, to] = [join(real, entry), join(path, entry)];
       // The policy loader passes over links, which would drop the user's rules.
       if (entry.startsWith(POLICIES) && existsSync(from))
         cpSync(from, to, { recursive: true, dereference: true, preserveTimestamps: true });
-      else symlinkSync(from, to);
+      else this.#link(entry);
     }
+    this.#known = textOf(join(real, SETTINGS_FILE));
+    this.#watcher = watchFolder(join(path, SETTINGS), () => {
+      clearTimeout(this.#settling);
+      this.#settling = setTimeout(() => this.keepChanges(isState), SETTLE_MS).unref();
+    });
   }
 
   /**
-   * Copies what the CLI has saved, such as a sign-in, to where it would be without Synapse. A new file lands in our
+   * Does in the user's home what the CLI has done in this one, such as a sign-in or a sign-out. A new file lands in our
    * folder, and so does one that is saved by renaming, which replaces its link.
    */
-  keepChanges(): void {
-    for (const entry of entriesOf(this.path)) {
-      const [from, to] = [join(this.path, entry), join(this.#real, entry)];
+  keepChanges(only: (entry: string) => boolean = () => true): void {
+    // Links that went with the run's folder say nothing of the user's files.
+    if (!existsSync(this.policy) || !existsSync(this.extension)) return;
+    for (const entry of new Set([...entriesOf(this.path), ...this.#linked])) {
       try {
-        const saved = lstatSync(from);
-        if (saved.isSymbolicLink() || HALF_WRITTEN.test(entry)) continue;
-        // Copies keep their time only to the millisecond.
-        const newer = saved.mtimeMs > (statSync(to, { throwIfNoEntry: false })?.mtimeMs ?? 0) + 1;
-        if (newer) cpSync(from, to, { recursive: true, preserveTimestamps: true });
+        if (only(entry) && !HALF_WRITTEN.test(entry)) this.#keep(entry);
       } catch {
-        // A read-only home would have refused the CLI too.
+        // A read-only home would have refused the CLI too. A file that is not whole yet is tried again.
       }
     }
   }
+
+  close(): void {
+    this.#watcher?.close();
+    clearTimeout(this.#settling);
+    this.keepChanges();
+  }
+
+  #keep(entry: string): void {
+    const [from, to] = [join(this.path, entry), join(this.#real, entry)];
+    const saved = lstatSync(from, { throwIfNoEntry: false });
+    if (!saved) {
+      if (this.#linked.delete(entry) && isState(entry)) rmSync(to, { force: true });
+    } else if (isState(entry) && saved.isFile()) this.#handBack(entry, saved);
+    else if (!saved.isSymbolicLink() && isNewer(saved, to))
+      cpSync(from, to, { recursive: true, preserveTimestamps: true });
+  }
+
+  /** Saves a file in the user's home, and links to it again, so that the CLI sees what others write there. */
+  #handBack(entry: string, saved: Stats): void {
+    const [from, to] = [join(this.path, entry), join(this.#real, entry)];
+    const text = readFileSync(from, 'utf8');
+    if (text === '') return; // It is being written.
+    if (entry === SETTINGS_FILE) {
+      replace(to, withChanges(textOf(to), this.#known, text), saved);
+      this.#known = text;
+    } else if (isNewer(saved, to)) replace(to, text, saved);
+    const now = lstatSync(from);
+    if (now.ino === saved.ino && now.mtimeMs === saved.mtimeMs) this.#link(entry);
+  }
+
+  /** By renaming, so that the CLI never finds the file missing. */
+  #link(entry: string): void {
+    const draft = join(this.path, SETTINGS, 'synapse-link.tmp');
+    symlinkSync(join(this.#real, entry), draft);
+    renameSync(draft, join(this.path, entry));
+    this.#linked.add(entry);
+  }
+}
+
+/** Settings, credentials and the like, which other runs of the CLI share. */
+function isState(entry: string): boolean {
+  return dirname(entry) === SETTINGS && entry.endsWith('.json');
+}
+
+/** Undefined when the system has no watch to spare. Changes are then kept when a session starts or ends. */
+function watchFolder(folder: string, changed: () => void): FSWatcher | undefined {
+  try {
+    return watch(folder, { persistent: false }, changed).on('error', () => {});
+  } catch {
+    return undefined;
+  }
+}
+
+// Copies keep their time only to the millisecond.
+function isNewer(saved: Stats, than: string): boolean {
+  return saved.mtimeMs > (statSync(than, { throwIfNoEntry: false })?.mtimeMs ?? 0) + 1;
+}
+
+function textOf(file: string): string {
+  return existsSync(file) ? readFileSync(file, 'utf8') : '';
+}
+
+/** The user's file may be a link into their dotfiles, and stays one. */
+function replace(file: string, text: string, saved: Stats): void {
+  const [target, { mode }] = existsSync(file) ? [realpathSync(file), statSync(file)] : [file, saved];
+  const draft = `${target}.${process.pid}.tmp`;
+  writeFileSync(draft, text, { mode });
+  renameSync(draft, target);
 }
 
 /** The user's entries in the rebuilt folders, as relative paths. */
