@@ -2,8 +2,8 @@
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 
 const FAULTS: Record<number, Fault> = { 5: 'locked', 6: 'locked', 11: 'corrupt', 26: 'corrupt' };
-/** A quoted string is matched too, so that a `?` or `@` in it is passed over. */
-const PARAMETER = /'[^']*'|\?|@\w+/g;
+/** Quoted strings and comments are matched too, so that a `?` or `@` in them is passed over. */
+const PARAMETER = /'[^']*'|--.*|\?|@\w+/g;
 
 type Fault = 'locked' | 'corrupt' | 'other';
 
@@ -21,7 +21,7 @@ export class Connection {
   /** `timeout` is how many milliseconds to wait for another process's lock. */
   constructor(file: string, options: { timeout: number; readOnly?: boolean }) {
     this.file = file;
-    this.#db = new DatabaseSync(file, { ...options, allowUnknownNamedParameters: true });
+    this.#db = new DatabaseSync(file, { ...options, returnArrays: true });
   }
 
   get inTransaction(): boolean {
@@ -41,52 +41,67 @@ export class Connection {
   }
 }
 
-/** Takes values for its `?`s, alone or in arrays, or else one object for its `@name`s. */
+/**
+ * Takes values for its `?`s, alone or in arrays, or else one object for its `@name`s. The binding is slow with names,
+ * both of parameters and of columns, so it is given only positions and gives back only arrays.
+ */
 export class Statement<Row> {
   readonly #db: DatabaseSyncInstance;
   readonly #sql: string;
+  readonly #names: string[] = [];
   readonly #prepared: StatementSyncInstance;
-  #shape: 'object' | 'array' | 'first column' = 'object';
+  #shape: ((columns: unknown[]) => unknown) | undefined;
 
   constructor(db: DatabaseSyncInstance, sql: string) {
     this.#db = db;
-    this.#sql = sql;
-    this.#prepared = db.prepare(sql);
+    this.#sql = sql.replace(PARAMETER, (word) =>
+      word.startsWith('@') && this.#names.push(word.slice(1)) ? '?' : word,
+    );
+    this.#prepared = db.prepare(this.#sql);
   }
 
   /** From now on, a row is its first column. */
   pluck(): this {
-    this.raw().#shape = 'first column';
+    this.#shape = firstColumn;
     return this;
   }
 
   /** From now on, a row is an array. */
   raw(): this {
-    if (this.#shape === 'object') this.#prepared.setReturnArrays(true);
-    this.#shape = 'array';
+    this.#shape = allColumns;
     return this;
   }
 
   run(...given: unknown[]): { changes: number; lastInsertRowid: number } {
-    const values = flatten(given);
+    const values = this.#valuesIn(given);
     return this.#for(values).run(...values) as { changes: number; lastInsertRowid: number };
   }
 
   get(...given: unknown[]): Row | undefined {
-    const values = flatten(given);
-    const row = this.#for(values).get(...values);
-    return this.#shape === 'first column' ? row?.[0] : row;
+    const values = this.#valuesIn(given);
+    const columns = this.#for(values).get(...values);
+    return columns && this.#rowOf(columns);
   }
 
   all(...given: unknown[]): Row[] {
-    const values = flatten(given);
+    const values = this.#valuesIn(given);
     const rows = this.#for(values).all(...values);
-    return this.#shape === 'first column' ? rows.map((row) => row[0]) : rows;
+    return rows.map((columns) => this.#rowOf(columns));
   }
 
   *iterate(...given: unknown[]): IterableIterator<Row> {
-    const values = flatten(given);
-    for (const row of this.#for(values).iterate(...values)) yield this.#shape === 'first column' ? row[0] : row;
+    const values = this.#valuesIn(given);
+    for (const columns of this.#for(values).iterate(...values)) yield this.#rowOf(columns);
+  }
+
+  #valuesIn(given: unknown[]): unknown[] {
+    const [first] = given;
+    return isNamed(first) ? this.#names.map((name) => first[name]) : flatten(given);
+  }
+
+  #rowOf(columns: unknown[]): Row {
+    this.#shape ??= objectMaker(this.#prepared.columns().map(({ name }) => name));
+    return this.#shape(columns) as Row;
   }
 
   /**
@@ -94,23 +109,23 @@ export class Statement<Row> {
    * with its bytes, for a statement that makes them text again.
    */
   #for(values: unknown[]): StatementSyncInstance {
-    const named = isNamed(values[0]) ? values[0] : undefined;
-    if (!(named ? Object.values(named) : values).some(hasNul)) return this.#prepared;
-
-    const bound: Record<string, unknown> = { ...(named ?? values) };
+    if (!values.some(hasNul)) return this.#prepared;
     let position = 0;
-    const statement = this.#db.prepare(
-      this.#sql.replace(PARAMETER, (word) =>
-        !word.startsWith("'") && hasNul(bound[word === '?' ? position++ : word.slice(1)])
-          ? `CAST(${word} AS TEXT)`
-          : word,
-      ),
+    const sql = this.#sql.replace(PARAMETER, (word) =>
+      word === '?' && hasNul(values[position++]) ? 'CAST(? AS TEXT)' : word,
     );
-    statement.setReturnArrays(this.#shape !== 'object');
-    for (const [key, value] of Object.entries(bound)) if (hasNul(value)) bound[key] = Buffer.from(value);
-    Object.assign(values, named ? [bound] : bound);
-    return statement;
+    for (const [index, value] of values.entries()) if (hasNul(value)) values[index] = Buffer.from(value);
+    return this.#db.prepare(sql);
   }
+}
+
+const firstColumn = (columns: unknown[]): unknown => columns[0];
+const allColumns = (columns: unknown[]): unknown => columns;
+
+/** Compiles an object literal. An object that gains its keys one by one becomes a slow dictionary. */
+function objectMaker(names: string[]): (columns: unknown[]) => unknown {
+  const fields = names.map((name, index) => `${JSON.stringify(name)}: columns[${index}]`);
+  return new Function('columns', `return { ${fields.join(', ')} };`) as (columns: unknown[]) => unknown;
 }
 
 /** Spelled out, because `flat` and `concat` take as long as a small insert. */
@@ -124,7 +139,7 @@ function flatten(given: unknown[]): unknown[] {
 }
 
 function isNamed(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !ArrayBuffer.isView(value);
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
 }
 
 function hasNul(value: unknown): value is string {
