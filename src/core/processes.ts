@@ -14,16 +14,32 @@ export function isAlive(pid: number): boolean {
   return process.platform === 'linux' ? procStat(pid) !== undefined : signal(pid, 0);
 }
 
+export interface ProcStat {
+  parent: number;
+  session: string;
+  group: number;
+  foreground: number;
+  /** The device number of its terminal. */
+  device: number;
+  /** When it started, in hundredths of a second since the machine did. */
+  ticks: number;
+}
+
 /** What Linux tells about a live process. */
-export function procStat(
-  pid: number,
-): { parent: number; session: string; group: number; foreground: number } | undefined {
+export function procStat(pid: number): ProcStat | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    const [state, parent, group, session = '', , foreground] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return state === 'Z'
-      ? undefined
-      : { parent: Number(parent), session, group: Number(group), foreground: Number(foreground) };
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const [state, parent, group, session = '', device, foreground] = fields;
+    if (state === 'Z') return undefined;
+    return {
+      parent: Number(parent),
+      session,
+      group: Number(group),
+      foreground: Number(foreground),
+      device: Number(device),
+      ticks: Number(fields[19]),
+    };
   } catch {
     return undefined;
   }

@@ -70,6 +70,11 @@ export function isProfilePath(word: string): boolean {
   return /\/|\.ya?ml$/i.test(word);
 }
 
+/** Its prompt never leaves the screen, so the cursor says nothing. */
+export function isFullScreen({ busy_regex, draft_regex }: Profile): boolean {
+  return busy_regex !== null || draft_regex !== null;
+}
+
 /** Its program reads messages as shell commands. */
 export function isForShell({ one_line }: Profile): boolean {
   return one_line?.includes('{shell}') ?? false;

@@ -1,3 +1,4 @@
+import { isReport } from '../terminal/keyboard.js';
 import { DEFAULT_SIZE } from '../terminal/person-terminal.js';
 import type { Size } from '../terminal/screen.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -22,6 +23,7 @@ export class Display {
     this.terminal = terminal;
     this.#resizeProgram = resizeProgram;
     terminal.watched = this.#viewers.size > 0;
+    terminal.showToViewers = (bytes) => this.#write(bytes);
     for (const bytes of this.#early.splice(0)) this.press(bytes);
   }
 
@@ -32,8 +34,9 @@ export class Display {
   }
 
   press(bytes: Buffer): void {
-    if (this.terminal) this.terminal.keyboard.press(bytes);
-    else this.#early.push(bytes);
+    if (!this.terminal) this.#early.push(bytes);
+    else if (isReport(bytes)) this.terminal.onReport(bytes);
+    else this.terminal.keyboard.press(bytes);
   }
 
   add(viewer: Viewer): void {

@@ -9,7 +9,7 @@ export async function adoptPane({ address, pid }: NonNullable<HostSpec['pane']>)
   return {
     async start(context, display, events) {
       display.connect(pane.terminal, () => {});
-      const driver = drivePane(context, pane.terminal, events);
+      const driver = drivePane(context, pane, events);
       events.started(pid);
       pane.mirror();
       return { driver, exited: pane.ended.then((how) => ({ status: 0, how })), end: () => pane.release() };

@@ -22,7 +22,7 @@ export function defaultProfile(name: string): Profile {
     busy_regex: null,
     dialog_regex: null,
     draft_regex: null,
-    settle_ms: 200,
+    settle_ms: 350,
     one_line: null,
     from_file: null,
     interrupt_key: 'ctrl-c',

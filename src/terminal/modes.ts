@@ -4,6 +4,11 @@ const CSI = '\x1b[';
 const ALTERNATE_SCREENS = [47, 1047, 1049];
 // Line wrap and the visible cursor. Every other private mode starts off.
 const ON_BY_DEFAULT = [7, 25];
+const TAB_STOP = 8;
+// The four slots for a character set, and the sets other than ASCII, such as line drawing.
+const CHARSET_SLOTS = '()*+-.';
+const CHARSETS = '04567=ACEHKQRYZ';
+const PLAIN_TEXT = `\x1b(B\x1b)B\x1b*B\x1b+B\x0f${CSI}4;20l`;
 
 type Params = (number | number[])[];
 
@@ -16,6 +21,9 @@ export class Modes {
   #otherKeys = 0;
   #cursorStyle = 0;
   #scrollRegion = false;
+  /** Characters may be drawn as others, or inserted. */
+  #oddText = false;
+  #oddTabs = false;
 
   constructor(xterm: Xterm) {
     this.#xterm = xterm;
@@ -34,6 +42,41 @@ export class Modes {
     this.#watch({ final: 'r' }, ([top = 0, bottom = 0]) => {
       this.#scrollRegion = top > 1 || (bottom > 0 && bottom < xterm.rows);
     });
+    this.#watch({ final: 'h' }, () => (this.#oddText = true));
+    for (const intermediates of CHARSET_SLOTS)
+      for (const final of CHARSETS) this.#watchEscape({ intermediates, final }, () => (this.#oddText = true));
+    this.#watch({ final: 'g' }, () => (this.#oddTabs = true));
+    this.#watchEscape({ final: 'H' }, () => (this.#oddTabs = true));
+    this.#watchEscape({ final: 'c' }, () => {
+      this.#changed.clear();
+      this.#scrollRegion = this.#oddText = this.#oddTabs = false;
+    });
+  }
+
+  /** The private modes that are not as a terminal starts. */
+  changed(): number[] {
+    return [...this.#changed];
+  }
+
+  /**
+   * Puts back all that decides how text is drawn, but for the private modes to be `kept`. Empty when nothing has
+   * changed. The caller draws it on this terminal too, and then places the cursor.
+   */
+  takeBack(kept: number[]): string {
+    const stops = `${CSI}${TAB_STOP}C\x1bH`.repeat((this.#xterm.cols - 1) / TAB_STOP);
+    return [
+      ...this.changed()
+        .filter((mode) => !kept.includes(mode))
+        .map(toDefault),
+      this.#scrollRegion ? `${CSI}r` : '',
+      this.#oddText ? PLAIN_TEXT : '',
+      this.#oddTabs ? `\r${CSI}3g${stops}` : '',
+    ].join('');
+  }
+
+  /** Call it once that has been drawn. */
+  takenBack(): void {
+    this.#oddText = this.#oddTabs = false;
   }
 
   /** Puts a terminal that saw the program's output back as it was. */
@@ -43,7 +86,8 @@ export class Modes {
     return [
       this.#scrollRegion ? `\x1b7${CSI}r\x1b8` : '',
       alternate ? pop(this.#kitty.alternate) : '',
-      ...[...this.#changed].map((mode) => `${CSI}?${mode}${ON_BY_DEFAULT.includes(mode) ? 'h' : 'l'}`),
+      ...this.changed().map(toDefault),
+      this.#oddText ? PLAIN_TEXT : '',
       pop(this.#kitty.normal),
       this.#otherKeys ? `${CSI}>4;0m` : '',
       this.#cursorStyle ? `${CSI}0 q` : '',
@@ -55,7 +99,7 @@ export class Modes {
   /** Brings a terminal that already shows the right screen into the program's modes. */
   redo(): string {
     return [
-      ...[...this.#changed]
+      ...this.changed()
         .filter((mode) => !ALTERNATE_SCREENS.includes(mode))
         .map((mode) => `${CSI}?${mode}${ON_BY_DEFAULT.includes(mode) ? 'l' : 'h'}`),
       ...this.#kitty[this.#xterm.buffer.active.type].map((flags) => `${CSI}>${flags}u`),
@@ -78,4 +122,15 @@ export class Modes {
       return false;
     });
   }
+
+  #watchEscape(id: { intermediates?: string; final: string }, see: () => void): void {
+    this.#xterm.parser.registerEscHandler(id, () => {
+      see();
+      return false;
+    });
+  }
+}
+
+function toDefault(mode: number): string {
+  return `${CSI}?${mode}${ON_BY_DEFAULT.includes(mode) ? 'h' : 'l'}`;
 }

@@ -10,6 +10,7 @@ export interface Size {
 // About 1 MB when full. Replies do not depend on it: a Transcript copies rows out before they are dropped.
 const SCROLLBACK_ROWS = 1000;
 const TAB = 9;
+const TAIL_BYTES = 1024;
 
 /** What a person would see: a headless terminal that is always up to date with the bytes it was fed. */
 export class Screen {
@@ -20,6 +21,7 @@ export class Screen {
   chunks = 0;
   /** The cells do not remember a tab. */
   lastChunkWithTab = -1;
+  #lastChunks: Uint8Array[] = [];
 
   constructor({ cols, rows }: Size) {
     this.xterm = new xterm.Terminal({
@@ -41,10 +43,31 @@ export class Screen {
 
   feed(bytes: Uint8Array): void {
     this.chunks++;
+    this.#lastChunks = [...this.#lastChunks.slice(-3), bytes];
     if (bytes.includes(TAB)) this.lastChunkWithTab = this.chunks;
     // xterm parses on a timer, except right after input. Empty input makes it parse now.
     this.xterm.input('', true);
     this.xterm.write(bytes);
+  }
+
+  /** The end of the output as it was written, whatever the terminal made of it. */
+  tail(): string {
+    return Buffer.concat(this.#lastChunks.map((chunk) => chunk.subarray(-TAIL_BYTES)))
+      .subarray(-TAIL_BYTES)
+      .toString();
+  }
+
+  /** Text stands to the right of the cursor, or below it. */
+  textAhead(): boolean {
+    const { cursorX, length } = this.xterm.buffer.active;
+    for (let y = this.cursorRow; y < length; y++)
+      if (
+        this.row(y)
+          ?.translateToString(true, y === this.cursorRow ? cursorX : 0)
+          .trim()
+      )
+        return true;
+    return false;
   }
 
   /** The visible rows, top to bottom. */

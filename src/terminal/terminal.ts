@@ -21,6 +21,10 @@ export class Terminal {
   readonly device: Device;
   /** True while a real terminal shows the program. It then answers the program's queries, and we must not. */
   watched = false;
+  /** Takes what a terminal sends by itself, such as the answer to a query. A driver may keep that from the program. */
+  onReport: (bytes: Buffer) => void = (bytes) => this.device.write(bytes);
+  /** Shows bytes of our own on the real terminals that watch. */
+  showToViewers: (bytes: Buffer) => void = () => {};
   readonly #listeners = new Set<() => void>();
 
   constructor(device: Device, size: Size) {
@@ -31,7 +35,7 @@ export class Terminal {
       () => this.changed(),
     );
     this.screen.xterm.onData((answer) => {
-      if (answer && !this.watched && !device.shared) device.write(answer);
+      if (answer && !this.watched && !device.shared) this.onReport(Buffer.from(answer));
     });
   }
 
@@ -40,6 +44,13 @@ export class Terminal {
     this.screen.feed(bytes);
     this.keyboard.sawOutput();
     this.changed();
+  }
+
+  /** Draws as if the program had. */
+  draw(text: string): void {
+    const bytes = Buffer.from(text);
+    this.showToViewers(bytes);
+    this.screen.feed(bytes);
   }
 
   /** Calls back after each chunk of output and when the keyboard starts or stops being in use. Keep it cheap. */

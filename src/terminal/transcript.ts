@@ -4,6 +4,8 @@ import type { Screen } from './screen.js';
 // Rows are copied out in batches, well before the scrollback would drop them.
 const BATCH_ROWS = 256;
 const TAB_STOP = 8;
+// Up, to an earlier line, to a place, and back to a saved place.
+const MOVES = 'AFHfdu';
 
 /** The text that a program prints from now on: unwrapped, and whole however far it scrolls. */
 export class Transcript {
@@ -18,32 +20,43 @@ export class Transcript {
   /** The first row that has not been copied. A marker moves with its row through scrolling and resizing. */
   #start: IMarker | undefined;
   #copied = '';
+  readonly #keepsErased: boolean;
+  /** The screen was cleared after all that is copied, so blank rows at its top are no output. */
+  #cleared = false;
 
-  /** Starts with the line of `firstRow`. Stops a little after `limit` characters. */
-  constructor(screen: Screen, limit: number, firstRow: number = screen.cursorRow) {
+  /**
+   * Starts with the line of `firstRow`. Stops a little after `limit` characters. Without `keepsErased`, a program that
+   * clears the screen is taken to draw the same again.
+   */
+  constructor(screen: Screen, limit: number, { firstRow = screen.cursorRow, keepsErased = false } = {}) {
+    const drawsOver = (): false => {
+      this.overdrawn = true;
+      return false;
+    };
     const { xterm } = screen;
     this.#screen = screen;
     this.#limit = limit;
+    this.#keepsErased = keepsErased;
     this.#firstChunk = screen.chunks;
     this.#mark(screen.lineStart(firstRow));
     this.#watchers = [
       xterm.onScroll(() => this.#scrolled()),
-      xterm.parser.registerCsiHandler({ final: 'J' }, ([mode]) => this.#erasing(mode === 2 || mode === 3)),
-      xterm.parser.registerCsiHandler({ final: 'K' }, () => this.#erasing(false)),
-      xterm.parser.registerCsiHandler({ final: 'A' }, () => {
-        this.overdrawn = true;
-        return false;
+      xterm.parser.registerCsiHandler({ final: 'J' }, ([mode]) => {
+        const { cursorX, cursorY } = xterm.buffer.active;
+        if (mode === 2 || (!mode && cursorX + cursorY === 0)) this.#clearing();
+        return this.#erasing(mode === 2 || mode === 3);
       }),
+      xterm.parser.registerEscHandler({ final: 'c' }, () => this.#clearing()),
+      xterm.parser.registerCsiHandler({ final: 'K' }, () => this.#erasing(false)),
+      ...[...MOVES].map((final) => xterm.parser.registerCsiHandler({ final }, drawsOver)),
+      ...[...'8M'].map((final) => xterm.parser.registerEscHandler({ final }, drawsOver)),
     ];
   }
 
   lines(): string[] {
     if (this.full) return this.#copied.slice(1).split('\n');
-    const screen = this.#screen;
-    const first = this.#firstRow();
-    let last = screen.xterm.buffer.active.length - 1;
-    while (last > screen.cursorRow && !screen.row(last)?.translateToString(true)) last--;
-    return (this.#copied + this.#read(first, last + 1)).replace(/^\n/, '').split('\n');
+    const end = this.#endOfText(this.#screen.cursorRow + 1);
+    return (this.#copied + this.#read(this.#firstRow(), end)).replace(/^\n/, '').split('\n');
   }
 
   dispose(): void {
@@ -54,6 +67,21 @@ export class Transcript {
   /** It has reached its limit, and the rest is dropped. */
   get full(): boolean {
     return this.#copied.length > this.#limit + 2;
+  }
+
+  /** The row after the last that has text, or `least`. */
+  #endOfText(least: number): number {
+    let end = this.#screen.xterm.buffer.active.length;
+    while (end > least && !this.#screen.row(end - 1)?.translateToString(true)) end--;
+    return end;
+  }
+
+  #clearing(): false {
+    if (!this.#keepsErased || this.#screen.xterm.buffer.active.type !== 'normal') return false;
+    this.#copyUpTo(this.#endOfText(0));
+    this.#start?.dispose();
+    this.repainted = this.overdrawn = this.#cleared = true;
+    return false;
   }
 
   #firstRow(): number {
@@ -99,7 +127,9 @@ export class Transcript {
   #copyUpTo(row: number): void {
     const first = this.#firstRow();
     if (row <= first) return;
-    this.#copied += this.#read(first, row);
+    const text = this.#read(first, row);
+    this.#copied += text;
+    this.#cleared &&= text === '';
     if (this.full) this.dispose();
     else this.#mark(row);
   }
@@ -114,7 +144,7 @@ export class Transcript {
       const text = row.translateToString(true);
       pieces.push(row.isWrapped ? '' : '\n', withTabs && text.includes(' ') ? restoreTabs(row) : text);
     }
-    return pieces.join('');
+    return this.#cleared ? pieces.join('').replace(/^\n*(?=\n[^\n]|$)/, '') : pieces.join('');
   }
 }
 

@@ -40,29 +40,18 @@ describe('the alternate screen', () => {
     expect(await world.ask('shell', 'echo plain')).toMatchObject({ reply: 'plain', warnings: [] });
   });
 
-  test('that stays on gives each command its own output, with the warning', async () => {
+  test('that a command leaves on is left before the next', async () => {
     const world = newWorld();
     await world.start('shell');
-    for (const [command, reply] of [
-      [`echo before; ${ENTER}; echo inside`, 'before\ninside'],
-      ['echo second', 'second'],
-      ['printf "\\033[H\\033[2J"; echo cleared', 'cleared'],
-      [`${LEAVE}; echo back`, 'back'],
-    ]) {
-      const task = await world.ask('shell', command);
-      expect([task.reply, codes(task)]).toEqual([reply, ['REPLY_CUT']]);
-    }
+    const task = await world.ask('shell', `echo before; ${ENTER}; echo inside`);
+    expect([task.reply, codes(task)]).toEqual(['before\ninside', ['REPLY_CUT']]);
+    expect(await world.ask('shell', 'echo second')).toMatchObject({ reply: 'second', warnings: [] });
   });
 
   test('is named too when the prompt is known by its look', async () => {
     const world = newWorld();
     await world.start(world.file('plain.yaml', "name: plain\ncommand: sh\nenv: { PS1: 'sh> ' }\nidle_regex: '^sh> $'"));
-    for (const [command, reply] of [
-      [`${ENTER}; echo inside`, 'inside'],
-      ['echo second', 'second'],
-    ]) {
-      const task = await world.ask('plain', command);
-      expect([task.reply, codes(task)]).toEqual([reply, ['REPLY_CUT']]);
-    }
+    const task = await world.ask('plain', `${ENTER}; echo inside`);
+    expect([task.reply, codes(task)]).toEqual(['inside', ['REPLY_CUT']]);
   });
 });

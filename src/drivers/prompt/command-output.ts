@@ -22,7 +22,7 @@ export class CommandOutput {
     this.#screen = screen;
     this.#firstRow = screen.cursorRow;
     this.usedAlternateScreen = this.#onAlternateScreen;
-    if (!this.#onAlternateScreen) this.#transcript = new Transcript(screen, limit);
+    if (!this.#onAlternateScreen) this.#transcript = new Transcript(screen, limit, { keepsErased: true });
     this.#watchers = [
       onScroll(() => this.#firstRow--),
       parser.registerCsiHandler({ prefix: '?', final: 'h' }, (modes) => {
@@ -34,7 +34,7 @@ export class CommandOutput {
         return false;
       }),
       buffer.onBufferChange(() => {
-        this.#transcript ??= new Transcript(screen, limit, normalRow);
+        this.#transcript ??= new Transcript(screen, limit, { firstRow: normalRow, keepsErased: true });
       }),
     ];
   }

@@ -25,7 +25,7 @@ export class FullScreenExchange implements Exchange {
     const bordered = reader.rules.showsBorders(this.#before);
     this.#record =
       type === 'normal'
-        ? new Transcript(screen, limit, baseY)
+        ? new Transcript(screen, limit, { firstRow: baseY })
         : new ScrolledRows(terminal, (rows) => reader.rules.abovePrompt(rows, bordered), limit);
   }
 

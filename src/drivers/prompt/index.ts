@@ -1,13 +1,12 @@
-import { randomBytes } from 'node:crypto';
 import type { Prepare } from '../terminal-driver.js';
+import { newMarkId } from './exit-status.js';
 import { MarkedDriver } from './marked-driver.js';
 
 /** Any program with a prompt: one that marks it, or one whose prompt is known by its look. */
 export const prepare: Prepare = async (context) => {
   const { profile, launch } = context;
   if (profile.prompt_marks && profile.idle_regex === null) {
-    // Marks of any other program, such as a shell behind ssh or a recording that is printed, lack this.
-    const mark = randomBytes(4).toString('hex');
+    const mark = newMarkId();
     return {
       launch: { ...launch, env: { ...launch.env, SYNAPSE_MARK: mark } },
       attach: (terminal, events) => new MarkedDriver(context, terminal, events, mark),

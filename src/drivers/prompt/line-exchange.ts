@@ -32,10 +32,13 @@ export class LineExchange implements Exchange {
     this.#input = input;
     this.#prompt = screen.cursorLine();
     this.#before = screen.rows();
-    this.#transcript = new Transcript(screen, limit);
+    this.#transcript = new Transcript(screen, limit, { keepsErased: true });
     const { buffer } = screen.xterm;
-    if (buffer.active.type === 'alternate') this.warning = ALTERNATE_SCREEN_WARNING;
-    this.#bufferWatcher = buffer.onBufferChange(() => (this.warning = ALTERNATE_SCREEN_WARNING));
+    const noteBuffer = (): void => {
+      if (buffer.active.type === 'alternate') this.warning = ALTERNATE_SCREEN_WARNING;
+    };
+    noteBuffer();
+    this.#bufferWatcher = buffer.onBufferChange(noteBuffer);
   }
 
   holdsOurText(): boolean {

@@ -1,22 +1,22 @@
 import type { DriverEvents } from '../../core/driver.js';
-import { taskError } from '../../core/task.js';
+import { taskWarning } from '../../core/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { KEYS } from '../../terminal/typing.js';
 import type { RunContext } from '../terminal-driver.js';
 import { CommandOutput } from './command-output.js';
+import { onMark, outcomeOf } from './exit-status.js';
+import { CLEAR_LINE } from './leftovers.js';
 import { PromptDriver } from './prompt-driver.js';
 import { asksOnLine } from './questions.js';
 import { ALTERNATE_SCREEN_WARNING, joinLines } from './reply.js';
-
-const INTERRUPTED = 130;
-const ABORT_EDITING = '\x07';
 
 /**
  * A program that marks its own cycle with OSC 133: `B` ends the prompt, `C` starts the output, and `D;status` ends
  * it. Nothing is guessed, so nothing waits for the screen to settle.
  */
 export class MarkedDriver extends PromptDriver {
-  #phase: 'starting' | 'prompt' | 'running' = 'starting';
+  /** `clearing` lasts until an empty line of ours has run. */
+  #phase: 'starting' | 'prompt' | 'clearing' | 'running' = 'starting';
   #promptLine = '';
   #escapesAtPrompt = 0;
   #inputs: string[] = [];
@@ -28,11 +28,7 @@ export class MarkedDriver extends PromptDriver {
 
   constructor(context: RunContext, terminal: Terminal, events: DriverEvents, mark: string) {
     super(context, terminal, events);
-    terminal.screen.xterm.parser.registerOscHandler(133, (data) => {
-      const [kind, status, ...rest] = data.split(';');
-      if ([status, ...rest].includes(`aid=${mark}`)) this.#marked(kind, Number(status));
-      return true;
-    });
+    onMark(terminal.screen, mark, (fields) => this.#marked(fields));
     this.#still = setTimeout(() => this.#lookForQuestion(), this.profile.settle_ms).unref();
     terminal.onChange(() => this.#changed());
   }
@@ -45,14 +41,22 @@ export class MarkedDriver extends PromptDriver {
   protected submit(inputs: string[]): void {
     this.#inputs = inputs;
     this.#replies = [];
-    if (this.terminal.keyboard.escapes === this.#escapesAtPrompt) {
+    const { leftovers, answers } = this;
+    const garbled = leftovers.found;
+    if (!garbled && !answers?.given && this.terminal.keyboard.escapes === this.#escapesAtPrompt) {
       this.#typeNext();
       return;
     }
-    // After Esc the text would be taken for editing keys. An empty line brings a fresh prompt, at which it is typed.
-    this.#phase = 'running';
-    this.#pastEcho = true;
-    this.terminal.keyboard.type(ABORT_EDITING + KEYS.enter);
+    // After Esc or an unread answer, the text would be taken for editing keys. An empty line brings a fresh prompt.
+    if (garbled) leftovers.remove('');
+    if (answers) answers.given = false;
+    this.#phase = 'clearing';
+    this.terminal.keyboard.type(CLEAR_LINE + KEYS.enter);
+  }
+
+  protected asked(): string | undefined {
+    const line = this.terminal.screen.cursorLine();
+    return this.#phase !== 'prompt' && asksOnLine(line) ? line.trim() : undefined;
   }
 
   protected replySoFar(): string {
@@ -62,6 +66,7 @@ export class MarkedDriver extends PromptDriver {
 
   #typeNext(): void {
     this.#phase = 'running';
+    this.leftovers.accept();
     this.#record(false);
     this.terminal.keyboard.type(this.keysFor(this.#inputs.shift() ?? '') + KEYS.enter);
   }
@@ -72,15 +77,22 @@ export class MarkedDriver extends PromptDriver {
     this.#pastEcho = pastEcho;
   }
 
-  #marked(kind: string | undefined, status: number): void {
-    if (kind === 'B') this.#prompted();
-    else if (kind === 'D') this.#done(status);
+  #marked([kind, detail = '', text = '']: string[]): void {
+    if (this.#phase === 'clearing') {
+      if (kind === 'D') this.#phase = 'running';
+    } else if (kind === 'B') this.#prompted();
+    else if (kind === 'D') this.#done(Number(detail));
+    else if (kind === 'W') this.#warned(detail, Buffer.from(text, 'base64').toString());
     else if (kind === 'C') {
       this.#phase = 'running';
       if (!this.turn || this.#pastEcho) return;
       this.#record(true);
       this.events.report({ kind: 'started', taskId: this.turn.taskId });
     }
+  }
+
+  #warned(code: string, text: string): void {
+    if (this.turn) this.events.report({ kind: 'warning', taskId: this.turn.taskId, warning: taskWarning(code, text) });
   }
 
   #prompted(): void {
@@ -92,7 +104,10 @@ export class MarkedDriver extends PromptDriver {
       this.#typeNext();
       return;
     }
-    if (this.#phase === 'starting') this.ownWords?.listen();
+    if (this.#phase === 'starting') {
+      this.leftovers.accept();
+      this.ownWords?.listen();
+    }
     const { screen, keyboard } = this.terminal;
     const typedAhead = this.#phase !== 'prompt' && this.touched;
     this.#phase = 'prompt';
@@ -113,14 +128,7 @@ export class MarkedDriver extends PromptDriver {
     this.#output = undefined;
     this.#replies = [reply];
     if (status === 0 && this.#inputs.length > 0 && !this.turn.canceled) return;
-
-    if (status === INTERRUPTED && this.touched) this.finish({ outcome: 'canceled', reply });
-    else if (Number.isNaN(status)) this.finish({ outcome: 'answered', reply });
-    else if (status === 0) this.finish({ outcome: 'succeeded', reply });
-    else {
-      const error = taskError('EXECUTION_FAILED', `It ended with exit status ${status}.`);
-      this.finish({ outcome: 'failed', reply, error: { ...error, data: { ...error.data, exit_code: status } } });
-    }
+    this.finish({ ...outcomeOf(status, this.touched), reply });
   }
 
   #changed(): void {
@@ -135,7 +143,8 @@ export class MarkedDriver extends PromptDriver {
   #lookForQuestion(): void {
     if (this.#phase === 'prompt') return;
     const line = this.terminal.screen.cursorLine();
-    if (asksOnLine(line)) this.see({ kind: 'dialog', text: line.trim() });
+    const text = this.asked();
+    if (text !== undefined) this.see({ kind: 'dialog', text });
     else if (this.sight.kind === 'dialog' && !line.trim().startsWith(this.sight.text)) this.see({ kind: 'busy' });
   }
 }

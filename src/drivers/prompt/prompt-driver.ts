@@ -2,16 +2,21 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Delivery, DriverEvents, Readiness, TurnEnd } from '../../core/driver.js';
 import { SynapseError } from '../../core/errors.js';
-import type { Profile } from '../../core/profile.js';
+import { isFullScreen, type Profile } from '../../core/profile.js';
 import { taskError, taskWarning } from '../../core/task.js';
 import { whyTooLong } from '../../terminal/line-mode.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { KEYS, pasted, plainText } from '../../terminal/typing.js';
 import { writePrivate } from '../coding/run-files.js';
 import type { AgentContext, TerminalDriver } from '../terminal-driver.js';
+import { Answers } from './answers.js';
+import { Asking } from './asking.js';
+import { CanceledCommand } from './canceled-command.js';
+import { Leftovers } from './leftovers.js';
 import { asOneLine } from './one-line.js';
 import { OwnWords } from './own-words.js';
 import { answerQuestion } from './questions.js';
+import { joinLines, squash } from './reply.js';
 
 /** What the screen shows. `text` is the prompt, or the question. */
 export type Sight = { kind: 'prompt' | 'dialog'; text: string } | { kind: 'starting' | 'draft' | 'busy' | 'unknown' };
@@ -20,12 +25,16 @@ export interface Turn {
   taskId: string;
   /** The count of the person's keys when it began. */
   presses: number;
+  startedAt: number;
   canceled: boolean;
+  /** It was canceled, and nothing has ended it. */
+  stuck?: boolean;
   question: string | null;
 }
 
 // A line editor takes a message key by key, and needs seconds for a megabyte.
 const LONGEST_TYPED = 16_384;
+const MOST_COMPARED = 32_768;
 
 const READINESS: Record<Sight['kind'], Readiness> = {
   starting: { status: 'starting', hold: 'its first prompt' },
@@ -36,6 +45,9 @@ const READINESS: Record<Sight['kind'], Readiness> = {
   unknown: { status: 'waiting', hold: 'a screen that is not its prompt' },
 };
 
+const ENDING: Readiness = { status: 'busy', hold: 'a canceled command to end' };
+const STUCK: Readiness = { status: 'waiting', hold: 'a canceled command that still runs' };
+
 /** What the two ways of reading a prompt have in common: readiness, the turn's reports, and the person. */
 export abstract class PromptDriver implements TerminalDriver {
   protected readonly profile: Profile;
@@ -43,12 +55,18 @@ export abstract class PromptDriver implements TerminalDriver {
   protected readonly events: DriverEvents;
   protected readonly replyLimit: number;
   protected readonly ownWords: OwnWords | undefined;
+  protected readonly leftovers: Leftovers;
+  /** A full-screen program reads all that its terminal sends. */
+  protected readonly answers: Answers | undefined;
   protected turn: Turn | undefined;
   protected sight: Sight = { kind: 'starting' };
   /** The latest prompt that was seen empty. */
   protected prompt = '';
   protected closed = false;
+  readonly #asking: Asking;
   readonly #messageFile: string;
+  #untried = true;
+  #answering = false;
   #messageInFile = false;
   #cleanAt = 0;
 
@@ -58,6 +76,10 @@ export abstract class PromptDriver implements TerminalDriver {
     this.events = events;
     this.replyLimit = replyBytes;
     this.#messageFile = join(runDir, 'message');
+    this.leftovers = new Leftovers(terminal);
+    this.#asking = new Asking(terminal.screen, !isFullScreen(profile));
+    const asker = { untried: () => this.#untried, sawKeys: () => this.sawKeys, atPrompt: () => this.atEmptyPrompt() };
+    if (!isFullScreen(profile)) this.answers = new Answers(terminal, asker);
     if (!profile.output_routing.enabled) return;
     const source = {
       prompt: () => this.prompt,
@@ -75,6 +97,8 @@ export abstract class PromptDriver implements TerminalDriver {
   protected abstract replySoFar(): string;
   /** Whether a message can be typed this instant. */
   protected abstract atEmptyPrompt(): boolean;
+  /** The question that the screen asks this instant. */
+  protected abstract asked(): string | undefined;
   /** Whether a line repeats what the person has put into an input box. */
   protected showsInput?(line: string): boolean;
   /** Whether the program may still change the lines that it has drawn. */
@@ -106,7 +130,9 @@ export abstract class PromptDriver implements TerminalDriver {
     this.ownWords?.flush(true);
     if (submit) {
       this.ownWords?.pause();
-      this.turn = { taskId, presses: keyboard.presses, canceled: false, question: null };
+      this.turn = { taskId, presses: keyboard.presses, startedAt: Date.now(), canceled: false, question: null };
+      this.#untried = false;
+      this.answers?.drop();
       this.see({ kind: 'busy' });
       this.submit(inputs);
     } else {
@@ -120,15 +146,25 @@ export abstract class PromptDriver implements TerminalDriver {
   interrupt(taskId: string | null): void {
     if (taskId === null ? this.turn || this.sight.kind !== 'busy' : this.turn?.taskId !== taskId) return;
     if (this.turn?.canceled) return;
-    if (this.turn) this.turn.canceled = true;
+    if (this.turn) this.#cancel(this.turn);
     this.terminal.keyboard.type(KEYS[this.profile.interrupt_key]);
     this.terminal.changed();
   }
 
-  async answer(allow: boolean): Promise<void> {
-    if (this.sight.kind !== 'dialog') throw new SynapseError('NO_PROMPT', 'The agent is not asking anything.');
-    await answerQuestion(this.terminal, this.sight.text, allow);
-    if (this.sight.kind === 'dialog') this.see({ kind: 'busy' });
+  async answer(allow: boolean, promptId?: string): Promise<void> {
+    const { sight } = this;
+    const { open } = this.#asking;
+    if (sight.kind !== 'dialog' || this.#answering)
+      throw new SynapseError('NO_PROMPT', 'The agent is not asking anything.');
+    if (!this.#asking.isOpen(this.asked()) || (promptId !== undefined && promptId !== open?.prompt?.id))
+      throw new SynapseError('NO_PROMPT', 'That prompt has gone, and another may be open.');
+    this.#answering = true;
+    try {
+      await answerQuestion(this.terminal, sight.text, allow);
+    } finally {
+      this.#answering = false;
+    }
+    if (this.#asking.open === open) this.see({ kind: 'busy' });
     this.terminal.changed();
   }
 
@@ -162,7 +198,8 @@ export abstract class PromptDriver implements TerminalDriver {
     const { keyboard } = this.terminal;
     if (this.closed) return;
     this.sight = sight;
-    const question = sight.kind === 'dialog' ? sight.text : null;
+    this.#asking.follow(sight.kind === 'dialog' ? sight.text : undefined, (asked) => this.#withLeadIn(asked));
+    const question = this.#asking.open?.text ?? null;
     if (this.turn && this.turn.question !== question) {
       this.turn.question = question;
       this.events.report({ kind: 'question', taskId: this.turn.taskId, question });
@@ -174,7 +211,9 @@ export abstract class PromptDriver implements TerminalDriver {
       this.prompt = sight.text;
       this.#cleanAt = keyboard.presses;
     }
-    this.events.readiness(READINESS[typing ? 'draft' : sight.kind]);
+    if (sight.kind === 'dialog') this.events.readiness({ ...READINESS.dialog, prompt: this.#asking.open?.prompt });
+    else if (this.turn?.canceled) this.events.readiness(this.turn.stuck ? STUCK : ENDING);
+    else this.events.readiness(READINESS[typing ? 'draft' : sight.kind]);
   }
 
   protected finish(end: Omit<TurnEnd, 'kind' | 'taskId'>): void {
@@ -198,6 +237,33 @@ export abstract class PromptDriver implements TerminalDriver {
       ...(turn.canceled && { outcome: 'canceled', error: undefined }),
     });
     this.ownWords?.listen();
+  }
+
+  #cancel(turn: Turn): void {
+    const { keyboard, device } = this.terminal;
+    const open = (): boolean => this.turn === turn;
+    turn.canceled = true;
+    new CanceledCommand(device, {
+      startedAt: turn.startedAt,
+      open,
+      // The person may have taken over, in an editor that it opened. A chat program's helpers outlive its turns.
+      mayEnd: () => !this.closed && (open() ? keyboard.presses === turn.presses : this.profile.executes),
+      stuck: () => {
+        turn.stuck = true;
+        this.see(this.sight);
+      },
+    });
+    this.see(this.sight);
+  }
+
+  /** "Go on? [y/n]" says little without what the program printed before it. */
+  #withLeadIn(question: string): string {
+    if (isFullScreen(this.profile)) return question;
+    const rows = this.terminal.screen.rows();
+    const lastInput = rows.findLastIndex((row) => this.prompt !== '' && row.startsWith(this.prompt));
+    const printed = (this.turn ? this.replySoFar() : joinLines(rows.slice(Math.max(0, lastInput)))).trimEnd();
+    // The reply may have reached its limit.
+    return squash(printed.slice(-MOST_COMPARED)).includes(squash(question)) ? printed : joinLines([printed, question]);
   }
 
   #putInFile(text: string): boolean {

@@ -29,13 +29,25 @@ export function showsMenu(rows: string[]): boolean {
   );
 }
 
+/** `approve` and `deny` can answer it. */
+export function takesYesOrNo(question: string): boolean {
+  const { asking, allowKey } = readQuestion(question);
+  return asking !== undefined || allowKey !== undefined;
+}
+
+function readQuestion(question: string): { asking: string | undefined; allowKey: string | undefined } {
+  const rows = question.split('\n').map((line) => line.replace(/[\s│]+$/, '').slice(-TAIL_CHARS));
+  return {
+    asking: rows.findLast((line) => YES_OR_NO.test(line)),
+    allowKey: readDialog({ rows, cursor: NO_CURSOR, dimAtCursor: false })?.allowKey,
+  };
+}
+
 /** Answers a yes-or-no question as it spells the words, or a numbered menu that has a plain yes. */
 export async function answerQuestion(terminal: Terminal, question: string, allow: boolean): Promise<void> {
   const { screen, keyboard } = terminal;
-  const lines = question.split('\n').map((line) => line.replace(/[\s│]+$/, '').slice(-TAIL_CHARS));
-  const asking = lines.findLast((line) => YES_OR_NO.test(line));
+  const { asking, allowKey } = readQuestion(question);
   if (asking === undefined) {
-    const allowKey = readDialog({ rows: lines, cursor: NO_CURSOR, dimAtCursor: false })?.allowKey;
     if (!allowKey) throw new SynapseError('NO_PROMPT', 'That is no yes-or-no question. Answer it in its terminal.');
     keyboard.type(allow ? allowKey : KEYS.esc);
     return;

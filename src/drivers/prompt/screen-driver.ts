@@ -3,8 +3,11 @@ import { taskError } from '../../core/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { KEYS, type Pace, submit } from '../../terminal/typing.js';
 import type { AgentContext } from '../terminal-driver.js';
+import { beforeAnswers, withoutEchoedAnswers } from './answers.js';
 import type { Exchange } from './exchange.js';
+import type { StatusRequest } from './exit-status.js';
 import { FullScreenExchange } from './full-screen-exchange.js';
+import { CLEAR_LINE } from './leftovers.js';
 import { LineExchange } from './line-exchange.js';
 import { PromptDriver, type Sight, type Turn } from './prompt-driver.js';
 import { joinLines } from './reply.js';
@@ -22,16 +25,20 @@ const CONTINUATION = /(\.\.\.|[>|])\s*$/;
 /** A program whose prompt is known by its look, once the screen is still. */
 export class ScreenDriver extends PromptDriver {
   readonly #reader: ScreenReader;
+  readonly #status: StatusRequest | undefined;
   readonly #stillness = new Stillness(() => this.#look());
   #inputs: string[] = [];
   #replies: string[] = [];
   #exchange: Exchange | undefined;
   #typing = false;
+  /** The line has been cleared of answers in this exchange. */
+  #swept = false;
   /** Its input has shown. A question or work of its own may have come first. */
   #reachedInput = false;
 
-  constructor(context: AgentContext, terminal: Terminal, events: DriverEvents) {
+  constructor(context: AgentContext, terminal: Terminal, events: DriverEvents, status?: StatusRequest) {
     super(context, terminal, events);
+    this.#status = status;
     this.#reader = new ScreenReader(this.profile, terminal, () => this.prompt);
     terminal.onChange(() => {
       this.#stillness.changed();
@@ -47,13 +54,19 @@ export class ScreenDriver extends PromptDriver {
   }
 
   protected submit(inputs: string[]): void {
-    this.#inputs = inputs;
+    this.#inputs = inputs.map((input) => this.#status?.after(input) ?? input);
     this.#replies = [];
     void this.#typeNext();
   }
 
   protected replySoFar(atPrompt = false): string {
-    return joinLines([...this.#replies, this.#exchange?.reply(atPrompt) ?? ''].filter(Boolean));
+    const reply = this.#exchange?.reply(atPrompt) ?? '';
+    return joinLines([...this.#replies, this.answers?.given ? withoutEchoedAnswers(reply) : reply].filter(Boolean));
+  }
+
+  protected asked(): string | undefined {
+    const sight = this.#reader.read(this.touched);
+    return sight.kind === 'dialog' ? sight.text : undefined;
   }
 
   protected override showsInput(line: string): boolean {
@@ -71,6 +84,9 @@ export class ScreenDriver extends PromptDriver {
     const input = this.#inputs.shift() ?? '';
     this.#endExchange();
     if (first) this.#reader.typingAt(terminal.screen.cursorLine());
+    if (this.answers) this.answers.given = false;
+    this.#swept = false;
+    this.leftovers.accept();
     const Kind = this.#reader.rules.fullScreen ? FullScreenExchange : LineExchange;
     const exchange = new Kind(terminal, this.#reader, input, this.replyLimit);
     this.#exchange = exchange;
@@ -154,22 +170,49 @@ export class ScreenDriver extends PromptDriver {
       keyboard.type(KEYS['ctrl-u']);
       return;
     }
+    if (sight.kind !== 'busy' && this.#showsAnswers()) {
+      this.#swept = true;
+      keyboard.type(CLEAR_LINE);
+      return;
+    }
+    const onLine = this.#reader.promptAtCursor && !this.#reader.rules.fullScreen;
+    const hidden = onLine && sight.kind !== 'busy' && this.#hidesPrompt(sight);
     const more = this.#inputs.length > 0 && !canceled;
     const continues = sight.kind === 'unknown' ? CONTINUATION.test(screen.cursorLine()) : this.#reader.midCommand();
-    const prompted = sight.kind === 'prompt' || (more ? continues : sight.kind === 'draft');
-    const doubtful = exchange.animated() || (!more && this.#reader.unfamiliar());
-    if (!prompted || (doubtful && !this.#stillness.lasted(ANIMATED_SETTLE_MS))) return;
+    const prompted = hidden || sight.kind === 'prompt' || (more ? continues : sight.kind === 'draft');
+    const unfamiliar = !more && !hidden && this.#reader.unfamiliar();
+    const status = canceled ? undefined : this.#status;
+    // A shell that owes its status and shows another prompt is still in the command, as in `read -p 'name> '`.
+    if (!prompted || (status && !status.answered && unfamiliar)) return;
+    const doubtful = status ? !status.answered : hidden || unfamiliar || exchange.animated();
+    if (doubtful && !this.#stillness.lasted(ANIMATED_SETTLE_MS)) return;
 
     const reply = this.replySoFar(true);
     const { warning } = exchange;
     if (warning) this.events.report({ kind: 'warning', taskId, warning });
+    // Another prompt may be that of another program, with modes of its own.
+    if (!hidden && screen.cursorLine() !== this.prompt) this.leftovers.accept();
+    const garbled = hidden || (onLine && sight.kind === 'prompt' && this.leftovers.found);
+    if (garbled) this.leftovers.remove(hidden ? this.prompt : screen.cursorLine());
     if (more) {
       this.#replies = [reply];
       void this.#typeNext();
     } else {
       this.#endExchange();
-      this.finish({ outcome: 'answered', reply });
-      this.see(sight);
+      this.finish({ ...(status?.outcome(reply) ?? { outcome: 'answered' }), reply });
+      this.see(garbled ? this.#reader.read(this.touched) : sight);
     }
+  }
+
+  /** A prompt that was recognised after other output on its line is not hidden. */
+  #hidesPrompt(sight: Sight): boolean {
+    return sight.kind !== 'prompt' && this.leftovers.hide(this.prompt);
+  }
+
+  /** The line editor has taken a terminal's answers for typing. Some start its search, whose prompt is a colon. */
+  #showsAnswers(): boolean {
+    if (!this.answers?.given || this.#swept || this.sawKeys) return false;
+    const front = beforeAnswers(this.terminal.screen.cursorLine());
+    return front !== undefined && (front.endsWith(':') || this.#reader.rules.isPrompt(front));
   }
 }

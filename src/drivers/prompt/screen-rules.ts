@@ -1,6 +1,6 @@
 import { hasCode } from '../../core/errors.js';
 import { compilePattern, type Pattern, SLOW_PATTERN } from '../../core/pattern.js';
-import type { Profile } from '../../core/profile.js';
+import { isFullScreen, type Profile } from '../../core/profile.js';
 import { asksOnLine, isMenuEntry, showsMenu } from './questions.js';
 
 // "50%" is progress, and "host1% " a prompt.
@@ -8,7 +8,9 @@ const USUAL_PROMPT = /(?:[>$#❯›»]|(?<![\d.] ?)%|(?<=[a-z]\d{1,9} ?)%)\s*$/i
 const RULE = /^[\s─━═╌╭╮╰╯┌┐└┘▀▄-]*$/;
 // A border may carry a label.
 const BORDER = /^\s*(?:[─━═╌╭╰┌└▀▄]{3}|-{8})/;
-const SPINNER = /^\s*[\u2800-\u28ff◐◓◑◒◴◷◶◵✢✳✶✻✽]/;
+// A first frame: a spinner's glyph at either end, or words that trail off.
+const SPINNER =
+  /^\s*[\u2800-\u28ff▖▘▝▗◐◓◑◒◴◷◶◵◜◝◞◟✢✳✶✻✽⏳⌛]|^\s*[|/\\] [^|]+$|^[^|]+ [|/\\\u2800-\u28ff]\s*$|\p{L}(?:…|\.{3})\s*$/u;
 // Users' patterns take linear time, but the engine is slow: they see only the end of an endless line.
 const LINE_CHARS = 2000;
 // The person's keys wait while a pattern runs.
@@ -25,7 +27,6 @@ export interface View {
 
 /** A profile's patterns. Reading a screen with them is a pure function. */
 export class ScreenRules {
-  /** Its prompt never leaves the screen, so the cursor says nothing. */
   readonly fullScreen: boolean;
   readonly #idle: Pattern;
   readonly #ownIdle: boolean;
@@ -33,13 +34,14 @@ export class ScreenRules {
   readonly #dialog: Pattern | undefined;
   readonly #draft: Pattern | undefined;
 
-  constructor({ idle_regex, busy_regex, dialog_regex, draft_regex }: Profile) {
+  constructor(profile: Profile) {
+    const { idle_regex, busy_regex, dialog_regex, draft_regex } = profile;
     this.#idle = compile(idle_regex) ?? USUAL_PROMPT;
     this.#ownIdle = idle_regex !== null;
     this.#busy = compile(busy_regex);
     this.#dialog = compile(dialog_regex);
     this.#draft = compile(draft_regex);
-    this.fullScreen = busy_regex !== null || draft_regex !== null;
+    this.fullScreen = isFullScreen(profile);
   }
 
   isPrompt(line: string): boolean {
@@ -114,12 +116,12 @@ export class ScreenRules {
     const asksAtCursor = this.fullScreen
       ? asksOnLine(line) && !this.isDraft(line)
       : asksOnLine(line) || this.#dialog?.test(line.slice(-LINE_CHARS));
-    if (asksAtCursor) return line.trim();
+    if (asksAtCursor && !this.fullScreen) return line.trim();
     const lastInput = above.findLastIndex(
       (row) => lastPrompt !== '' && row.startsWith(lastPrompt) && !isMenuEntry(row),
     );
     const recent = this.fullScreen ? rows : rows.slice(lastInput + 1);
-    const asked = (this.fullScreen || !atPrompt) && anywhere(this.#dialog, recent);
+    const asked = asksAtCursor || ((this.fullScreen || !atPrompt) && anywhere(this.#dialog, recent));
     return asked || (!atPrompt && showsMenu(recent))
       ? recent
           .map((row) => row.trim())

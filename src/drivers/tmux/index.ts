@@ -1,14 +1,16 @@
 import type { DriverEvents } from '../../core/driver.js';
 import { taskWarning } from '../../core/task.js';
-import type { Terminal } from '../../terminal/terminal.js';
+import { StatusRequest } from '../prompt/exit-status.js';
 import { ScreenDriver } from '../prompt/screen-driver.js';
 import type { AgentContext, TerminalDriver } from '../terminal-driver.js';
 import { AdoptedClaude } from './claude-driver.js';
+import type { Pane } from './pane.js';
+import { tellsStatus } from './programs.js';
 
 const FROM_SCREEN = taskWarning('READ_FROM_SCREEN', 'The reply was read off the screen, so its layout may differ.');
 
 /** The driver for a program that Synapse did not start, and of which it has only the screen. */
-export function drivePane(context: AgentContext, terminal: Terminal, events: DriverEvents): TerminalDriver {
+export function drivePane(context: AgentContext, { terminal, program }: Pane, events: DriverEvents): TerminalDriver {
   const marked: DriverEvents = {
     readiness: events.readiness,
     report(report) {
@@ -17,6 +19,7 @@ export function drivePane(context: AgentContext, terminal: Terminal, events: Dri
       events.report(report);
     },
   };
-  const Driver = context.profile.driver === 'claude' ? AdoptedClaude : ScreenDriver;
-  return new Driver(context, terminal, marked);
+  if (context.profile.driver === 'claude') return new AdoptedClaude(context, terminal, marked);
+  const status = tellsStatus(program, context.profile) ? new StatusRequest(terminal.screen) : undefined;
+  return new ScreenDriver(context, terminal, marked, status);
 }

@@ -1,6 +1,7 @@
 import { SynapseError } from '../../core/errors.js';
+import { type Running, readProcess } from '../../core/process-table.js';
 import type { PaneAddress } from '../../core/wire.js';
-import { inFrontOf, type Running, readProcess } from '../../terminal/foreground.js';
+import { inFrontOf } from '../../terminal/foreground.js';
 import { DEFAULT_SIZE } from '../../terminal/person-terminal.js';
 import type { Size } from '../../terminal/screen.js';
 import { type Device, Terminal } from '../../terminal/terminal.js';
@@ -20,6 +21,7 @@ export class Pane implements Device {
   readonly terminal: Terminal = new Terminal(this, DEFAULT_SIZE);
   readonly program: Running;
   readonly inShell: boolean;
+  readonly #executable: string;
   /** Resolves to what became of the program, such as "has exited". */
   readonly ended: Promise<string>;
   path = '';
@@ -37,6 +39,7 @@ export class Pane implements Device {
     this.#address = address;
     this.program = program;
     this.inShell = isShell(program);
+    this.#executable = program.executable;
     this.ended = new Promise((resolve) => {
       this.#onEnd = resolve;
     });
@@ -181,7 +184,7 @@ export class Pane implements Device {
   #look(): 'itself' | 'its job' | undefined {
     if (this.#over) return undefined;
     const now = readProcess(this.program.pid);
-    const same = now?.executable === this.program.executable && isShell(now) === this.inShell;
+    const same = now?.executable === this.#executable && isShell(now) === this.inShell;
     const front = same ? inFrontOf(now) : 'another';
     if (front !== 'another') return front;
     void this.release(now ? 'has given its pane to another program' : 'has exited');

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
-import { lineage, type Running, readProcess } from '../../terminal/foreground.js';
-import { allProcesses } from '../../terminal/process-tree.js';
+import { ProcessTable, type Running } from '../../core/process-table.js';
+
+import type { Profile } from '../../core/profile.js';
 
 const SHELL = /^(?:ba|z|da|a|k|mk|c|tc|fi)?sh$/;
 const CODING_CLI = /^(?:claude|codex|gemini|opencode)$/;
@@ -18,6 +19,11 @@ export function isShell(program: Running): boolean {
   return SHELL.test(commandOf(program)) && operandsOf(program).length === 0;
 }
 
+/** It gets each message as one command, after which `$?` holds the status. */
+export function tellsStatus(program: Running, { one_line }: Profile): boolean {
+  return one_line === 'eval {shell}' && !/^(?:fi|t?c)sh$/.test(commandOf(program));
+}
+
 /** The shipped profile that clearly fits. */
 export function profileFor(program: Running): string | undefined {
   const name = nameOf(program);
@@ -29,11 +35,12 @@ export function profileFor(program: Running): string | undefined {
 
 /** The program that gets the pane's input. With `wantsShell`, the shell that is running it. */
 export function programIn(panePid: number, wantsShell: boolean): Running | undefined {
-  const foreground = readProcess(panePid)?.foreground;
-  const job = allProcesses()
-    .flatMap(({ pid }) => readProcess(pid) ?? [])
+  const table = new ProcessTable();
+  const foreground = table.get(panePid)?.foreground;
+  const job = table
+    .all()
     .filter(({ group }) => group === foreground)
-    .map((one) => ({ one, depth: lineage(one.pid).length }))
+    .map((one) => ({ one, depth: table.lineage(one.pid).length }))
     .sort((a, b) => a.depth - b.depth)
     .map(({ one }) => one);
   // A launcher, such as `sh -c` or npx, may outlive the program and start a shell in its place.
@@ -43,7 +50,7 @@ export function programIn(panePid: number, wantsShell: boolean): Running | undef
     job[0];
   const adoptsOwnPane = job.some(({ pid }) => pid === process.pid);
   if (!front || !(wantsShell || adoptsOwnPane)) return front;
-  return lineage(front.pid).find((one) => one.foreground === foreground && isShell(one)) ?? front;
+  return table.lineage(front.pid).find((one) => one.foreground === foreground && isShell(one)) ?? front;
 }
 
 // A login shell's name starts with a dash.
