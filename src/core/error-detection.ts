@@ -1,5 +1,12 @@
-import { explainsOpening, openings, opensAsReport } from './error-prose.js';
-import { type BuiltInRule, PASSED_TEST, RUNTIME_RULES, TABLE_RULES, TRACEBACK_HEADING } from './error-rules.js';
+import { explainsOpening, openings, opensAsReport, reportStarts } from './error-prose.js';
+import {
+  type BuiltInRule,
+  PASSED_TEST,
+  RUNTIME_RULES,
+  SUBJECT,
+  TABLE_RULES,
+  TRACEBACK_HEADING,
+} from './error-rules.js';
 import { ErrorDetectionError, hasCode, messageOf } from './errors.js';
 import { plainLines } from './lines.js';
 import { compilePattern, SLOW_PATTERN } from './pattern.js';
@@ -21,7 +28,12 @@ interface Rule {
   severity: Severity;
   occursIn(line: string): boolean;
   opens(text: string): boolean;
+  /** The line is the report of this error, where `occursIn` may have found a mere value. */
+  isReport(line: string): boolean;
 }
+
+/** With `reportsOnly`, an error in the middle of a line of output is passed over. */
+export type Detect = (text: string, source: ErrorSource, reportsOnly?: boolean) => Iterable<TaskError>;
 
 /** How a reply opens is settled well within this many characters. */
 const OPENING_LENGTH = 1000;
@@ -38,11 +50,10 @@ export function detectErrors(text: string, { source = 'output', patterns = [] }:
 }
 
 /** Compiles the patterns once. The detector reads no further than its caller does. */
-export function errorDetector(
-  patterns: readonly ErrorPattern[],
-): (text: string, source: ErrorSource) => Iterable<TaskError> {
+export function errorDetector(patterns: readonly ErrorPattern[]): Detect {
   const rules = [...TABLE_RULES.map(builtInRule), ...patterns.map(profileRule), ...RUNTIME_RULES.map(builtInRule)];
-  return (text, source) => (source === 'prose' ? errorsInProse : errorsInOutput)(text, [...rules]);
+  return (text, source, reportsOnly = false) =>
+    source === 'prose' ? errorsInProse(text, [...rules]) : errorsInOutput(text, [...rules], reportsOnly);
 }
 
 /** The first rule that passes. One that runs out of time is taken off the list, and leaves a warning in `dropped`. */
@@ -62,7 +73,10 @@ function firstRule(rules: Rule[], passes: (rule: Rule) => boolean, dropped: Task
 }
 
 function builtInRule({ code, severity, pattern }: BuiltInRule): Rule {
-  return { code, severity, occursIn: (line) => pattern.test(line), opens: (text) => opensAsReport(text, pattern) };
+  const opens = (text: string): boolean => opensAsReport(text, pattern);
+  const isReport = (line: string): boolean =>
+    reportStarts(line.slice(0, OPENING_LENGTH)).some((start) => opens(start) || opens(start.replace(SUBJECT, '')));
+  return { code, severity, occursIn: (line) => pattern.test(line), opens, isReport };
 }
 
 function profileRule({ pattern, code, severity = 'error' }: ErrorPattern): Rule {
@@ -73,10 +87,13 @@ function profileRule({ pattern, code, severity = 'error' }: ErrorPattern): Rule 
   }
   const fault = patternFault(pattern);
   if (fault) throw new ErrorDetectionError(`patterns: ${fault}`);
+  const occursIn = compilePattern(pattern, { ignoreCase: true }).test;
   return {
     code,
     severity,
-    occursIn: compilePattern(pattern, { ignoreCase: true }).test,
+    occursIn,
+    // Its author can anchor it.
+    isReport: occursIn,
     // Not in the plural: "API rate limits vary" is about the subject.
     opens: compilePattern(`^(?:${pattern})(?:$|[^s]|s\\w)`, { ignoreCase: true }).test,
   };
@@ -89,15 +106,17 @@ function* filledLines(text: string): Generator<string> {
   }
 }
 
-function* errorsInOutput(text: string, rules: Rule[]): Generator<TaskError> {
+function* errorsInOutput(text: string, rules: Rule[], reportsOnly: boolean): Generator<TaskError> {
   const dropped: TaskError[] = [];
   let unnamedTraceback = false;
   for (const line of filledLines(text)) {
     if (PASSED_TEST.test(line)) continue;
     unnamedTraceback ||= line === TRACEBACK_HEADING;
     const rule = firstRule(rules, ({ occursIn }) => occursIn(line), dropped);
+    const isValue =
+      reportsOnly && rule?.severity === 'error' && !firstRule(rules, ({ isReport }) => isReport(line), dropped);
     if (dropped.length > 0) yield* dropped.splice(0);
-    if (!rule) continue;
+    if (!rule || isValue) continue;
     if (rule.severity === 'error') unnamedTraceback = false;
     yield taskError(rule.code, line, rule.severity);
   }

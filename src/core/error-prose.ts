@@ -39,6 +39,15 @@ export function openings(line: string): string[] {
   return found;
 }
 
+/** The same in a program's output, where the details between its name and the error are free text. */
+export function reportStarts(line: string): string[] {
+  if (!PROGRAM.test(line)) return [line];
+  return [
+    line,
+    ...[...line.matchAll(/: +(?:\(\d+\) )?/g)].map(({ 0: colon, index }) => line.slice(index + colon.length)),
+  ];
+}
+
 /** Whether the first clause goes on to explain the words that it opens with: "Out of memory errors happen when…". */
 export function explainsOpening(text: string, opensWithError: (text: string) => boolean): boolean {
   const clause = FIRST_CLAUSE.exec(text)?.[0] ?? text;

@@ -58,16 +58,20 @@ export const RUNTIME_RULES: readonly BuiltInRule[] = [
   rule('CLI_ERROR', [
     /^(?:uncaught )?(?!on_?error)[\w.$]{0,120}(?:error|exception)(?: ?\[\w{1,60}\])?:(?! ?(?:null|nil|none|false|undefined|0),?$)/,
     /^(?:[\w.]{1,120}\.)?(?:assertion|notimplemented|runtime|value|stackoverflow)error$/,
-    /^(?:fatal|panic|fatal error|php fatal error):/,
+    /^(?:fatal|panic|fatal error|php fatal error|runtime error):/,
     /^uncaught(?::| [^a-z]| (?:\w{0,60}error|exception)\b)/,
     /^exception in thread /,
-    /^thread '.{1,200} panicked at/,
+    /^thread '.{1,200} panicked at /,
     /^npm err(?:!|or )/,
     /^\[(?:error|fatal)\]/,
     /^(?:\S{1,200}(?::| -) )?(?:fatal )?error(?: [a-z]{1,4}\d{3,5})?:(?! ?(?:null|nil|none|false|undefined|0),?$)/,
     /(?<=^|: )no such file or directory/,
   ]),
 ];
+
+/** What a report may name first: "Build failed:", "Connection timed out", "Module not found:". */
+export const SUBJECT =
+  /^(?:(?:[a-z]{1,40} ){1,2}(?=failed:|not found:|\(core dumped)|(?:connection|operation|request|read|i\/o) (?=time)|(?:javascript heap|cuda) )/i;
 
 /** A test runner's line for a test that passed. The test's title may well name an error. */
 export const PASSED_TEST = /^(?:[✓✔√] |ok \d|PASS |--- PASS: )/;

@@ -48,6 +48,18 @@ export function readProcess(pid: number): Running | undefined {
   return process.platform === 'linux' ? fromProc(pid) : fromPs('-p', String(pid))[0];
 }
 
+/** Reads the variables that a process was started with. */
+export function variablesOf(pid: number): (name: string) => string | undefined {
+  // `ps` parts them by spaces only.
+  const entries =
+    process.platform === 'linux'
+      ? orEmpty(() => readFileSync(`/proc/${pid}/environ`, 'utf8')).split('\0')
+      : ps('-E', '-o', 'command=', '-p', String(pid))
+          .trimEnd()
+          .split(/ (?=\w+=)/);
+  return (name) => entries.findLast((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1) || undefined;
+}
+
 export function terminalAt(path: string): string | undefined {
   if (process.platform !== 'linux') return path.replace('/dev/', '');
   return statSync(path, { throwIfNoEntry: false })?.rdev.toString();
@@ -97,27 +109,32 @@ function orEmpty(read: () => string): string {
   }
 }
 
+function ps(...args: string[]): string {
+  // A sandbox may forbid it.
+  return spawnSync('/bin/ps', ['-ww', ...args], { encoding: 'utf8', maxBuffer: Infinity }).stdout ?? '';
+}
+
 function fromPs(...which: string[]): Running[] {
   const columns = PS_COLUMNS.flatMap((name) => ['-o', `${name}=`]);
-  const { stdout } = spawnSync('/bin/ps', ['-ww', ...columns, ...which], { encoding: 'utf8', maxBuffer: Infinity });
-  // A sandbox may forbid it.
-  return (stdout ?? '').split('\n').flatMap((line) => {
-    const [pid = '', state, parent, group, foreground, terminal = '?', age = '', executable = '', ...args] = line
-      .trim()
-      .split(/\s+/);
-    if (!state || state.startsWith('Z')) return [];
-    const [seconds = 0, minutes = 0, hours = 0, days = 0] = age.split(/[-:]/).map(Number).reverse();
-    return {
-      pid: Number(pid),
-      parent: Number(parent),
-      group: Number(group),
-      foreground: Number(foreground),
-      // macOS shows no session ids, but a session's processes share their terminal.
-      session: terminal.startsWith('?') ? pid : terminal,
-      terminal,
-      startedAt: Date.now() - (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000,
-      executable,
-      args,
-    };
-  });
+  return ps(...columns, ...which)
+    .split('\n')
+    .flatMap((line) => {
+      const [pid = '', state, parent, group, foreground, terminal = '?', age = '', executable = '', ...args] = line
+        .trim()
+        .split(/\s+/);
+      if (!state || state.startsWith('Z')) return [];
+      const [seconds = 0, minutes = 0, hours = 0, days = 0] = age.split(/[-:]/).map(Number).reverse();
+      return {
+        pid: Number(pid),
+        parent: Number(parent),
+        group: Number(group),
+        foreground: Number(foreground),
+        // macOS shows no session ids, but a session's processes share their terminal.
+        session: terminal.startsWith('?') ? pid : terminal,
+        terminal,
+        startedAt: Date.now() - (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000,
+        executable,
+        args,
+      };
+    });
 }

@@ -1,5 +1,5 @@
 import type { TurnEnd } from './driver.js';
-import type { ErrorSource } from './error-detection.js';
+import type { Detect, ErrorSource } from './error-detection.js';
 import { type TaskError, taskError } from './task.js';
 
 export interface Verdict {
@@ -7,8 +7,6 @@ export interface Verdict {
   error: TaskError | null;
   warnings: TaskError[];
 }
-
-type Detect = (text: string, source: ErrorSource) => Iterable<TaskError>;
 
 // These say only that something failed. A pattern in the text may say what.
 const VAGUE_CODES = ['UNKNOWN_ERROR', 'EXECUTION_FAILED'];
@@ -28,7 +26,8 @@ export function judge(end: TurnEnd, detect: Detect, source: ErrorSource): Verdic
   }
   const warnings: TaskError[] = [];
   let found: TaskError | undefined;
-  for (const entry of detect(end.reply, source)) {
+  // Words in the middle of a line may name a failure that is known, but do not make one.
+  for (const entry of detect(end.reply, source, end.outcome === 'answered')) {
     if (entry.data.severity === 'error') found ??= entry;
     else if (warnings.length < MOST_WARNINGS) warnings.push(entry);
     if (warnings.length === MOST_WARNINGS && (found || end.outcome === 'succeeded')) break;

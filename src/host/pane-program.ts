@@ -1,3 +1,5 @@
+import { AGENT_VARIABLE } from '../core/credential.js';
+import { leavePaneCredential } from '../core/pane-credential.js';
 import { drivePane } from '../drivers/tmux/index.js';
 import { Pane } from '../drivers/tmux/pane.js';
 import type { ProgramSource } from './program.js';
@@ -8,6 +10,7 @@ export async function adoptPane({ address, pid }: NonNullable<HostSpec['pane']>)
   const pane = await Pane.adopt(address, pid);
   return {
     async start(context, display, events) {
+      leavePaneCredential(context.runDir, pid, context.launch.env[AGENT_VARIABLE] ?? '');
       display.connect(pane.terminal, () => {});
       const driver = drivePane(context, pane, events);
       events.started(pid);

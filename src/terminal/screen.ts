@@ -39,6 +39,11 @@ export class Screen {
       this.title = title;
     });
     this.modes = new Modes(this.xterm);
+    // zsh wraps its input by a space, which it then erases. xterm would forget that the row continues the one above.
+    this.xterm.parser.registerCsiHandler({ final: 'K' }, () => {
+      const row = this.xterm.buffer.active.cursorX === 0 ? this.row(this.cursorRow) : undefined;
+      return row?.isWrapped === true && row.translateToString(true) === ' ';
+    });
   }
 
   feed(bytes: Uint8Array): void {

@@ -1,3 +1,4 @@
+import { afterAwake } from '../core/awake.js';
 import { Keyboard } from './keyboard.js';
 import { Screen, type Size } from './screen.js';
 
@@ -69,11 +70,11 @@ export class Terminal {
     if (condition()) return Promise.resolve(true);
     return new Promise((resolve) => {
       const finish = (met: boolean): void => {
-        clearTimeout(timer);
+        callOff?.();
         stop();
         resolve(met);
       };
-      const timer = deadlineMs === undefined ? undefined : setTimeout(() => finish(condition()), deadlineMs).unref();
+      const callOff = deadlineMs === undefined ? undefined : afterAwake(deadlineMs, () => finish(condition()));
       const stop = this.onChange(() => condition() && finish(true));
     });
   }

@@ -111,8 +111,10 @@ describe('the wrapper', () => {
       `stty -g; ${synapse} ${world.fakeProfile('fake')}; echo "status $?"; stty -g; echo end; read x`,
     ]);
     const agent = await world.agent('fake', { status: 'idle' });
-    await world.ask('fake', 'modes');
-    await window.shows(/^\s*fake>$/);
+    window.type('modes\r');
+    await window.shows({
+      test: (screen) => window.xterm.buffer.active.type === 'alternate' && screen.endsWith('fake>'),
+    });
     expect(window.xterm.modes).toMatchObject({ mouseTrackingMode: 'vt200', bracketedPasteMode: true });
 
     end(agent);

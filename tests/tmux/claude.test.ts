@@ -1,18 +1,20 @@
-import { existsSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { guardedCommand, openScript, SILENCE } from '../coding/script.js';
 import { cliEnvironment } from '../lab/cli.mjs';
 import { newWorld } from '../support/world.js';
 import { DRAFT, Tmux } from './server.js';
 
 /** The pinned Claude Code, started by a person from their shell. */
-async function claudeInPane() {
+async function claudeInPane(change = (env: Record<string, string>) => env) {
   const world = newWorld();
   const script = await openScript();
   world.onClose(script.close);
   const place = { home: join(world.dir, 'claude'), workdir: world.work, modelUrl: script.url };
-  const tmux = new Tmux(world, cliEnvironment('claude', place));
+  const tmux = new Tmux(world, change(cliEnvironment('claude', place)));
   const pane = await tmux.open();
   await tmux.enter(pane, 'claude');
   await tmux.shows(pane, 'for shortcuts');
@@ -41,7 +43,7 @@ test('messages are framed and defused, and each reply is its own and whole', asy
   world.file('work/notes.md', 'the secret of the notes');
   const cue = script.cue({ text: 'Press esc to interrupt.' });
   const task = await world.ask('cc', `!touch ran\nsee @notes.md ${cue} C:\\dir\\`);
-  expect(task).toMatchObject({ reply: 'Press esc to interrupt.', warnings: [{ code: 'READ_FROM_SCREEN' }] });
+  expect(task).toMatchObject({ reply: 'Press esc to interrupt.', warnings: [] });
   expect(script.prompts(cue)).toMatchObject([{ prompt: expect.stringContaining('[SYNAPSE A2A] message from human') }]);
   expect(script.prompts(cue)[0].request).not.toContain('the secret of the notes');
   expect(existsSync(join(world.work, 'ran'))).toBe(false);
@@ -92,13 +94,18 @@ test('a turn goes on under a draft, and a menu of the person holds the next mess
 
 test('a permission prompt is denied and approved', async () => {
   const { world, script } = await claudeInPane();
+  let earlier = '00000000';
   for (const [answer, state] of [
     ['deny', 'canceled'],
     ['approve', 'completed'],
   ]) {
     const { id } = await world.send('cc', script.cue(guardedCommand(answer)));
     await world.task(id, { state: 'input-required' });
-    await world.json([answer, 'cc']);
+    const { prompt } = await world.until(async (hub) => (await hub.agents()).find((agent) => agent.prompt));
+    expect(prompt.text).toContain(guardedCommand(answer).shell);
+    expect((await world.run([answer, 'cc', earlier])).stderr).toContain('NO_PROMPT');
+    await world.json([answer, 'cc', prompt.id]);
+    earlier = prompt.id;
     expect(await world.task(id, ({ finishedAt }) => finishedAt)).toMatchObject({ state });
     expect(existsSync(join(world.work, answer))).toBe(answer === 'approve');
   }
@@ -112,6 +119,54 @@ test("a mention in the person's own turn routes once, and their words do not", a
   await world.event(({ type, task }) => type === 'task.finished' && task.to === 'bob');
   await world.ask('cc', 'anything else?');
   expect(world.inputsOf('bob')).toEqual([request]);
+});
+
+test('a mention that is quoted as code is not routed, and without a transcript none is', async () => {
+  const { world, script } = await claudeInPane();
+  await world.startFake('bob');
+  const text = 'The file says:\n\n```\n@bob from the file\n```\n\n`@bob inline`\n\n@bob from Claude';
+  const { reply } = await world.ask('cc', script.cue({ text }));
+  await world.ask('bob', 'last');
+  expect(world.inputsOf('bob')).toEqual(['from Claude', 'last']);
+  expect(reply).toBe(text);
+
+  rmSync(join(world.dir, 'claude/.claude/projects'), { recursive: true });
+  expect(await world.ask('cc', script.cue({ text }))).toMatchObject({
+    reply: expect.stringContaining('@bob from Claude'),
+    warnings: [{ code: 'READ_FROM_SCREEN' }],
+  });
+  await world.ask('bob', 'very last');
+  expect(world.inputsOf('bob')).toHaveLength(3);
+});
+
+test.each([
+  ['within a day', 3],
+  ['after days, with a menu', 75],
+])("a subscription's limit that ends %s is RATE_LIMIT with its time", async (_, hours) => {
+  const reset = (Math.floor(Date.now() / 3_600_000) + hours) * 3600;
+  const service = createServer((_, response) => {
+    response.writeHead(429, {
+      'content-type': 'application/json',
+      'anthropic-ratelimit-unified-status': 'rejected',
+      'anthropic-ratelimit-unified-reset': reset,
+      'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+    });
+    response.end(JSON.stringify({ type: 'error', error: { type: 'rate_limit_error', message: 'Refused.' } }));
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void service.close());
+  await once(service, 'listening');
+  const url = `http://127.0.0.1:${service.address().port}`;
+  // As a proxy it refuses all, which keeps a signed-in Claude Code from asking its vendor about the account.
+  const signedIn = {
+    ANTHROPIC_BASE_URL: url,
+    CLAUDE_CODE_OAUTH_TOKEN: 'made-up',
+    HTTPS_PROXY: url,
+    NO_PROXY: '127.0.0.1',
+  };
+  const { world } = await claudeInPane(({ ANTHROPIC_API_KEY, ...env }) => ({ ...env, ...signedIn }));
+  const { id } = await world.send('cc', 'hello');
+  const { error } = await world.task(id, (task) => task.error);
+  expect(error).toMatchObject({ code: 'RATE_LIMIT', data: { retry_at: new Date((reset + 60) * 1000).toISOString() } });
 });
 
 test('when Claude Code leaves, its task fails and the shell gets nothing', async () => {

@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { onTestFailed } from 'vitest';
 import type { World } from '../support/world.js';
 
-export const BASH = 'env PS1="me@box:\\W\\$ " bash --norc --noprofile';
+// Without a history file, it writes nothing into a folder that is being removed.
+export const BASH = 'env HISTFILE= PS1="me@box:\\W\\$ " bash --norc --noprofile';
 export const DRAFT = 'a draft in the input box';
 
 export class Tmux {

@@ -1,8 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { isAlive } from '../../src/core/processes.js';
+import { LEFTOVERS } from '../prompt/leftovers.js';
 import { freePort } from '../support/ports.mjs';
-import { FAKE_AGENT, newWorld } from '../support/world.js';
+import { FAKE_AGENT, newWorld, ROOT, SYNAPSE } from '../support/world.js';
 import { BASH, DRAFT, Tmux } from './server.js';
 
 const LINES = `while printf 'lines> '; read -r line; do echo "got $line"; done`;
@@ -78,6 +80,82 @@ describe("a person's bash", () => {
     await world.task(endless.id, { state: 'working' });
     await world.json(['cancel', endless.id]);
     expect((await world.ask('sh', 'echo next')).reply).toBe('next');
+  });
+
+  test.each([
+    ['bash', BASH],
+    ['zsh', 'env PS1="me@box:%c%# " zsh -f'],
+  ])('is judged by the exit status, as %s', async (_, shell) => {
+    const world = newWorld();
+    const tmux = new Tmux(world);
+    const pane = await tmux.open(shell);
+    await tmux.add('sh', pane);
+    expect(await world.ask('sh', 'false')).toMatchObject({ state: 'failed', error: { data: { exit_code: 1 } } });
+    for (const reply of ['raise the default timeout', 'Error: only an example'])
+      expect(await world.ask('sh', `echo "${reply}"`)).toMatchObject({ state: 'completed', reply });
+    expect((await world.ask('sh', 'printf 50%%')).reply).toBe('50%');
+    expect((await world.ask('sh', 'nosuchprogram')).error).toMatchObject({ code: 'COMMAND_NOT_FOUND' });
+    for (const broken of ['echo "open', `echo \${unset?}`])
+      expect((await world.ask('sh', broken)).state).toBe('failed');
+
+    const { id } = await world.send('sh', `sh -c 'echo run$((1 + 1)); exec sleep 600'`);
+    await tmux.shows(pane, 'run2');
+    tmux.press(pane, 'C-c');
+    expect((await world.task(id, ({ finishedAt }) => finishedAt)).state).toBe('canceled');
+  });
+
+  test('answers whatever the last output left, and keeps every line across a clear', async () => {
+    const { world } = await adopted();
+    for (const [name, output] of Object.entries(LEFTOVERS)) {
+      await world.ask('sh', `cat ${world.file('output', output)}`);
+      expect(await world.ask('sh', 'echo hello'), name).toMatchObject({ state: 'completed', reply: 'hello' });
+    }
+    expect((await world.ask('sh', 'echo one; clear; echo two')).reply).toBe('one\ntwo');
+  });
+
+  test('has a canceled command ended that ignores SIGINT', async () => {
+    const { world, tmux, pane } = await adopted();
+    const { id } = await world.send(
+      'sh',
+      `sh -c 'trap "" INT; echo $$ > pid; echo run$((1 + 1)); sleep 600'; touch ran`,
+    );
+    await tmux.shows(pane, 'run2');
+    await world.json(['cancel', id]);
+    expect((await world.ask('sh', 'ls')).reply).toBe('pid');
+    expect(isAlive(Number(readFileSync(join(world.work, 'pid'), 'utf8')))).toBe(false);
+  });
+
+  test('speaks as its agent, by command and by library, until it is let go', async () => {
+    const { world, tmux, pane } = await adopted();
+    await world.start('shell');
+    await world.startFake('bob');
+    const inPane = `env -i SYNAPSE_HOME=${world.home} ${process.execPath}`;
+    const synapse = `${inPane} ${SYNAPSE}`;
+    const asking = await world.send('shell', 'read -p "Go on? [y/n] " word');
+    await world.task(asking.id, { state: 'input-required' });
+    expect((await world.ask('sh', `${synapse} approve shell`)).reply).toContain('FORBIDDEN');
+    expect((await world.ask('sh', `${synapse} send shell 'touch ran'`)).reply).toContain('takes no messages from');
+
+    // In a session of its own, as Claude Code runs its commands.
+    const script = world.file(
+      'send.mjs',
+      `import { fork } from 'node:child_process';
+       import { connect } from '${ROOT}dist/index.js';
+       if (!process.send) fork(process.argv[1], { detached: true });
+       else {
+         const hub = await connect();
+         console.log((await hub.ask('bob', 'hello')).from);
+         process.exit();
+       }`,
+    );
+    expect((await world.ask('sh', `${inPane} ${script}`)).reply).toBe('sh');
+
+    const other = await tmux.open();
+    tmux.press(other, `${synapse} deny shell`, 'Enter');
+    await world.task(asking.id, { state: 'completed' });
+    await world.json(['remove', 'sh']);
+    tmux.press(pane, `${synapse} send shell 'echo $((6 * 7))' --wait`, 'Enter');
+    await tmux.shows(pane, /^42$/m);
   });
 
   test('is reached through copy mode, a resize, a detach and a move, and its neighbour never is', async () => {

@@ -82,7 +82,7 @@ export class Answers {
 }
 
 // What a line editor leaves of answers about the device, the cursor, a mode, the version and a colour.
-const REMAINS = /(?:[\d;?>]{0,20}(?:[cnRt]|\$y)|>\|tmux [\w.-]{1,20}|1[01];rgb:[\da-f/]{14}){1,50}$/;
+const REMAINS = /(?:[\d;?>]{0,20}(?:[cnRt]|\$y)|>\|tmux [\w.-]{1,20}|1[01];rgb:[\da-f/]{14}|\^\[\\|\^G){1,50}$/;
 // The same as a terminal in line mode echoes them.
 const ECHOED = /\^\[(?:\[[\d;?>]*(?:[cnRt]|\$y)|[P\]][^^\n]*(?:\^\[\\|\^G))/g;
 

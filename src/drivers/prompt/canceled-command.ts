@@ -1,3 +1,4 @@
+import { afterAwake } from '../../core/awake.js';
 import { ProcessTable, type Running, terminalAt, withDescendants } from '../../core/process-table.js';
 import { signal } from '../../core/processes.js';
 import type { Device } from '../../terminal/terminal.js';
@@ -35,7 +36,7 @@ export class CanceledCommand {
   }
 
   #later(): void {
-    setTimeout(() => this.#press(), GRACE_MS).unref();
+    afterAwake(GRACE_MS, () => this.#press());
   }
 
   #press(): void {

@@ -4,6 +4,8 @@ import { taskError } from '../../core/task.js';
 import type { Screen } from '../../terminal/screen.js';
 
 const INTERRUPTED = 130;
+// zsh puts this sign after output that lacks a final line feed, and fills the row.
+const NO_LINE_FEED = /[%#] {2,}$/;
 
 export type Outcome = Pick<TurnEnd, 'outcome' | 'error'>;
 
@@ -48,7 +50,12 @@ export class StatusRequest {
     return `${command}; printf '\\033]133;D;%s;aid=${this.#id}\\a' $? >/dev/tty`;
   }
 
-  outcome(reply: string): Outcome {
+  end(printed: string): Outcome & { reply: string } {
+    const reply = printed.replace(NO_LINE_FEED, '');
+    return { ...this.#outcome(reply), reply };
+  }
+
+  #outcome(reply: string): Outcome {
     if (this.#status !== undefined) return outcomeOf(this.#status, true);
     // A shell drops the rest of the line after Ctrl+C, and after an error such as that of ${unset?}.
     if (reply.endsWith('^C')) return { outcome: 'canceled' };

@@ -31,8 +31,8 @@ export class ScreenDriver extends PromptDriver {
   #replies: string[] = [];
   #exchange: Exchange | undefined;
   #typing = false;
-  /** The line has been cleared of answers in this exchange. */
-  #swept = false;
+  /** The reply as it stood before the line was cleared of a terminal's answers. */
+  #swept: string | undefined;
   /** Its input has shown. A question or work of its own may have come first. */
   #reachedInput = false;
 
@@ -85,7 +85,7 @@ export class ScreenDriver extends PromptDriver {
     this.#endExchange();
     if (first) this.#reader.typingAt(terminal.screen.cursorLine());
     if (this.answers) this.answers.given = false;
-    this.#swept = false;
+    this.#swept = undefined;
     this.leftovers.accept();
     const Kind = this.#reader.rules.fullScreen ? FullScreenExchange : LineExchange;
     const exchange = new Kind(terminal, this.#reader, input, this.replyLimit);
@@ -171,8 +171,9 @@ export class ScreenDriver extends PromptDriver {
       return;
     }
     if (sight.kind !== 'busy' && this.#showsAnswers()) {
-      this.#swept = true;
-      keyboard.type(CLEAR_LINE);
+      this.#swept = this.replySoFar(true);
+      // A line editor that has output in front of its prompt clears the line at the wrong place.
+      keyboard.type(CLEAR_LINE + KEYS.enter);
       return;
     }
     const onLine = this.#reader.promptAtCursor && !this.#reader.rules.fullScreen;
@@ -187,7 +188,7 @@ export class ScreenDriver extends PromptDriver {
     const doubtful = status ? !status.answered : hidden || unfamiliar || exchange.animated();
     if (doubtful && !this.#stillness.lasted(ANIMATED_SETTLE_MS)) return;
 
-    const reply = this.replySoFar(true);
+    const reply = this.#swept ?? this.replySoFar(true);
     const { warning } = exchange;
     if (warning) this.events.report({ kind: 'warning', taskId, warning });
     // Another prompt may be that of another program, with modes of its own.
@@ -199,7 +200,7 @@ export class ScreenDriver extends PromptDriver {
       void this.#typeNext();
     } else {
       this.#endExchange();
-      this.finish({ ...(status?.outcome(reply) ?? { outcome: 'answered' }), reply });
+      this.finish(status?.end(reply) ?? { outcome: 'answered', reply });
       this.see(garbled ? this.#reader.read(this.touched) : sight);
     }
   }
@@ -211,8 +212,10 @@ export class ScreenDriver extends PromptDriver {
 
   /** The line editor has taken a terminal's answers for typing. Some start its search, whose prompt is a colon. */
   #showsAnswers(): boolean {
-    if (!this.answers?.given || this.#swept || this.sawKeys) return false;
-    const front = beforeAnswers(this.terminal.screen.cursorLine());
+    if (!this.answers?.given || this.#swept !== undefined || this.sawKeys) return false;
+    const line = this.terminal.screen.cursorLine();
+    // In line mode they were echoed as they came, in front of the prompt.
+    const front = beforeAnswers(line) ?? (withoutEchoedAnswers(line) === line ? undefined : line);
     return front !== undefined && (front.endsWith(':') || this.#reader.rules.isPrompt(front));
   }
 }

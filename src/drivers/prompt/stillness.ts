@@ -1,8 +1,10 @@
+import { afterAwake } from '../../core/awake.js';
+
 /** Tells how long a screen has been still, and asks for a look when it will have been still for long enough. */
 export class Stillness {
   readonly #look: () => void;
   #changedAt = performance.now();
-  #timer: NodeJS.Timeout | undefined;
+  #callOff: (() => void) | undefined;
   #lookAt = Number.POSITIVE_INFINITY;
 
   constructor(look: () => void) {
@@ -24,13 +26,12 @@ export class Stillness {
   lookIn(ms: number): void {
     const at = performance.now() + ms;
     if (at >= this.#lookAt) return;
-    clearTimeout(this.#timer);
+    this.#callOff?.();
     this.#lookAt = at;
     const look = (): void => {
       this.#lookAt = Number.POSITIVE_INFINITY;
       this.#look();
     };
-    // After a stall of our own, output that waits to be read comes before the verdict.
-    this.#timer = setTimeout(() => setImmediate(look), ms).unref();
+    this.#callOff = afterAwake(ms, look);
   }
 }

@@ -12,6 +12,7 @@ const INDENTED = /^(?: {2}|\s*$)/;
 const ROWS_ABOVE_BOX = 2;
 const TOOL_RESULT = /^ {2}⎿/;
 const INTERRUPTED = /^ {2}⎿\s+Interrupted/;
+const LIMIT = /^ {2}⎿\s+(?=You['’](?:ve (?:hit|reached|used) your|re out of) )/;
 const TOOL_CALL = /^\S [\w:. -]+(?: \(MCP\))?\(/;
 const LIST_ITEM = /^\s*(?:[-*•│┌├└]|\d+\. )/;
 const WIDE = /[\p{Script=Han}\p{Script=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\uff01-\uff60]/gu;
@@ -21,6 +22,8 @@ export interface TurnText {
   said: string[];
   ending: Ending | undefined;
   prompts: number;
+  /** It has ended at a limit of the subscription. */
+  limited: boolean;
 }
 
 export function conversationRows({ rows }: View, box: Box): string[] {
@@ -45,17 +48,23 @@ export function echoOf(rows: string[], opening: string | undefined): number {
 
 /** Reads a turn from its rows. Each part starts with a mark in the first column, and goes on indented. */
 export function readTurn(rows: string[], columns: number): TurnText {
-  const turn: TurnText = { said: [], ending: undefined, prompts: 0 };
+  const turn: TurnText = { said: [], ending: undefined, prompts: 0, limited: false };
   rows.forEach((row, y) => {
     if (INTERRUPTED.test(row)) turn.ending = CANCELED;
     // The first rows may be the rest of a reply whose start has gone.
     const headless = y === 0 && INDENTED.test(row);
     if (layout.prompt.test(row)) turn.prompts++;
-    else if (layout.failure.test(row)) turn.ending = failure(unwrap(blockAt(rows, y), columns));
-    else if (layout.reply.test(row) || headless) {
+    else if (LIMIT.test(row)) {
+      turn.ending = failure(blockAt(rows, y).join(' ').replace(LIMIT, '').replace(/\s+/g, ' ').trim());
+      turn.limited = true;
+    } else if (layout.failure.test(row)) {
+      // What follows a limit only says whether Claude Code will wait for its end.
+      if (!turn.limited) turn.ending = failure(unwrap(blockAt(rows, y), columns));
+    } else if (layout.reply.test(row) || headless) {
       const text = unwrap(ownRows(blockAt(rows, y)), columns);
       if (text === '') return;
       turn.said.push(text);
+      turn.limited = false;
       turn.ending = { outcome: 'answered', reply: text };
     }
   });

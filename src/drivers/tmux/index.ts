@@ -9,8 +9,10 @@ import { tellsStatus } from './programs.js';
 
 const FROM_SCREEN = taskWarning('READ_FROM_SCREEN', 'The reply was read off the screen, so its layout may differ.');
 
-/** The driver for a program that Synapse did not start, and of which it has only the screen. */
-export function drivePane(context: AgentContext, { terminal, program }: Pane, events: DriverEvents): TerminalDriver {
+/** The driver for a program that Synapse did not start. */
+export function drivePane(context: AgentContext, pane: Pane, events: DriverEvents): TerminalDriver {
+  if (context.profile.driver === 'claude') return new AdoptedClaude(context, pane, events);
+  const { terminal, program } = pane;
   const marked: DriverEvents = {
     readiness: events.readiness,
     report(report) {
@@ -19,7 +21,6 @@ export function drivePane(context: AgentContext, { terminal, program }: Pane, ev
       events.report(report);
     },
   };
-  if (context.profile.driver === 'claude') return new AdoptedClaude(context, terminal, marked);
   const status = tellsStatus(program, context.profile) ? new StatusRequest(terminal.screen) : undefined;
   return new ScreenDriver(context, terminal, marked, status);
 }

@@ -10,11 +10,14 @@ import type { Message } from '../coding/message.js';
 import { readDialog, showsMessage } from '../coding/reading.js';
 import { CUT_WARNING } from '../prompt/reply.js';
 import { conversationRows, echoOf, readTurn, showsWork } from './claude-screen.js';
+import type { ClaudeTranscript } from './claude-transcript.js';
 import { scrollBack } from './scroll-back.js';
 
 // Without a spinner, the conversation must be still for this long. It waits longer for a turn that has said nothing.
 const SETTLE_MS = 400;
 const SILENT_MS = 2500;
+// Claude Code opens this at a limit that lasts for over a day.
+const LIMIT_MENU = /^Stop and wait for limit/;
 const NO_REPLY: Ending = {
   outcome: 'failed',
   reply: '',
@@ -36,8 +39,11 @@ interface OpenTurn {
   reading: boolean;
 }
 
-/** Tells from Claude Code's screen alone what its hooks would: when a turn starts and ends, and what was said. */
+/** Tells what Claude Code's hooks would: from its screen when a turn starts and ends, and from its transcript what was said. */
 export class ScreenWitness implements Witness {
+  /** The last turn's words are the transcript's, and not the screen's. */
+  exact = false;
+  readonly #transcript: ClaudeTranscript;
   readonly #terminal: Terminal;
   readonly #folder: string;
   readonly #input: LiveBox;
@@ -56,7 +62,8 @@ export class ScreenWitness implements Witness {
   #prompted = false;
   #shown = '';
 
-  constructor(terminal: Terminal, messageFolder: string) {
+  constructor(terminal: Terminal, messageFolder: string, transcript: ClaudeTranscript) {
+    this.#transcript = transcript;
     this.#terminal = terminal;
     this.#folder = messageFolder;
     this.#input = new LiveBox(terminal, layout);
@@ -80,7 +87,7 @@ export class ScreenWitness implements Witness {
 
   activity(): Activity {
     const { box, view } = this.#input;
-    if (!box && readDialog(view)) return 'blocked';
+    if (!box && readDialog(view) && !this.#showsLimitMenu()) return 'blocked';
     return this.#turn ? 'working' : 'idle';
   }
 
@@ -102,6 +109,7 @@ export class ScreenWitness implements Witness {
 
   close(): void {
     this.#stopWatching();
+    this.#transcript.close();
     this.#settled.reset();
     this.#silent.reset();
   }
@@ -120,7 +128,7 @@ export class ScreenWitness implements Witness {
     const working = box !== undefined && showsWork(view, box);
     const rows = box ? conversationRows(view, box) : view.rows;
 
-    if (this.#turn) this.#awaitEnd(this.#turn, rows, box !== undefined && !working);
+    if (this.#turn) this.#awaitEnd(this.#turn, rows, box ? !working : this.#showsLimitMenu());
     else if (sent?.awaited && sent.seenInBox && (box ? box.text === '' : this.#askedAfter(sent, rows))) {
       sent.awaited = false;
       this.#begin(sent.message.heading);
@@ -130,7 +138,12 @@ export class ScreenWitness implements Witness {
 
   /** A permission prompt may take the place of the box before that was ever seen empty. */
   #askedAfter({ message }: Sent, rows: string[]): boolean {
-    return this.activity() === 'blocked' && echoOf(rows, message.heading) >= 0;
+    return readDialog(this.#input.view) !== undefined && echoOf(rows, message.heading) >= 0;
+  }
+
+  /** The turn is over, though the menu is the person's to answer. */
+  #showsLimitMenu(): boolean {
+    return readDialog(this.#input.view)?.choices.some((choice) => LIMIT_MENU.test(choice)) ?? false;
   }
 
   #begin(heading: string | undefined): void {
@@ -156,17 +169,18 @@ export class ScreenWitness implements Witness {
     // Esc before the first word takes the prompt out of the conversation, and puts it back into the box.
     const { box } = this.#input;
     const putBack = box && this.#sent && heading !== undefined && showsMessage(box, this.#sent.message, layout);
-    const rows = putBack ? [] : await scrollBack(this.#terminal, this.#input, (all) => echoOf(all, heading) >= 0);
-    turn.reading = false;
+    const rows = putBack ? [] : await this.#rowsOf(turn);
     this.#shown = '';
     const now = this.#input.box;
-    if (now && showsWork(this.#input.view, now)) return;
+    if (now && showsWork(this.#input.view, now)) {
+      turn.reading = false;
+      return;
+    }
 
     const start = echoOf(rows, heading);
     // Without our own prompt above them, words that follow another prompt are the answer to that one.
     const foreign = start < 0 && echoOf(rows, undefined) >= 0;
     const { said, ending, prompts } = readTurn(foreign ? [] : rows.slice(Math.max(start, 0)), this.#columns);
-    if (start < 0 && ending) this.#signals?.warns(CUT_WARNING);
     if (prompts > 1)
       this.#signals?.warns(taskWarning('SHARED_TURN', 'The person added to this turn, so the reply may answer them.'));
 
@@ -175,11 +189,21 @@ export class ScreenWitness implements Witness {
     const fresh = continues ? said.filter((text, at) => text !== this.#readBefore[at]) : said;
     const unanswered = heading === undefined || putBack ? undefined : NO_REPLY;
     const own = continues && fresh.length === 0 ? undefined : ending;
-    this.#last = { key: turn.key, said: fresh, ending: own ?? unanswered ?? CANCELED };
+    const answered = own?.outcome === 'answered';
+    const words = await this.#transcript.words(heading, answered);
+    this.exact = words !== undefined;
+    if (start < 0 && ending && !words) this.#signals?.warns(CUT_WARNING);
+    const written = answered && words ? { ...own, reply: words.at(-1)?.trim() ?? '' } : own;
+    this.#last = { key: turn.key, said: words ?? [], ending: written ?? unanswered ?? CANCELED };
     this.#readBefore = said;
     this.#prompted = false;
     this.#turn = undefined;
     this.#signals?.changed();
+  }
+
+  async #rowsOf({ heading }: OpenTurn): Promise<string[]> {
+    if (!this.#input.box && this.#showsLimitMenu()) return this.#input.view.rows.map((row) => row.trimEnd());
+    return scrollBack(this.#terminal, this.#input, (all) => echoOf(all, heading) >= 0);
   }
 
   get #columns(): number {

@@ -1,0 +1,89 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { variablesOf } from '../../core/process-table.js';
+import { LineTail, parseRecord } from '../coding/line-tail.js';
+
+// Claude Code writes its transcript in batches, a little after it has drawn the same.
+const WAITS_MS = [0, 50, 100, 250, 600, 1000, 2000];
+
+interface Entry {
+  type: string;
+  timestamp: string;
+  isSidechain: boolean;
+  isApiErrorMessage: boolean;
+  isMeta: boolean;
+  message: { content?: string | { type?: string; text?: string }[]; stop_reason?: string | null };
+}
+
+/** What a running Claude Code has said, as the model wrote it. Its screen shows no code fences and no backticks. */
+export class ClaudeTranscript {
+  readonly #pid: number;
+  /** A resumed conversation brings its old entries along. */
+  readonly #since = new Date().toISOString();
+  #folder: string | undefined;
+  #tail: LineTail | undefined;
+  #closed = false;
+
+  constructor(pid: number) {
+    this.#pid = pid;
+  }
+
+  /**
+   * Its words since the last call, or with a `heading`, since the prompt that holds it. For a turn that was
+   * `answered`, it waits for the last of them. Undefined when the transcript does not have the turn.
+   */
+  async words(heading: string | undefined, answered: boolean): Promise<string[] | undefined> {
+    let said = heading === undefined ? ([] as string[]) : undefined;
+    let whole = false;
+    for (const wait of WAITS_MS) {
+      if (wait > 0) await delay(wait, undefined, { ref: false });
+      for (const { type, message, isApiErrorMessage } of this.#newEntries()) {
+        const { content = [], stop_reason } = message ?? {};
+        const texts = typeof content === 'string' ? [content] : content.flatMap(({ text }) => text ?? []);
+        const spoken = type === 'assistant' && !isApiErrorMessage ? texts.filter((text) => text.trim()) : [];
+        if (!said && type === 'user' && texts.some((text) => text.includes(heading ?? ''))) said = [];
+        said?.push(...spoken);
+        whole = spoken.length > 0 && stop_reason !== 'tool_use';
+      }
+      if (!answered || (said && whole)) return said;
+    }
+    return undefined;
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#tail?.close();
+  }
+
+  *#newEntries(): Generator<Partial<Entry>> {
+    const path = this.#closed ? undefined : this.#find();
+    if (path !== undefined && path !== this.#tail?.path) {
+      this.#tail?.close();
+      this.#tail = new LineTail(path, () => {});
+    }
+    for (const line of this.#tail?.read() ?? []) {
+      const entry = parseRecord<Entry>(line);
+      if (entry.message && !entry.isSidechain && !entry.isMeta && (entry.timestamp ?? '') >= this.#since) yield entry;
+    }
+  }
+
+  /** `/clear` and `/resume` go on in another file. */
+  #find(): string | undefined {
+    if (this.#folder === undefined) {
+      const variable = variablesOf(this.#pid);
+      this.#folder = variable('CLAUDE_CONFIG_DIR') ?? join(variable('HOME') ?? homedir(), '.claude');
+    }
+    const projects = join(this.#folder, 'projects');
+    try {
+      const session = readFileSync(join(this.#folder, 'sessions', `${this.#pid}.json`), 'utf8');
+      const name = `${parseRecord<{ sessionId: string }>(session).sessionId}.jsonl`;
+      return readdirSync(projects)
+        .map((project) => join(projects, project, name))
+        .find((path) => existsSync(path));
+    } catch {
+      return undefined; // It keeps none, or runs on another machine.
+    }
+  }
+}
