@@ -1,5 +1,5 @@
 // Fetches Debian's packages with apt, and unpacks them into a folder. That needs no root, and changes nothing else.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,7 +7,6 @@ import { join } from 'node:path';
 /** Unpacks these packages under `root`, with those of their dependencies that the machine lacks. */
 export function unpack(root, packages) {
   withOwnApt((apt, archives) => {
-    apt('update');
     apt('install', '--download-only', '--reinstall', '--no-install-recommends', '--yes', ...packages);
     extract(archives, root);
   });
@@ -18,7 +17,6 @@ export function unpack(root, packages) {
 /** Unpacks one package of Debian unstable, from the machine's own mirror. Returns false if that is not Debian's. */
 export function unpackUnstable(root, name) {
   return withOwnApt((apt, archives, dir) => {
-    apt('update');
     const sources = apt('indextargets', '--format', '$(REPO_URI)', 'Origin: Debian', 'Label: Debian');
     const [mirror] = sources.split('\n');
     if (!mirror) return false;
@@ -67,8 +65,11 @@ function withOwnApt(work) {
      #clear APT::Update::Post-Invoke-Success;\n`.replace(/^ +/gm, ''),
   );
   const options = { cwd: archives, encoding: 'utf8', stdio: ['ignore', 'pipe', 2], maxBuffer: Infinity };
-  const apt = (...args) => execFileSync('apt-get', ['-qq', '-c', join(dir, 'apt.conf'), ...args], options);
+  const flags = ['-qq', '-c', join(dir, 'apt.conf')];
+  const apt = (...args) => execFileSync('apt-get', [...flags, ...args], options);
   try {
+    // A third party's source may be broken, and apt then names it. What is really missing fails the next step.
+    spawnSync('apt-get', [...flags, 'update'], options);
     return work(apt, archives, dir);
   } finally {
     rmSync(dir, { recursive: true, force: true });

@@ -129,7 +129,14 @@ function getInstallers() {
 
 for (const folder of [PROGRAMS_BIN, join(PROGRAMS, 'home')]) mkdirSync(folder, { recursive: true });
 let missing = Object.keys(WANTED).filter((name) => !works(name));
-for (const source of [fromMachine, fromDebian, fromDebianUnstable, fromConda]) missing = source(missing);
+for (const source of [fromMachine, fromDebian, fromDebianUnstable, fromConda]) {
+  try {
+    missing = source(missing);
+  } catch (error) {
+    // The next source may have them.
+    console.error(error.message);
+  }
+}
 if (missing.length > 0) {
   console.error(`The tests need these on the PATH, and could not get them: ${missing.join(', ')}.`);
   console.error(`python3 must have zmq, and ${NEWEST_NATS} is a nats-server of 2.14 or later under that name.`);
