@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { agentOf } from '../support/programs.js';
 import { newWorld } from '../support/world.js';
-import { callsTo, eventually, goTo, useBrowser } from './browser.js';
+import { callsTo, eventually, goTo, holdBack, press, see, useBrowser } from './browser.js';
 
 const { open } = useBrowser();
 // Far less than the moment for which a card ignores clicks.
@@ -101,4 +101,26 @@ test("a task's Cancel ignores clicks for a moment when the thread has scrolled i
   await page.clock.runFor(2000);
   await clickAt(page, await buttons.last().boundingBox());
   await world.task(next.id, { state: 'canceled' });
+});
+
+test('an answer is refused when the task has gone on to another question', async () => {
+  const world = newWorld();
+  await agentOf(world, 'cleaner', async (_, { askSender }) => {
+    await askSender('Delete the cache?');
+    return askSender('Delete the database?');
+  });
+  const { id } = await world.send('cleaner', 'clean');
+  const page = await open(world);
+  await page.getByLabel('Your answer').fill('yes');
+  const catchUp = await holdBack(page, '**/api/needs');
+  await world.json(['reply', id, 'yes']);
+  await world.task(id, { question: 'Delete the database?' });
+
+  await press(page, 'Reply');
+  await see(page, 'cleaner no longer asks that');
+  catchUp();
+  await see(page.locator('.need'), 'Delete the database?');
+  await page.getByLabel('Your answer').fill('no');
+  await press(page, 'Reply');
+  expect((await world.task(id, { state: 'completed' })).reply).toBe('no');
 });

@@ -55,7 +55,7 @@ describe.each(LANGUAGES)('in %s', (locale, t) => {
     }
 
     await world.json(['remove', shop.id]);
-    await see(page.locator('.conversation'), t.removed('shell'));
+    await see(page.locator('.conversation'), t.unlisted('shell'));
     await compose(page, 'pwd # removed');
     await see(page, t.needsTarget);
     expect(await composer(page).inputValue()).toBe('pwd # removed');

@@ -178,4 +178,11 @@ test("lists another node's agents under its name, and answers their questions", 
   await press(page, 'Reply');
   await follow(page, /paint/);
   await see(page, 'Painted blue.');
+
+  await page.getByPlaceholder('Message build/far', { exact: true }).waitFor();
+  await compose(page, 'again');
+  await page.getByRole('article', { name: 'build/far has a question' }).waitFor();
+  await page.getByPlaceholder('Answer what is asked above').waitFor();
+  await compose(page, 'green');
+  await see(page, 'Painted green.');
 });

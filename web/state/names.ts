@@ -38,7 +38,8 @@ export function shownName({ name, id }: Party): string {
   if (name === HUMAN) return t.you;
   if (name === SYSTEM || agentsNamed(name).every((other) => other.id === id)) return name;
   const agent = agentWithId(id);
-  return agent ? `${name} (${projectName(agent)})` : t.removed(name);
+  // It was removed, or is a client that goes by an agent's name.
+  return agent ? `${name} (${projectName(agent)})` : t.unlisted(name);
 }
 
 export function shownNames(parties: Party[]): string {

@@ -82,7 +82,7 @@ export const en = {
   queued: (count: number) => `${count} queued`,
   noProject: 'No repository',
   node: (name: string) => `Node ${name}`,
-  removed: (name: string) => `${name} (removed)`,
+  unlisted: (name: string) => `${name} (not listed)`,
   chooseAgent: 'Choose an agent to see its terminal and messages.',
   noSuchAgent: 'This agent has been removed.',
   newAgent: 'New agent',

@@ -93,7 +93,7 @@ export const ja: Words = {
   queued: (count) => `${count} 件待ち`,
   noProject: 'リポジトリ外',
   node: (name) => `ノード ${name}`,
-  removed: (name) => `${name} (削除済み)`,
+  unlisted: (name) => `${name} (一覧外)`,
   chooseAgent: 'エージェントを選ぶと、ターミナルとメッセージが表示されます。',
   noSuchAgent: 'このエージェントは削除されました。',
   newAgent: '追加',
