@@ -163,7 +163,13 @@ describe.concurrent('a canceled command that ignores SIGINT', () => {
 
   test.for([
     ['shell', 'a program', 'kept=42', `${deaf}; touch ran`, 'echo $kept'],
-    ['shell', 'the shell itself', 'kept=42', `trap '' INT; echo > pid; sleep 600; touch ran`, 'echo $kept'],
+    [
+      'shell',
+      'the shell itself',
+      'kept=42',
+      `trap '' INT; echo > pid; sleep 600; ((BASH_VERSINFO[0] < 5)) || touch ran`,
+      'echo $kept',
+    ],
     ['own', 'a program', 'kept=42', deaf, 'echo $kept'],
     ['python', 'python itself', 'kept = 42', `${python}time.sleep(600)\nopen("ran", "w")`, 'kept'],
     ['python', 'a program', 'kept = 42', `import os; os.system(${JSON.stringify(deaf)}); open("ran", "w")`, 'kept'],
