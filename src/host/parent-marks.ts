@@ -1,5 +1,5 @@
 // A coding CLI marks the environment of the commands that it runs. An agent that such a command starts is a session of
-// its own: with the marks, Claude Code would save no transcript, and Gemini CLI's hooks would stay silent.
+// its own: with the marks, some versions of Claude Code save no transcript, and it could pass for its parent.
 import { usersHomeBehind } from '../drivers/gemini/home-paths.js';
 
 interface Parent {

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { writePrivate } from '../../src/drivers/coding/run-files.js';
 import { RunHome } from '../../src/drivers/gemini/run-home.js';
 import { newWorld } from '../support/world.js';
-import { KEYS, openTeam } from './team.js';
+import { openTeam } from './team.js';
 
 const text = (file: string) => readFileSync(file, 'utf8');
 const until = (look: () => unknown) => vi.waitUntil(look, { timeout: 100_000 });
@@ -18,20 +18,15 @@ test("the user's edit of settings.json outlives the CLI's next save, and a sign-
     arrange: (home) => writePrivate(join(home, '.gemini/oauth_creds.json'), { refresh_token: 'made-up' }),
   });
   const [settings, credentials] = ['settings', 'oauth_creds'].map((name) => join(seat.home, `.gemini/${name}.json`));
-  await seat.say(
-    '/model set gemini-2.5-pro --persist',
-    until(() => text(settings).includes('gemini-2.5-pro')),
-  );
+  await seat.say('/model set gemini-2.5-pro --persist', seat.see('(persisted)'));
+  await until(() => text(settings).includes('gemini-2.5-pro'));
   writeFileSync(settings, text(settings).replace('{', '{\n  // Mine.\n  "tools": { "useRipgrep": false },'));
 
-  await seat.type('/auth signout');
-  await seat.pressUntil(
-    KEYS.send,
-    until(() => !text(settings).includes('selectedType')),
-  );
+  await seat.say('/auth signout', seat.see('You are now signed out'));
   await team.run('stop', seat.name);
-  expect(text(settings)).toMatch(/\/\/ Mine\.\s+"tools": \{\s+"useRipgrep": false/);
+  expect.soft(text(settings)).toMatch(/\/\/ Mine\.\s+"tools": \{\s+"useRipgrep": false/);
   expect(text(settings)).toContain('gemini-2.5-pro');
+  expect(text(settings)).not.toContain('selectedType');
   expect(existsSync(credentials)).toBe(false);
 });
 

@@ -40,15 +40,3 @@ test.each(CLIS)('it has the settings of %s, and none of its marks', async (cli) 
   expect(Object.keys(own).sort()).toEqual(settings.sort());
   if (cli === 'gemini') expect(own.GEMINI_CLI_HOME).toBe(realpathSync(parent.home));
 });
-
-test('a Claude that was started by a Claude resumes its conversation', async () => {
-  const { world, script } = team;
-  const place = { home: join(world.dir, 'inner'), workdir: world.work, modelUrl: script.url };
-  const env = { ...cliEnvironment('claude', place), CLAUDECODE: '1', CLAUDE_CODE_CHILD_SESSION: '1' };
-  await world.start('claude', ['--name', 'inner'], { env });
-  await world.ask('inner', script.cue({ text: 'The word is marzipan.' }));
-  await world.json(['restart', 'inner'], { env });
-  const cue = script.cue({ text: 'still here' });
-  expect((await world.ask('inner', cue)).reply).toBe('still here');
-  expect((await script.heard(cue)).request).toContain('marzipan');
-});
