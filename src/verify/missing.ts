@@ -13,7 +13,11 @@ export interface Missing {
 // What a shell exits with for a program that it cannot execute, or cannot find. Its words depend on the locale.
 const NOT_EXECUTED = [126, 127];
 const SEPARATORS = /[\s;&|()'"`‘’]+/;
-const NOT_FOUND = /^\/bin\/sh: (?:line )?(?:\d+: )?(\S+): (?:command )?not found$/;
+// dash says "not found" of a path too, where bash says "No such file or directory".
+const NOT_FOUND =
+  /^\/bin\/sh: (?:line )?(?:\d+: )?(\S+): (?:(?:command )?not found|No such file or directory|Permission denied)$/;
+// A file that is read or written is part of the work, and bash words its absence as it does a program's.
+const REDIRECTION = /[<>]\s*[^\s;&|()]+/g;
 const PROJECT_FILE = /^[^/].*\/|^[^/]*\.[a-z]+$/;
 const NAME = `['"\`]?([^\\s'"\`]+?)['"\`]?(?:[.,]?\\s.*|\\.)?$`;
 /** How tools refuse a subcommand, script, target, module or option that they do not have. */
@@ -34,7 +38,7 @@ export function whatIsMissing(command: string, run: Run, asked = ''): Missing | 
     owed: PROJECT_FILE.test(word) && mentions(asked, parse(word).name),
   });
   if ('failure' in run) return run.unstarted === undefined ? undefined : program(run.unstarted);
-  const words = command.split(SEPARATORS).filter(Boolean);
+  const words = command.replace(REDIRECTION, ' ').split(SEPARATORS).filter(Boolean);
   const lines = withoutEscapes(`${run.stdout}\n${run.stderr}`)
     .split(/\r?\n/)
     .filter((line) => line !== '' && line.length < LONGEST_LINE);

@@ -85,6 +85,10 @@ test('the hook does not send a subagent back for a check that cannot run', async
 
 test.each([
   ['pytset', 127, '/bin/sh: 行 1: pytset: コマンドが見つかりません', 'pytset'],
+  ['./tset.sh | tail -1', 0, '/bin/sh: line 1: ./tset.sh: No such file or directory', './tset.sh'],
+  ['./tset.sh | tail -1', 0, '/bin/sh: ./tset.sh: No such file or directory', './tset.sh'],
+  ['./plain.sh | tail -1', 0, '/bin/sh: 1: ./plain.sh: Permission denied', './plain.sh'],
+  ['wc -l < out.csv', 1, '/bin/sh: line 1: out.csv: No such file or directory', undefined],
   ['make tset', 2, "make: *** No rule to make target 'tset'.  Stop.", 'tset'],
   ['make', 2, "make: *** No rule to make target 'a.c', needed by 'a.o'.  Stop.", undefined],
   ['python3 -m pytset', 1, '/usr/bin/python3: No module named pytset', 'pytset'],
