@@ -60,6 +60,16 @@ test('only what the CLI changed is changed, in a file that Windows saved and tha
   expect(lstatSync(real('settings.json')).isSymbolicLink()).toBe(true);
 });
 
+test('a save from an older copy in memory undoes nothing, and a value can be set back', () => {
+  const { real, save } = runHome({ 'settings.json': '{"theme": "dark"}' });
+  writeFileSync(real('settings.json'), '{"theme": "dark", "mine": 1}');
+  save('settings.json', { theme: 'dark', mine: 1, model: 'pro' });
+  for (const theme of ['light', 'dark', 'light', 'light']) {
+    save('settings.json', { theme });
+    expect(JSON.parse(text(real('settings.json')))).toEqual({ theme, mine: 1, model: 'pro' });
+  }
+});
+
 test('a save waits while the settings are half edited', () => {
   const { home, real, save } = runHome({ 'settings.json': '{}' });
   writeFileSync(real('settings.json'), '{"mine": ');

@@ -41,8 +41,8 @@ export class RunHome {
   readonly #real: string;
   readonly #linked = new Set<string>();
   readonly #watcher: FSWatcher | undefined;
-  /** The settings as the CLI has them in memory: as it read them, or last saved them. */
-  #known: string;
+  /** The settings as the CLI has saved them and first read them, newest first. */
+  readonly #known: string[];
   #settling: NodeJS.Timeout | undefined;
 
   constructor(real: string, path: string) {
@@ -61,7 +61,7 @@ export class RunHome {
         cpSync(from, to, { recursive: true, dereference: true, preserveTimestamps: true });
       else this.#link(entry);
     }
-    this.#known = textOf(join(real, SETTINGS_FILE));
+    this.#known = [textOf(join(real, SETTINGS_FILE))];
     this.#watcher = watchFolder(join(path, SETTINGS), () => {
       clearTimeout(this.#settling);
       this.#settling = setTimeout(() => this.keepChanges(isState), SETTLE_MS).unref();
@@ -107,7 +107,7 @@ export class RunHome {
     if (text === '') return; // It is being written.
     if (entry === SETTINGS_FILE) {
       replace(to, withChanges(textOf(to), this.#known, text), saved);
-      this.#known = text;
+      this.#known.unshift(text);
     } else if (isNewer(saved, to)) replace(to, text, saved);
     const now = lstatSync(from);
     if (now.ino === saved.ino && now.mtimeMs === saved.mtimeMs) this.#link(entry);
