@@ -27,16 +27,15 @@ function tell(hook_event_name, session_id, fields) {
 function obey() {
   for (const line of readFileSync(orders, 'utf8').split('\n').slice(obeyed, -1)) {
     obeyed++;
-    const { session: id, permission, prompt, question, answers } = JSON.parse(line);
+    const { session: id, permission, response, prompt, question, answers, abort, command } = JSON.parse(line);
     if (prompt) sessions.session.promptAsync({ path: { id }, body: prompt });
-    // The client that plugins get has no method for this route.
-    else if (question) sessions._client.post({ url: `/question/${question}/reply`, body: { answers } });
-    else {
-      sessions.postSessionIdPermissionsPermissionId({
-        path: { id, permissionID: permission },
-        body: { response: 'once' },
-      });
-    }
+    else if (abort) sessions.session.abort({ path: { id } });
+    else if (command) sessions.tui.publish({ body: { type: 'tui.command.execute', properties: { command } } });
+    // The client that plugins get has no method for these routes.
+    else if (answers) sessions._client.post({ url: `/question/${question}/reply`, body: { answers } });
+    else if (question) sessions._client.post({ url: `/question/${question}/reject` });
+    else if (permission)
+      sessions.postSessionIdPermissionsPermissionId({ path: { id, permissionID: permission }, body: { response } });
   }
 }
 

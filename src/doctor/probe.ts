@@ -7,6 +7,11 @@ import { isForShell, type Profile } from '../core/profile.js';
 import { isFinished, type Task } from '../core/task.js';
 import { type Finding, type Outcome, ok, problem, warning } from './finding.js';
 
+const ADVICE: Record<string, string> = {
+  UNSUPPORTED_SETTING: 'Change that setting, and probe again.',
+  HOOK_BLOCKED: 'Have that hook let messages through, and probe again.',
+};
+
 const takesMessages = ({ status, waitingFor }: Agent): boolean => status === 'idle' && waitingFor === null;
 const goesNoFurther = ({ status }: Agent): boolean => status === 'waiting' || status === 'stopped';
 
@@ -83,7 +88,7 @@ export class Probe {
     if (!error) return this.#stuck(await this.#look());
     return problem(
       `${error.code}: ${error.message}`,
-      'Check its sign-in, key and quota, and that it answers without Synapse.',
+      ADVICE[error.code] ?? 'Check its sign-in, key and quota, and that it answers without Synapse.',
     );
   }
 

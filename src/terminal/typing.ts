@@ -28,6 +28,8 @@ export interface InputBox {
   abandoned(): boolean;
   /** Called just before each Enter. */
   entering?(): void;
+  /** Submits in place of Enter. */
+  enter?(): void;
 }
 
 export interface Pace {
@@ -75,7 +77,8 @@ export async function submit(terminal: Terminal, keys: string, box: InputBox, pa
       }
       if (!box.holdsOurText()) break;
       box.entering?.();
-      keyboard.type(KEYS.enter);
+      if (box.enter) box.enter();
+      else keyboard.type(KEYS.enter);
       entered++;
       await terminal.until(over, pace.enterMs);
     }

@@ -1,7 +1,8 @@
 // What the coding CLIs share beyond delivery. Each is started once, with a hook and instructions of the user's.
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { writePrivate } from '../../src/drivers/coding/run-files.js';
 import { CLIS, type Cli, guardedCommand, SILENCE, type Step } from './script.js';
 import { KEYS, openTeam, type Seat, type Team } from './team.js';
@@ -228,13 +229,17 @@ describe.each(CLIS)('%s', (cli) => {
 
   if (cli === 'claude' || cli === 'opencode') {
     test('the person answers a question in the terminal, and approve does not pick an answer', async () => {
+      const bell = new RegExp(`${team.world.home}.*question\\.fifo`);
       const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
       const input = { questions: [{ question: 'Which colour?', header: 'Colour', multiSelect: false, options }] };
       const task = await seat.send(team.script.cue({ tool: cli === 'claude' ? 'AskUserQuestion' : 'question', input }));
       await team.until(task, ({ question }) => !!question?.startsWith('Which colour?'));
       expect((await team.run('approve', seat.name)).code).not.toBe(0);
+      const hookWaits = () => execFileSync('ps', ['-Aww', '-o', 'args'], { encoding: 'utf8' }).match(bell) !== null;
+      if (cli === 'claude') await vi.waitUntil(hookWaits, { timeout: 60_000 });
       await seat.pressUntil('2', seat.answered());
       expect((await team.finished(task)).reply).toContain('Blue');
+      await vi.waitUntil(() => !hookWaits(), { timeout: 60_000 });
     });
   }
 

@@ -23,30 +23,56 @@ function editCodexConfig(home: string, from: string | RegExp, to: string): void 
   writeFileSync(path, readFileSync(path, 'utf8').replace(from, to));
 }
 
+export function addSettings(cli: 'claude' | 'gemini', home: string, settings: object): void {
+  editJson(join(home, `.${cli}/settings.json`), settings);
+}
+
+export function addCodexConfig(home: string, toml: string): void {
+  appendFileSync(join(home, '.codex/config.toml'), `\n${toml}\n`);
+}
+
+export function addOpenCodePlugin(home: string, hooks: string): void {
+  const plugin = writePrivate(join(home, 'mine/plugin.mjs'), `export const Mine = async ({ $ }) => (${hooks});`);
+  editJson(join(home, '.config/opencode/opencode.json'), { plugin: [`file://${plugin}`] });
+}
+
+const timeout = 60_000;
+const GEMINI_EVENTS = { UserPromptSubmit: 'BeforeAgent', Stop: 'AfterAgent', PreToolUse: 'BeforeTool' };
+
+/** Gives each event a command. The events go by Claude Code's names. */
+export function addHooks(cli: Exclude<Cli, 'opencode'>, home: string, commands: Record<string, string>): void {
+  const hooks = Object.fromEntries(
+    Object.entries(commands).map(([event, command]) => [
+      cli === 'gemini' ? GEMINI_EVENTS[event] : event,
+      [{ hooks: [{ type: 'command', command, timeout }] }],
+    ]),
+  );
+  if (cli === 'codex') addCodexHooks(home, commands, hooks);
+  else addSettings(cli, home, { hooks });
+}
+
+/** Codex runs only hooks that the user has reviewed. */
+function addCodexHooks(home: string, commands: Record<string, string>, hooks: object): void {
+  const file = writePrivate(join(home, '.codex/hooks.json'), { hooks });
+  for (const [event, command] of Object.entries(commands)) {
+    const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
+    const reviewed = { event_name: name, hooks: [{ async: false, command, timeout, type: 'command' }] };
+    const hash = createHash('sha256').update(JSON.stringify(reviewed)).digest('hex');
+    addCodexConfig(home, `[hooks.state."${file}:${name}:0:0"]\ntrusted_hash = "sha256:${hash}"`);
+  }
+}
+
 /** Adds a hook that leaves `hook-ran` in the home on every prompt, and instructions where no argument gives them. */
 export function addUsersOwn(cli: Cli, home: string): void {
   const command = `touch ${join(home, 'hook-ran')}`;
-  const groups = [{ hooks: [{ type: 'command', command, timeout: 5000 }] }];
-  if (cli === 'claude') editJson(join(home, '.claude/settings.json'), { hooks: { UserPromptSubmit: groups } });
-  else if (cli === 'gemini') {
-    editJson(join(home, '.gemini/settings.json'), { hooks: { BeforeAgent: groups } });
+  if (cli === 'opencode') {
+    addOpenCodePlugin(home, `{ 'chat.message': async () => void (await $\`${command}\`) }`);
+    const instructions = [writePrivate(join(home, 'mine/rules.md'), USERS_WORDS)];
+    editJson(join(home, '.config/opencode/opencode.json'), { instructions });
+  } else addHooks(cli, home, { UserPromptSubmit: command });
+  if (cli === 'gemini') {
     writePrivate(join(home, '.gemini/extensions/mine/gemini-extension.json'), { name: 'mine', version: '1.0.0' });
     writePrivate(join(home, '.gemini/extensions/mine/GEMINI.md'), USERS_WORDS);
-  } else if (cli === 'opencode') {
-    const source = `export const Mine = async ({ $ }) => ({ 'chat.message': async () => void (await $\`${command}\`) });`;
-    editJson(join(home, '.config/opencode/opencode.json'), {
-      plugin: [`file://${writePrivate(join(home, 'mine/plugin.mjs'), source)}`],
-      instructions: [writePrivate(join(home, 'mine/rules.md'), USERS_WORDS)],
-    });
-  } else {
-    const file = writePrivate(join(home, '.codex/hooks.json'), { hooks: { UserPromptSubmit: groups } });
-    const reviewed = {
-      event_name: 'user_prompt_submit',
-      hooks: [{ async: false, command, timeout: 5000, type: 'command' }],
-    };
-    const hash = createHash('sha256').update(JSON.stringify(reviewed)).digest('hex');
-    const trust = `\n[hooks.state."${file}:user_prompt_submit:0:0"]\ntrusted_hash = "sha256:${hash}"\n`;
-    appendFileSync(join(home, '.codex/config.toml'), trust);
   }
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { isAlive } from '../../src/core/processes.js';
 import { CLIS } from '../coding/script.js';
+import { addHooks } from '../coding/user-setup.js';
 import { cliEnvironment } from '../lab/cli.mjs';
 import { startModel } from '../lab/model.mjs';
 import { newWorld } from '../support/world.js';
@@ -39,6 +40,25 @@ test('says that hooks are off', async () => {
   const { probe } = await setUp('claude');
   const { code, faults } = await probe('claude', { args: ['--', '--settings', '{"disableAllHooks":true}'] });
   expect([code, faults]).toMatchObject([1, [{ check: 'turn end', detail: expect.stringContaining('hooks') }]]);
+});
+
+test('names a key map that cannot be served, and a hook that refuses messages', async () => {
+  const { world, probe, model } = await setUp('codex');
+  const unbound = await probe('codex', { args: ['--', '-c', 'tui.keymap.chat.interrupt_turn=[]'] });
+  expect([unbound.code, unbound.faults]).toMatchObject([
+    1,
+    [
+      {
+        detail: expect.stringMatching(/UNSUPPORTED_SETTING.*interrupt_turn/),
+        advice: expect.stringContaining('setting'),
+      },
+    ],
+  ]);
+  addHooks('codex', join(world.dir, 'user'), { UserPromptSubmit: 'echo Not today. >&2; exit 2' });
+  expect((await probe('codex')).faults).toMatchObject([
+    { detail: expect.stringMatching(/HOOK_BLOCKED.*Not today/), advice: expect.stringContaining('hook') },
+  ]);
+  expect(model.turns).toEqual([]);
 });
 
 test('says that the key is refused', async () => {

@@ -8,7 +8,8 @@ import { instructions } from '../coding/instructions.js';
 import { MCP_NAME, mcpServer } from '../coding/mcp-server.js';
 import { writePrivate } from '../coding/run-files.js';
 import type { Prepare, RunContext } from '../terminal-driver.js';
-import { layout, typing } from './interface.js';
+import { flat, layout, typing } from './interface.js';
+import { readKeys } from './keys.js';
 import { QuestionHook } from './question-hook.js';
 import { ClaudeWitness, HOOK_EVENTS } from './witness.js';
 
@@ -42,7 +43,14 @@ export const prepare: Prepare = async (context) => {
     launch: { ...launch, args: [...leading, ...ours, ...files.rest] },
     attach: (terminal, events) =>
       new CodingDriver(
-        { layout, typing, steers: true, witness: (signals) => new ClaudeWitness(context, spool, signals, terminal) },
+        {
+          layout,
+          flat,
+          typing,
+          keys: () => readKeys(launch.env),
+          steers: true,
+          witness: (signals) => new ClaudeWitness(context, spool, signals, terminal),
+        },
         terminal,
         events,
       ),

@@ -1,4 +1,5 @@
-import type { Layout, Typing } from '../coding/cli.js';
+import type { Layout, Reader, Typing } from '../coding/cli.js';
+import { flatReader } from '../coding/flat-screen.js';
 
 export const layout: Layout = {
   prompt: /^(?:❯|(?<mode>!))(?:\s|$)/,
@@ -9,6 +10,16 @@ export const layout: Layout = {
   reply: /^[●⏺] /,
   failure: /^∷ /,
 };
+
+export const flat: Reader = flatReader({
+  prompt: /^\$(?:\s+|$)/,
+  reply: /^claude: /,
+  said: /^(?:you|claude|tool): /,
+  footer: /^\S+ for \d.* · done /,
+  choosing: /^(?:Select with numbers|Enter y\/n)/,
+  dialogTop: /^Permission Required/,
+  confirm: '\r',
+});
 
 export const typing: Typing = {
   defuse: (text) =>

@@ -26,11 +26,28 @@ export class QuestionHook {
   /** `input` is the tool's input, with the answers. */
   answer(input: object): void {
     const decision = { behavior: 'allow', updatedInput: input };
-    writePrivate(this.#answer, { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } });
+    if (!this.#ring({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } }))
+      throw new SynapseError('PROMPT_UNANSWERED', 'This question can be answered only in the terminal.');
+  }
+
+  /** Lets it end with no answer. Claude Code leaves it running when the person answers in the terminal. */
+  release(): void {
+    this.#ring('');
+  }
+
+  /** Returns whether the hook was waiting. It reads the answer once the bell is closed. */
+  #ring(answer: object | string): boolean {
+    let bell: number;
     try {
-      closeSync(openSync(this.#bell, constants.O_WRONLY | constants.O_NONBLOCK));
-    } catch (cause) {
-      throw new SynapseError('PROMPT_UNANSWERED', 'This question can be answered only in the terminal.', { cause });
+      bell = openSync(this.#bell, constants.O_WRONLY | constants.O_NONBLOCK);
+    } catch {
+      return false;
     }
+    try {
+      writePrivate(this.#answer, answer);
+    } finally {
+      closeSync(bell);
+    }
+    return true;
   }
 }

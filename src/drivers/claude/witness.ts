@@ -2,7 +2,7 @@ import { MESSAGE_MARK } from '../../core/driver.js';
 import { taskWarning } from '../../core/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import type { Account, Activity, Ending, Signals } from '../coding/cli.js';
-import { CANCELED } from '../coding/endings.js';
+import { blocked, CANCELED } from '../coding/endings.js';
 import { failure } from '../coding/failures.js';
 import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
@@ -35,15 +35,25 @@ interface QueueEntry {
   promptId: string;
 }
 
+/** A line of the transcript that tells of a hook that stopped a prompt, or a turn at a tool call. */
+interface StopEntry {
+  timestamp: string;
+  promptSubmitEnding: { ending?: { kind?: string; reason?: string } };
+  attachment: { type?: string; message?: string };
+}
+
 interface Told {
   began: string;
+  /** It has asked the person something. */
+  asked?: boolean;
+  presumed?: Ending;
   /** The pieces of each message, by their index: their hooks run side by side and arrive in any order. */
   messages: Map<string, string[]>;
   ending?: Ending;
   leftWorkRunning?: boolean;
 }
 
-/** Claude Code tells everything through hooks but an interruption, which only its status shows. */
+/** Claude Code tells everything through hooks but an interruption, which its status shows, and what other hooks stop. */
 export class ClaudeWitness extends HookWitness<Fields> {
   readonly #status: ProgramStatus;
   readonly #questionHook: QuestionHook;
@@ -56,6 +66,11 @@ export class ClaudeWitness extends HookWitness<Fields> {
   /** A note that waits in Claude Code's queue. It joins this turn after a tool call, or else starts the next. */
   #note: { key: string; prompt: string; heading: string; since: string } | undefined;
   #queueEntries: Partial<QueueEntry>[] = [];
+  #stopEntries: Partial<StopEntry>[] = [];
+  /** The latest prompt, and its turn if it began one. */
+  #submitted: { prompt: string; opens?: Told } | undefined;
+  /** A resumed conversation's transcript also holds what came before. */
+  readonly #runBegan = new Date().toISOString();
   /** Claude Code stays `working` while a background command runs, and a dev server never ends. */
   #onlyBackgroundWork = false;
 
@@ -66,10 +81,11 @@ export class ClaudeWitness extends HookWitness<Fields> {
       this.catchUp();
       const turn = this.#current;
       this.#onlyBackgroundWork = state === 'working' && explained && turn?.leftWorkRunning === true;
+      if (before === 'blocked' && this.activity() !== 'blocked') this.#questionHook.release();
       // Claude Code stays at work while its queue holds anything.
       if (this.activity() === 'idle') this.#noteJoined();
-      // A turn that ran to its end reports `done` or `error`.
-      if (turn && state === 'idle' && before !== 'idle') turn.ending ??= CANCELED;
+      if (turn && before !== 'idle' && state !== 'done' && this.#status.activity === 'idle')
+        this.#cutShort(turn, state);
     });
   }
 
@@ -78,11 +94,11 @@ export class ClaudeWitness extends HookWitness<Fields> {
   }
 
   account(key: string): Account {
-    const { messages, ending } = this.#turns.of(key);
+    const { messages, ending, presumed } = this.#turns.of(key);
     const said = [...messages.values()].map((pieces) => pieces.join(''));
     // Stop has the last message whole, while its last pieces may still be on their way.
     if (ending?.outcome === 'answered' && ending.reply.startsWith(said.at(-1)?.trim() ?? '')) said.pop();
-    return { said, ending };
+    return { said, ending, presumed };
   }
 
   answer(picked: string[][]): void {
@@ -94,12 +110,19 @@ export class ClaudeWitness extends HookWitness<Fields> {
     return this.#note !== undefined || this.#queued !== null;
   }
 
+  dropNote(): void {
+    this.#note = undefined;
+    this.#queued = null;
+  }
+
   override catchUp(): void {
     super.catchUp();
     const entries = this.#queueEntries.splice(0);
-    if (entries.length === 0) return;
+    const stops = this.#stopEntries.splice(0);
+    if (entries.length + stops.length === 0) return;
     // A turn's Stop hook runs before the next prompt leaves the queue, and must be heard first.
     super.catchUp();
+    for (const entry of stops) this.#stopped(entry);
     for (const { reason, content, promptSource, promptId } of entries) {
       if (!this.#note) return;
       if (reason === 'absorbed_mid_turn' && content?.includes(this.#note.heading)) this.#noteJoined();
@@ -107,7 +130,13 @@ export class ClaudeWitness extends HookWitness<Fields> {
     }
   }
 
+  override close(): void {
+    super.close();
+    this.#questionHook.release();
+  }
+
   protected override note(line: string): void {
+    if (/"promptSubmitEnding"|"hook_stopped_continuation"/.test(line)) this.#stopEntries.push(parseRecord(line));
     if (!this.#note || !/"absorbed_mid_turn"|"promptSource":"queued"/.test(line)) return;
     const entry = parseRecord<QueueEntry>(line);
     if ((entry.timestamp ?? '') >= this.#note.since) this.#queueEntries.push(entry);
@@ -116,8 +145,10 @@ export class ClaudeWitness extends HookWitness<Fields> {
   protected hear(hook: Partial<Hook & Fields>): void {
     const { hook_event_name: event, prompt_id: key, last_assistant_message: reply = '' } = hook;
     if (hook.tool_name === 'AskUserQuestion') this.#asked = hook.tool_input ?? {};
-    if (event === 'PermissionRequest') this.signals.asks(readRequest(hook));
-    else if (event === 'PreCompact' && hook.trigger === 'auto') {
+    if (event === 'PermissionRequest') {
+      if (this.#current) this.#current.asked = true;
+      this.signals.asks(readRequest(hook));
+    } else if (event === 'PreCompact' && hook.trigger === 'auto') {
       this.signals.warns(taskWarning('CONTEXT_OVERFLOW', 'The context was full, and Claude Code compacted it.'));
     } else if (key === undefined) return;
     else if (event === 'UserPromptSubmit') this.#prompted(key, hook);
@@ -136,14 +167,35 @@ export class ClaudeWitness extends HookWitness<Fields> {
 
   #prompted(key: string, { prompt = '', transcript_path }: Partial<Hook>): void {
     const told = this.#turns.of(key);
-    if (told.ending) this.#queued = prompt;
+    this.follow(transcript_path);
+    this.#submitted = { prompt, opens: told === this.#current ? undefined : told };
+    if (told.ending ?? told.presumed) this.#queued = prompt;
     else if (told === this.#current && prompt.startsWith(MESSAGE_MARK)) {
       this.#note = { key, prompt, heading: prompt.split('\n', 1).join(), since: told.began };
-      this.follow(transcript_path);
     } else {
       this.#current = told;
       this.signals.turn(key, prompt);
     }
+  }
+
+  /** A turn that ran to its end reports `done`. A Stop before any other status is one that a hook refused. */
+  #cutShort(turn: Told, state: string): void {
+    if (turn.ending?.outcome === 'answered' && !this.keepsNote() && !turn.leftWorkRunning) turn.ending = undefined;
+    if (state !== 'idle') return;
+    // After a refused prompt the status is as it was before, and the transcript tells why a moment later.
+    if (turn.asked || turn.messages.size > 0) turn.ending ??= CANCELED;
+    else turn.presumed = CANCELED;
+  }
+
+  #stopped({ timestamp = '', promptSubmitEnding: { ending } = {}, attachment }: Partial<StopEntry>): void {
+    if (timestamp < this.#runBegan) return;
+    if (attachment?.type === 'hook_stopped_continuation' && this.#current)
+      this.#current.ending ??= blocked(attachment.message);
+    if (!ending?.kind?.endsWith('_by_hook') || !this.#submitted) return;
+    const { prompt, opens } = this.#submitted;
+    if (prompt === this.#note?.prompt || prompt === this.#queued) this.dropNote();
+    if (opens) opens.ending ??= blocked(ending.reason);
+    else this.signals.refuses(prompt, blocked(ending.reason));
   }
 
   #noteJoined(): void {

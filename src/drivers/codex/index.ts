@@ -9,10 +9,13 @@ import { writePrivate } from '../coding/run-files.js';
 import { quoted, writeShim } from '../shim.js';
 import type { Prepare, RunContext } from '../terminal-driver.js';
 import { layout, typing } from './interface.js';
+import { readKeys } from './keys.js';
 import { skillNames } from './skills.js';
 import { CodexWitness, HOOK_EVENTS } from './witness.js';
 
 const HOOK_TIMEOUT_S = 10;
+// The offers of an update, and of a smaller model at 90 % of a limit, wait for a person.
+const NO_MENUS = ['check_for_update_on_startup=false', 'notice.hide_rate_limit_model_nudge=true'];
 
 // JSON's strings and arrays of strings are valid TOML.
 const toml = JSON.stringify;
@@ -29,7 +32,8 @@ export const prepare: Prepare = async (context) => {
     // `developer_instructions` would replace the user's own, and a resumed conversation would ignore it.
     SessionStart: spool.commandAdding(instructions(context)),
   };
-  const ours = [...hookSettings(commands), mcpSetting(context)].flatMap((setting) => ['-c', setting]);
+  const settings = [...hookSettings(commands), mcpSetting(context), ...(context.background ? NO_MENUS : [])];
+  const ours = settings.flatMap((setting) => ['-c', setting]);
   return {
     launch: {
       ...launch,
@@ -41,6 +45,7 @@ export const prepare: Prepare = async (context) => {
         {
           layout,
           typing: typing(() => skillNames(launch)),
+          keys: () => readKeys(launch),
           steers: true,
           witness: (signals) => new CodexWitness(context, spool, signals, terminal),
         },

@@ -5,10 +5,11 @@ export const layout: Layout = {
   showsCursor: true,
   indentedFooter: true,
   foldedPaste: /\[Pasted\s+Content\s+\d+\s+chars\]/,
-  busy: /esc to interrupt/,
+  busy: / to interrupt\)/,
   retrying: /^\S Reconnecting\.\.\./,
-  reply: /^• /,
+  reply: /^• (?!Messages to be submitted)/,
   failure: /^■ /,
+  hookNotice: /^• (?:Blocked by hook|Hook stopped) *\n +└ (.*(?:\n {3,}\S.*)*)/,
 };
 
 /**

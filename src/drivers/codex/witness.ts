@@ -1,7 +1,8 @@
+import { MESSAGE_MARK } from '../../core/driver.js';
 import { taskWarning } from '../../core/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
-import type { Account, Activity, Signals } from '../coding/cli.js';
-import { CANCELED } from '../coding/endings.js';
+import type { Account, Activity, Ending, Signals } from '../coding/cli.js';
+import { blocked, CANCELED } from '../coding/endings.js';
 import { failure } from '../coding/failures.js';
 import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
@@ -26,15 +27,33 @@ interface RolloutEvent {
   error?: { message?: string; codex_error_info?: unknown };
 }
 
+const headingOf = (prompt: string): string => prompt.split('\n', 1).join();
+
+interface Told {
+  said: string[];
+  /** How many prompts its hooks were given, and those that the model got. A hook has refused the others. */
+  prompts: number;
+  taken: string[];
+  /** The reply at its last Stop. A hook may refuse that, and the turn then goes on. */
+  stop?: Ending;
+  /** As the rollout has it. */
+  ending?: Ending;
+}
+
 /** No hook fires when a turn of Codex fails, so endings come from its transcript, the rollout. */
 export class CodexWitness extends HookWitness<Fields> {
   readonly #status: ProgramStatus;
-  readonly #turns = new Recent<Account>(() => ({ said: [] }));
+  readonly #turns = new Recent<Told>(() => ({ said: [], prompts: 0, taken: [] }));
   #current: string | undefined;
+  /** A note that the user's hooks may yet refuse. */
+  #note: { key: string; prompt: string } | undefined;
+  #done = false;
 
   constructor(context: RunContext, spool: HookSpool, signals: Signals, terminal: Terminal) {
     super(context, spool, signals);
-    this.#status = new ProgramStatus(terminal);
+    this.#status = new ProgramStatus(terminal, ({ state }) => {
+      this.#done = state === 'done';
+    });
   }
 
   activity(): Activity | null {
@@ -42,7 +61,16 @@ export class CodexWitness extends HookWitness<Fields> {
   }
 
   account(key: string): Account {
-    return this.#turns.of(key);
+    const { said, prompts, taken, stop, ending } = this.#turns.of(key);
+    // The reason is on the screen alone.
+    if (ending?.outcome === 'answered' && !ending.reply && prompts > taken.length)
+      return { said, presumed: blocked(undefined) };
+    return { said, ending: ending ?? (this.#done && !this.#note ? stop : undefined) };
+  }
+
+  override catchUp(): void {
+    super.catchUp();
+    this.#settleNote();
   }
 
   protected hear(hook: Partial<Hook & Fields>): void {
@@ -52,11 +80,25 @@ export class CodexWitness extends HookWitness<Fields> {
       this.signals.warns(taskWarning('CONTEXT_OVERFLOW', 'The context was full, and Codex compacted it.'));
     } else if (key !== undefined) {
       this.follow(hook.transcript_path);
-      if (event === 'UserPromptSubmit' || key !== this.#current) this.signals.turn(key, hook.prompt ?? null);
+      this.#settleNote();
+      const { prompt = null } = hook;
+      const told = this.#turns.of(key);
+      if (event === 'UserPromptSubmit') told.prompts++;
+      if (key === this.#current && this.transcript && prompt?.startsWith(MESSAGE_MARK)) this.#note = { key, prompt };
+      else if (event === 'UserPromptSubmit' || key !== this.#current) this.signals.turn(key, prompt);
       this.#current = key;
-      if (event === 'Stop')
-        this.account(key).ending = { outcome: 'answered', reply: hook.last_assistant_message ?? '' };
+      if (event === 'Stop') told.stop = { outcome: 'answered', reply: hook.last_assistant_message ?? '' };
     }
+  }
+
+  #settleNote(): void {
+    if (!this.#note) return;
+    const { key, prompt } = this.#note;
+    const { taken, ending } = this.#turns.of(key);
+    const joined = taken.includes(headingOf(prompt));
+    if (joined || ending) this.#note = undefined;
+    if (joined) this.signals.turn(key, prompt);
+    else if (ending?.outcome === 'answered') this.signals.refuses(prompt, blocked(undefined));
   }
 
   protected override note(line: string): void {
@@ -70,11 +112,13 @@ export class CodexWitness extends HookWitness<Fields> {
       last_agent_message,
     } = parseRecord<{ payload: RolloutEvent }>(line).payload ?? {};
     if (key === undefined) return;
-    if (type === 'item_completed' && item?.type === 'AgentMessage') {
-      this.account(key).said.push((item.content ?? []).map((part) => part.text ?? '').join(''));
-    } else if (type === 'turn_aborted') this.account(key).ending = CANCELED;
+    const text = (): string => (item?.content ?? []).map((part) => part.text ?? '').join('');
+    if (type === 'item_completed' && item?.type === 'AgentMessage') this.#turns.of(key).said.push(text());
+    else if (type === 'item_completed' && item?.type === 'UserMessage')
+      this.#turns.of(key).taken.push(headingOf(text()));
+    else if (type === 'turn_aborted') this.#turns.of(key).ending = CANCELED;
     else if (type === 'task_complete') {
-      this.account(key).ending = error
+      this.#turns.of(key).ending = error
         ? failure(error.message ?? '', JSON.stringify(error.codex_error_info))
         : { outcome: 'answered', reply: last_agent_message ?? '' };
     }

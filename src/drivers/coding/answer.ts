@@ -1,5 +1,5 @@
 import { SynapseError } from '../../core/errors.js';
-import { KEYS, REDRAW_MS } from '../../terminal/typing.js';
+import { REDRAW_MS } from '../../terminal/typing.js';
 import type { LiveCli } from './live-cli.js';
 import type { OpenPrompt } from './prompts.js';
 import { readAnswers } from './questions.js';
@@ -25,8 +25,8 @@ export async function answerPermission(live: LiveCli, look: Look, allow: boolean
   if (!dialog && prompt.kind === 'permission') throw noPrompt();
   if (allow && !dialog?.allowKey && !remote?.asksPermission()) throw noPrompt();
   // The key is never repeated: it could land in the next prompt.
-  const key = allow ? dialog?.allowKey : KEYS.esc;
-  if (key) live.terminal.keyboard.type(key);
+  if (!allow) live.act('deny');
+  else if (dialog?.allowKey) live.terminal.keyboard.type(dialog.allowKey);
   else remote?.allow();
   await untilGone(live, look, prompt, dialog);
 }

@@ -1,5 +1,6 @@
 import type { TurnEnd } from '../../core/driver.js';
 import type { TaskError } from '../../core/task.js';
+import type { Action, Keymap } from './keymap.js';
 import type { Box, Dialog } from './reading.js';
 import type { Request } from './requests.js';
 import type { View } from './view.js';
@@ -14,12 +15,16 @@ export interface Account {
   /** The agent's messages, in order. */
   said: string[];
   ending?: Ending;
+  /** The CLI is done with it, and only the screen may tell how it ended. Failing that, it ended like this. */
+  presumed?: Ending;
 }
 
 /** What a witness passes on as it happens. */
 export interface Signals {
   /** The turn with this key is under way, or has taken one more prompt. Some turns start with none. */
   turn(key: string, prompt: string | null): void;
+  /** A hook has refused a prompt that was to join the turn. */
+  refuses(prompt: string, ending: Ending): void;
   /** What the next permission prompt or question is about. */
   asks(request: Request): void;
   warns(warning: TaskError): void;
@@ -35,6 +40,8 @@ export interface Remote {
   asksPermission(): boolean;
   /** Allows that one action. */
   allow(): void;
+  /** Does what the action's key would, whichever key that is. */
+  act(action: Action): void;
 }
 
 /** Listens to one CLI's own signals: its hooks, its status codes and its transcript. */
@@ -47,6 +54,8 @@ export interface Witness {
   account(key: string): Account;
   /** Whether a note waits in the CLI's queue, where the CLI tells that at once. */
   keepsNote?(): boolean;
+  /** That note has come back to the input box. */
+  dropNote?(): void;
   /** Answers the questions that it has announced, each with labels or the person's own words. */
   answer?(answers: string[][]): void;
   conversation(): string | null;
@@ -76,8 +85,8 @@ export interface Marks {
   retrying?: RegExp;
   /** The row near the box that asks for a second Esc. */
   escAgain?: RegExp;
-  /** Keys that delete a row of the box and its line break, where Ctrl+U and Backspace do not. */
-  clearRow?: string;
+  /** A passing notice that a prompt has left the box, and has not been sent. */
+  unsent?: RegExp;
   /** A dialog that says that the quota is used up. */
   quota?: RegExp;
 }
@@ -99,6 +108,8 @@ export interface Layout extends Marks {
   /** The marks in front of a reply and of a failure. */
   reply: RegExp;
   failure: RegExp;
+  /** Matches the rows that tell of a hook's refusal. Its group is the reason. */
+  hookNotice?: RegExp;
 }
 
 /** What one CLI's input box needs. */
@@ -115,7 +126,13 @@ export interface Typing {
 
 export interface CodingCli {
   layout: Layout | (Marks & Reader);
+  /** Reads its screen when it is set up for a screen reader. */
+  flat?: Reader;
   typing: Typing;
+  /** The keys that the user's settings give the actions. Throws UNSUPPORTED_SETTING when one has none. */
+  keys?(): Keymap;
+  /** Why it could not send a prompt since then, where its notice does not say. */
+  whyUnsent?(since: Date): Ending | undefined;
   /** A prompt that is sent during a turn can join it, and the witness tells whether it has. */
   steers?: boolean;
   witness(signals: Signals): Witness;

@@ -3,7 +3,7 @@ import type { Delivery, Report } from '../../core/driver.js';
 import { messageOf } from '../../core/errors.js';
 import { type Pace, type Submission, submit } from '../../terminal/typing.js';
 import type { Ending } from './cli.js';
-import { CANCELED, ENDING_MS, failed, SUCCEEDED } from './endings.js';
+import { blocked, CANCELED, ENDING_MS, failed, SUCCEEDED } from './endings.js';
 import type { LiveCli } from './live-cli.js';
 import { frame, type Message } from './message.js';
 import { writePrivate } from './run-files.js';
@@ -15,6 +15,10 @@ import type { Turns } from './turns.js';
 const PACE: Pace = { showMs: 10_000, enterMs: 400, enters: 25, confirmMs: 3000 };
 const CONFIRM_MS = 60_000;
 
+// Gemini CLI takes one early Enter for a part of the paste.
+const LINES_ADDED = 3;
+
+const ADDS_LINES = "The key that should submit only adds a line. If the CLI's key map has changed, restart the agent.";
 const UNSEEN = 'The message did not show in the input box.';
 const unconfirmed = (): Ending =>
   failed('OUTCOME_UNKNOWN', 'The message was sent, but the program never confirmed it.');
@@ -28,6 +32,8 @@ interface Pending {
   calledOff: boolean;
   /** The CLI has been at work since, with no turn that a hook named. */
   sawWork: boolean;
+  /** The CLI has had it as a note, and the box has been empty since. */
+  leftBox?: boolean;
 }
 
 /** Takes one delivery at a time from the hub to the CLI: until a turn carries it, or it is returned or ended. */
@@ -56,6 +62,11 @@ export class Courier {
     const into = delivery.steer ? this.#turnFor(delivery) : undefined;
     if (closed || !(into || ready)) {
       this.#report({ kind: 'returned', taskId });
+      return;
+    }
+    const unserved = this.#live.readKeys();
+    if (unserved) {
+      this.#report({ kind: 'ended', taskId, ...failed(unserved.code, unserved.message) });
       return;
     }
     const message = frame(delivery, cli.typing, witness.messageFolder());
@@ -100,6 +111,25 @@ export class Courier {
     return 'note';
   }
 
+  /** When a hook refuses a note, Claude Code tells nobody. It only puts the note back in the box. */
+  followNote(): void {
+    const pending = this.#pending;
+    const { input, witness } = this.#live;
+    if (!pending?.into || pending.into.over || pending.into.interrupted || !witness.keepsNote?.()) return;
+    pending.leftBox ||= input.empty;
+    if (!pending.leftBox || !input.hasLeftovers || !input.shows(pending.message)) return;
+    witness.dropNote?.();
+    this.refused(pending.message.text, blocked(undefined));
+  }
+
+  /** A hook has refused this prompt, which no turn carries. */
+  refused(prompt: string, ending: Ending): void {
+    const pending = this.#pending;
+    if (!pending || !prompt.includes(pending.message.heading)) return;
+    this.#tidier.afterRefused(pending.message);
+    this.#end(pending, ending);
+  }
+
   close(exited: Ending): void {
     if (this.#pending) this.#end(this.#pending, exited);
   }
@@ -137,17 +167,19 @@ export class Courier {
 
   async #submit(pending: Pending): Promise<void> {
     const [live, turns] = [this.#live, this.#turns];
-    const { terminal, input, witness } = live;
+    const { terminal, witness } = live;
     if (pending.into && witness.remote) {
       witness.remote.prompt(pending.message.text);
       return this.#awaitNote(pending);
     }
     const settled = (): boolean => this.#settled(pending);
-    const { result, entered } = await this.#type(pending);
+    const since = new Date();
+    const { result, entered, addsLines } = await this.#type(pending);
     if (settled()) return;
+    if (entered && live.showsUnsent()) return this.#endUnsent(pending, since);
     if (result === 'unseen') return this.#giveBack(pending, UNSEEN);
     if (pending.into) {
-      if (result === 'stuck') await input.clear();
+      if (result === 'stuck') await live.clearBox();
       // A prompt that has just opened swallows an Enter.
       const mayHaveIt = (): boolean => settled() || (witness.keepsNote?.() ?? true);
       const sent = entered && (result !== 'stuck' || (await terminal.until(mayHaveIt, ENDING_MS)));
@@ -156,22 +188,31 @@ export class Courier {
     }
     if (result === 'stuck') {
       // A frozen CLI may yet act on an Enter. Only one that obeys the later keys has provably ignored it.
-      const cleared = await input.clear();
+      const cleared = await live.clearBox();
       if (await terminal.until(settled, ENDING_MS)) return;
+      if (cleared && addsLines) return this.#end(pending, failed('UNSUPPORTED_SETTING', ADDS_LINES));
       if (cleared && !pending.sawWork) return this.#giveBack(pending, 'The program did not take the Enter key.');
     } else {
       // A short turn can start and end between two looks.
       const ran = (): boolean => pending.sawWork || live.showsTurnEnded(pending.message.heading);
       // Codex and Gemini CLI keep a first message back until their MCP servers are up.
-      await terminal.until(() => settled() || (!turns.witnessed && ran()), CONFIRM_MS);
+      await terminal.until(() => settled() || live.showsUnsent() || (!turns.witnessed && ran()), CONFIRM_MS);
       if (settled()) return;
+      if (live.showsUnsent()) return this.#endUnsent(pending, since);
       if (ran() && !turns.current) return this.#confirm(pending, turns.begin(null));
     }
     this.#end(pending, unconfirmed());
   }
 
+  async #endUnsent(pending: Pending, since: Date): Promise<void> {
+    const { cli, terminal } = this.#live;
+    await terminal.until(() => cli.whyUnsent?.(since) !== undefined, ENDING_MS);
+    if (this.#settled(pending)) return;
+    this.#end(pending, cli.whyUnsent?.(since) ?? failed('CLI_ERROR', 'The program failed to send the message.'));
+  }
+
   /** Types the message, and presses Enter whenever nothing is in the way. */
-  async #type(pending: Pending): Promise<{ result: Submission; entered: boolean }> {
+  async #type(pending: Pending): Promise<{ result: Submission; entered: boolean; addsLines: boolean }> {
     const [live, turns] = [this.#live, this.#turns];
     const shown = (): boolean => live.input.shows(pending.message);
     // A turn at work while our text is still in the box is someone else's, and Enter would join it.
@@ -182,7 +223,9 @@ export class Courier {
     const blocksPrompt = (): boolean => !!pending.into && shown() && live.activity() === 'blocked';
     // With no hooks, a permission prompt of our own turn would otherwise be waited out as an obstacle.
     const askedUnheard = (): boolean => pending.sawWork && !turns.current && live.covered();
-    let entered = false;
+    /** The cursor's row at each Enter. */
+    const rows: number[] = [];
+    const addsLines = (): boolean => rows.filter((row, at) => row - 1 === rows[at - 1]).length >= LINES_ADDED;
     const result = await submit(
       live.terminal,
       pending.message.keys,
@@ -190,14 +233,16 @@ export class Courier {
         holdsOurText: shown,
         dialogOpen: obstructed,
         submitted: () => this.#settled(pending),
-        entering: () => {
-          entered = true;
+        enter: () => {
+          rows.push(live.input.box?.cursorLine ?? 0);
+          live.act('submit');
         },
-        abandoned: () => blocksPrompt() || (pending.calledOff && obstructed()) || askedUnheard(),
+        abandoned: () =>
+          blocksPrompt() || (pending.calledOff && obstructed()) || askedUnheard() || addsLines() || live.showsUnsent(),
       },
       { ...PACE, guardMs: live.cli.typing.pasteGuardMs },
     );
-    return { result, entered };
+    return { result, entered: rows.length > 0, addsLines: addsLines() };
   }
 
   /** The CLI keeps a note until the model's next step, however far off. If the turn ends first, it starts the next. */

@@ -31,6 +31,7 @@ export class CodingDriver implements TerminalDriver {
     this.#events = events;
     this.#live = new LiveCli(cli, terminal, {
       turn: (key, prompt) => this.#heardTurn(key, prompt),
+      refuses: (prompt, ending) => this.#courier.refused(prompt, ending),
       asks: (request) => {
         this.#turns.prompts.announce(request);
         if (this.#turns.current) this.#turns.current.asked = true;
@@ -101,6 +102,7 @@ export class CodingDriver implements TerminalDriver {
     live.catchUp();
     const [activity, atBox] = [live.activity(), live.atBox()];
     if (!this.#turns.current && activity === 'working') this.#courier.sawWork();
+    this.#courier.followNote();
     this.#turns.follow(activity);
     if (!this.#turns.current) this.#tidier.clearStray(this.#courier.busy);
     if (atBox) live.terminal.keyboard.flush();
@@ -136,6 +138,8 @@ export class CodingDriver implements TerminalDriver {
       return { status: 'waiting', hold: 'a dialog in its terminal', prompt: this.#openPrompt() };
     if (!live.started) return { status: 'starting', hold: 'the program to start' };
     if (working) return { status: 'busy', hold: 'the turn under way' };
+    // It would pass for news of the next message.
+    if (live.showsUnsent()) return { status: 'idle', hold: 'an error notice to close' };
     if (!box) return { status: 'idle', hold: 'the input box to show' };
     if (!empty) return { status: 'idle', hold: 'a draft in the input box' };
     return { status: 'idle', hold: live.terminal.keyboard.inUse ? 'the person to stop typing' : null };

@@ -1,5 +1,4 @@
 import type { Terminal } from '../../terminal/terminal.js';
-import { KEYS } from '../../terminal/typing.js';
 import type { CodingCli, Reader } from './cli.js';
 import type { Message } from './message.js';
 import { type Box, readerOf, showsHeading, showsMessage } from './reading.js';
@@ -7,21 +6,21 @@ import { type View, viewer } from './view.js';
 
 const CLEAR_MS = 2000;
 const CLEAR_ROUNDS = 50;
-// Ctrl+U takes a row and Backspace its line break. Ctrl+C would take all, but a second one soon after quits the CLI.
-const CLEAR_ROW = `${KEYS['ctrl-u']}\x7f`;
-const ROWS_PER_ROUND = 40;
 
 /** A CLI's input box as it is now. */
 export class LiveBox {
-  readonly reader: Reader;
+  reader: Reader;
+  /** The ways in which the CLI may draw itself, until one has shown an empty box. */
+  #candidates: Reader[];
   readonly #terminal: Terminal;
   readonly #layout: CodingCli['layout'];
   readonly #takeView: () => View;
   #seen: { chunks: number; view: View; box: Box | undefined } | undefined;
   #pressesWhenEmpty = 0;
 
-  constructor(terminal: Terminal, layout: CodingCli['layout']) {
+  constructor(terminal: Terminal, layout: CodingCli['layout'], flat?: Reader) {
     this.reader = readerOf(layout);
+    this.#candidates = flat ? [this.reader, flat] : [];
     this.#terminal = terminal;
     this.#layout = layout;
     this.#takeView = viewer(terminal.screen);
@@ -65,14 +64,14 @@ export class LiveBox {
     return this.box !== undefined && !this.empty && !this.hasLeftovers;
   }
 
-  /** Deletes what is in the box, with the person's keys held. Resolves to whether it is empty. */
-  async clear(): Promise<boolean> {
+  /** Erases until the box is empty, with the person's keys held. Resolves to whether it is. */
+  async clear(erase: () => void): Promise<boolean> {
     const terminal = this.#terminal;
     terminal.keyboard.hold();
     this.emptied();
     for (let round = 0; round < CLEAR_ROUNDS && this.box && !this.empty; round++) {
       const before = this.box.text;
-      terminal.keyboard.type((this.#layout.clearRow ?? CLEAR_ROW).repeat(ROWS_PER_ROUND));
+      erase();
       if (!(await terminal.until(() => this.box !== undefined && this.box.text !== before, CLEAR_MS))) break;
     }
     terminal.keyboard.unhold();
@@ -83,10 +82,17 @@ export class LiveBox {
     return this.#terminal.keyboard.presses === this.#pressesWhenEmpty;
   }
 
+  #chooseReader(view: View): void {
+    const certain = this.#candidates.find((reader) => reader.box(view)?.text === '');
+    this.reader = certain ?? this.#candidates.find((reader) => reader.box(view) ?? reader.dialog(view)) ?? this.reader;
+    if (certain) this.#candidates = [];
+  }
+
   #look(): { view: View; box: Box | undefined } {
     const { chunks } = this.#terminal.screen;
     if (this.#seen?.chunks !== chunks) {
       const view = this.#takeView();
+      this.#chooseReader(view);
       this.#seen = { chunks, view, box: this.reader.box(view) };
     }
     return this.#seen;

@@ -1,11 +1,10 @@
-import { KEYS } from '../../terminal/typing.js';
 import type { LiveCli } from './live-cli.js';
 import type { Turn } from './turn.js';
 
 const ESC_MS = 2500;
 const ESC_TRIES = 4;
 
-/** Presses Esc until the turn is over, and only where Esc means that. */
+/** Presses Esc, or the user's key in its place, until the turn is over, and only where it means that. */
 export async function pressEsc(live: LiveCli, turn: Turn): Promise<void> {
   const { terminal, input, cli } = live;
   // Esc would close a menu of the person's, and twice on an idle box it opens one.
@@ -21,7 +20,7 @@ export async function pressEsc(live: LiveCli, turn: Turn): Promise<void> {
     if (turn.over) return;
     if (input.empty) turn.pressesAtEsc = terminal.keyboard.presses;
     const first = !wantsAnother();
-    terminal.keyboard.type(KEYS.esc);
+    live.act(live.atBox() ? 'interrupt' : 'deny');
     await terminal.until(() => turn.over || (first && wantsAnother()), ESC_MS);
     if (turn.over) return;
   }

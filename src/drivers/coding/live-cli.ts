@@ -1,7 +1,9 @@
+import { SynapseError } from '../../core/errors.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { REDRAW_MS } from '../../terminal/typing.js';
 import type { Activity, CodingCli, Signals, Witness } from './cli.js';
 import { LiveBox } from './input-box.js';
+import { type Action, type Keymap, usualKeys } from './keymap.js';
 import { Lasting } from './lasting.js';
 import { type Dialog, echoesHeading, statusRow } from './reading.js';
 
@@ -19,13 +21,14 @@ export class LiveCli {
   started = false;
   /** The program has gone. */
   closed = false;
+  #keys: Keymap | undefined;
   readonly #boxGone = new Lasting(this.wake);
   readonly #unannounced = new Lasting(this.wake);
 
   constructor(cli: CodingCli, terminal: Terminal, signals: Omit<Signals, 'changed'>) {
     this.cli = cli;
     this.terminal = terminal;
-    this.input = new LiveBox(terminal, cli.layout);
+    this.input = new LiveBox(terminal, cli.layout, cli.flat);
     this.witness = cli.witness({ ...signals, changed: this.wake });
   }
 
@@ -34,6 +37,36 @@ export class LiveCli {
     this.witness.catchUp();
     this.started ||=
       this.atBox() && (this.witness.activity() !== null || this.#unannounced.check(true, FIRST_SIGNAL_MS));
+  }
+
+  /** Reads the user's key map anew. Returns why it cannot be served, and then keeps the last one that could. */
+  readKeys(): SynapseError | undefined {
+    try {
+      this.#keys = this.cli.keys?.() ?? usualKeys();
+      return undefined;
+    } catch (error) {
+      if (error instanceof SynapseError) return error;
+      throw error;
+    }
+  }
+
+  /** Does it through the CLI's own way in, where that is open, and otherwise with the user's key for it. */
+  act(action: Action): void {
+    const { remote } = this.witness;
+    if (remote && this.witness.activity() !== null) remote.act(action);
+    else {
+      this.readKeys();
+      if (this.#keys) this.terminal.keyboard.type(this.#keys[action]);
+    }
+  }
+
+  clearBox(): Promise<boolean> {
+    return this.input.clear(() => this.act('clear'));
+  }
+
+  showsUnsent(): boolean {
+    const { unsent } = this.cli.layout;
+    return unsent !== undefined && this.input.view.rows.some((row) => unsent.test(row));
   }
 
   activity(): Activity {

@@ -1,6 +1,6 @@
 import { MESSAGE_MARK } from '../../core/driver.js';
 import type { CodingCli, Ending, Layout, Marks, Reader } from './cli.js';
-import { CANCELED } from './endings.js';
+import { blocked, CANCELED } from './endings.js';
 import { failure } from './failures.js';
 import type { View } from './view.js';
 
@@ -12,6 +12,9 @@ const STATUS_ROWS = 7;
 const RULE_ROWS = 3;
 const CHOICE_ROWS = 20;
 const DIALOG_TOP = /^(?:[─▔]{3}| ?╭|\s*(?:Would you like to|Allow the) )/;
+// "Yes, and don't ask again" would approve more than was asked. Codex names the choice's key behind it.
+const PLAIN_YES = /^(?:Yes, proceed \([^)]+\)|Yes|Yes, proceed|Allow|Allow once)(?: {2}|\s*│?\s*$)/;
+const QUEUED = /^ *↳ /;
 const LINES_LEFT_OUT = /\d+ more lines|\[… \d+ lines\]|\d+ lines hidden/;
 
 export interface Box {
@@ -22,6 +25,8 @@ export interface Box {
   /** It would run or search for what is typed, not send it. */
   otherMode: boolean;
   cursorAtStart: boolean;
+  /** The cursor's row in the box. `text` leaves out blank rows at its end. */
+  cursorLine: number;
 }
 
 export interface Dialog {
@@ -72,6 +77,7 @@ export function readBox(view: View, layout: Layout): Box | undefined {
     text: hint || text.trim() === '' ? '' : text,
     otherMode: prompt.groups?.mode !== undefined,
     cursorAtStart: cursorAtStart && cursor.x === prompt[0].length,
+    cursorLine: cursor.y - top,
   };
 }
 
@@ -98,20 +104,29 @@ export function readDialog({ rows }: View): Dialog | undefined {
   if (first < 0 || !choices.some(([, selected]) => selected)) return undefined;
 
   const start = foot.findLastIndex((row, y) => y < first && DIALOG_TOP.test(row));
-  const lines = foot.slice(Math.max(start, 0)).map((row) => row.replace(FRAME, ' ').trim());
-  // Only a plain yes: "Yes, and don't ask again" would approve more than was asked.
-  const allow = choices.find(([, , , label = '']) =>
-    /^(?:Yes|Yes, proceed|Allow|Allow once)(?: \(y\)| {2}|\s*│?\s*$)/.test(label),
-  );
-  const text = lines.filter(Boolean).join('\n');
+  const keyed = choices.map(([, , key = '', label = '']) => ({ key, label }));
+  return dialogOf(foot, start, first, keyed);
+}
+
+/** The dialog whose top is row `start`, or above the screen at -1, and whose choices begin in row `first`. */
+export function dialogOf(
+  rows: string[],
+  start: number,
+  first: number,
+  choices: { key: string; label: string }[],
+): Dialog {
+  const textOf = (end?: number): string =>
+    rows
+      .slice(Math.max(start, 0), end)
+      .map((row) => row.replace(FRAME, ' ').trim())
+      .filter(Boolean)
+      .join('\n');
+  const text = textOf();
   return {
     text,
-    subject: lines
-      .slice(0, first - Math.max(start, 0))
-      .filter(Boolean)
-      .join('\n'),
-    allowKey: allow?.[2],
-    choices: choices.map(([, , , label = '']) => label.replace(FRAME, '').trim()),
+    subject: textOf(first),
+    allowKey: choices.find(({ label }) => PLAIN_YES.test(label))?.key,
+    choices: choices.map(({ label }) => label.replace(FRAME, '').trim()),
     cut: start < 0 || LINES_LEFT_OUT.test(text),
   };
 }
@@ -126,7 +141,7 @@ export function statusRow({ rows }: View, box: Box, pattern: RegExp | undefined)
 
 /** The index of the last message's heading above the box, or -1. */
 function headingRow({ rows }: View, box: Box): number {
-  return rows.slice(0, box.top).findLastIndex((row) => row.includes(MESSAGE_MARK));
+  return rows.slice(0, box.top).findLastIndex((row) => row.includes(MESSAGE_MARK) && !QUEUED.test(row));
 }
 
 /** The rows between the heading of the last message and the box. */
@@ -143,6 +158,8 @@ export function echoesHeading(view: View, box: Box, heading: string): boolean {
 export function readEnding(view: View, box: Box, layout: Layout): Ending | undefined {
   const since = rowsOfTurn(view, box);
   const start = since.findLastIndex((row) => layout.reply.test(row) || layout.failure.test(row));
+  const notice = layout.hookNotice?.exec(since.slice(start).join('\n'));
+  if (notice) return blocked(notice[1]?.replace(/\s+/g, ' '));
   const [first, ...rest] = start < 0 ? [] : since.slice(start);
   if (first === undefined) return undefined;
   // A reply's rows are indented by two; footers start with a mark or stand far to the right.

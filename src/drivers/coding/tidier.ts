@@ -23,6 +23,12 @@ export class Tidier {
     void this.#clearIf(this.#promptPutBack(turn));
   }
 
+  /** Claude Code puts back a prompt that a hook has refused. */
+  afterRefused(message: Message): void {
+    this.stray = message;
+    void this.#clearIf(this.#live.input.shows(message));
+  }
+
   /** For between turns. While `delivering`, a note in the box is no copy. */
   clearStray(delivering: boolean): void {
     const { input } = this.#live;
@@ -46,7 +52,7 @@ export class Tidier {
   async #clearIf(needed: boolean | Promise<boolean>): Promise<void> {
     const live = this.#live;
     this.busy = true;
-    if ((await needed) && !live.closed && live.atBox()) await live.input.clear();
+    if ((await needed) && !live.closed && live.atBox()) await live.clearBox();
     this.busy = false;
     live.wake();
   }

@@ -16,6 +16,7 @@ export class Turn {
   permission: { text: string; presses: number } | undefined;
   /** We have pressed Esc, or are about to. */
   interrupted = false;
+  readonly pressesAtStart: number;
   /** The count of the person's keys when our Esc met an empty box. */
   pressesAtEsc: number | undefined;
   /** The CLI is done with it. Its task can end earlier. */
@@ -25,8 +26,9 @@ export class Turn {
   #sender: string | undefined;
   #question: string | null = null;
 
-  constructor(key: string | null, report: (report: Report) => void) {
+  constructor(key: string | null, presses: number, report: (report: Report) => void) {
     this.key = key;
+    this.pressesAtStart = presses;
     this.#report = report;
   }
 

@@ -1,7 +1,7 @@
 import type { Report } from '../../core/driver.js';
 import { taskError, taskWarning } from '../../core/task.js';
 import type { Activity, Ending } from './cli.js';
-import { CANCELED, ENDING_MS, failed } from './endings.js';
+import { CANCELED, ENDING_MS, failed, HOOK_BLOCKED } from './endings.js';
 import { causeOf, failure } from './failures.js';
 import { pressEsc } from './interrupt.js';
 import { Lasting } from './lasting.js';
@@ -35,7 +35,7 @@ export class Turns {
   begin(key: string | null): Turn {
     this.#endingLate.reset();
     this.#tidier.stray = undefined;
-    this.current = new Turn(key, this.#report);
+    this.current = new Turn(key, this.#live.terminal.keyboard.presses, this.#report);
     return this.current;
   }
 
@@ -65,11 +65,16 @@ export class Turns {
     const retry = activity === 'working' && this.#live.statusRow(cli.layout.retrying);
     if (retry) turn.warn(taskWarning(causeOf(retry) ?? 'RETRYING', retry));
 
-    const patience = turn.key === null || turn.interrupted ? ENDING_MS : STALL_MS;
+    const { ending, presumed } = (activity === 'idle' && turn.key !== null && witness.account(turn.key)) || {};
+    const patience = turn.key === null || turn.interrupted || presumed ? ENDING_MS : STALL_MS;
     const late = this.#endingLate.check(activity === 'idle' && box !== undefined, patience);
     if (activity !== 'idle') return;
-    if (turn.key !== null && witness.account(turn.key).ending) this.#end(turn, CANCELED);
-    else if (late && box) {
+    if (ending) this.#end(turn, ending);
+    else if (presumed) {
+      const shown = box && input.reader.ending(view, box);
+      if (shown?.error?.code === HOOK_BLOCKED) this.#end(turn, shown);
+      else if (late || (presumed.outcome === 'canceled' && this.#keyPressedIn(turn))) this.#end(turn, presumed);
+    } else if (late && box) {
       if (turn.interrupted || turn.taskId === null) return void this.#end(turn, CANCELED);
       turn.warn(taskWarning('SIGNAL_MISSING', 'The program did not report this turn, so it was read off the screen.'));
       const unknown = failed('OUTCOME_UNKNOWN', 'The turn ended with no reply to be found.');
@@ -86,6 +91,10 @@ export class Turns {
   close(exited: Ending): void {
     if (this.current) this.#end(this.current, exited);
     this.#endingLate.reset();
+  }
+
+  #keyPressedIn({ interrupted, pressesAtStart }: Turn): boolean {
+    return interrupted || pressesAtStart !== this.#live.terminal.keyboard.presses;
   }
 
   #followPrompt(activity: Activity): void {
@@ -117,6 +126,7 @@ export class Turns {
     this.current = undefined;
     turn.over = true;
     if (ending.outcome === 'canceled' && !live.closed) this.#tidier.afterCanceled(turn);
+    else if (ending.error?.code === HOOK_BLOCKED && turn.message) this.#tidier.afterRefused(turn.message);
     this.prompts.clear();
     turn.end(this.#explained(turn, ending), said);
     live.wake();

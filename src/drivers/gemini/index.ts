@@ -7,8 +7,9 @@ import { instructions } from '../coding/instructions.js';
 import { MCP_NAME, mcpServer } from '../coding/mcp-server.js';
 import { writePrivate } from '../coding/run-files.js';
 import type { Prepare, RunContext } from '../terminal-driver.js';
-import { layout, typing } from './interface.js';
+import { flat, layout, typing } from './interface.js';
 import { RunHome } from './run-home.js';
+import { readKeys, refuseSandbox } from './settings.js';
 import { GeminiWitness, HOOK_EVENTS } from './witness.js';
 
 // Set for the agent's commands. A Gemini CLI started by one inherits our home, and with it our hooks.
@@ -20,11 +21,15 @@ const ALLOW_OUR_TOOLS = `[[rule]]\nmcpName = "${MCP_NAME}"\ntoolName = "*"\ndeci
 export const prepare: Prepare = async (context) => {
   const { launch, runDir, resume } = context;
   const spool = new HookSpool(runDir, NESTED_MARK);
-  const home = new RunHome(launch.env.GEMINI_CLI_HOME || launch.env.HOME || homedir(), join(runDir, 'home'));
+  const usersHome = launch.env.GEMINI_CLI_HOME || launch.env.HOME || homedir();
+  const { leading, persons } = splitArguments(context);
+  const isSubcommand = SUBCOMMANDS.test(persons[0] ?? '');
+  if (!isSubcommand) refuseSandbox(launch, usersHome);
+  const keys = readKeys(usersHome);
+  const home = new RunHome(usersHome, join(runDir, 'home'));
   writeExtension(home.extension, context, spool);
   writePrivate(home.policy, ALLOW_OUR_TOOLS);
 
-  const { leading, persons } = splitArguments(context);
   const opening = ['--resume', '-r', '--session-id', '--session-file', '--prompt-interactive', '-i'];
   const chosen = resume ? [`--resume=${resume}`, ...forResuming(persons, opening)] : persons;
   // With a `--policy` of the person's, the policies folder is not read.
@@ -32,7 +37,7 @@ export const prepare: Prepare = async (context) => {
   // Either of the CI variables turns the interface off, even on a terminal.
   const { CI: _ci, GITHUB_ACTIONS: _actions, [NESTED_MARK]: _nested, ...env } = launch.env;
   return {
-    launch: SUBCOMMANDS.test(persons[0] ?? '')
+    launch: isSubcommand
       ? launch
       : {
           ...launch,
@@ -41,7 +46,13 @@ export const prepare: Prepare = async (context) => {
         },
     attach: (terminal, events) =>
       new CodingDriver(
-        { layout, typing, witness: (signals) => new GeminiWitness(context, spool, signals, terminal, home) },
+        {
+          layout,
+          flat,
+          typing,
+          keys,
+          witness: (signals) => new GeminiWitness(context, spool, signals, terminal, home),
+        },
         terminal,
         events,
       ),

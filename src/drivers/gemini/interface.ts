@@ -1,16 +1,28 @@
-import type { Layout, Typing } from '../coding/cli.js';
+import type { Layout, Reader, Typing } from '../coding/cli.js';
+import { flatReader } from '../coding/flat-screen.js';
 
 export const layout: Layout = {
   prompt: /^(?:│ | )?(?:[>*]|(?<mode>!|\(r:\)))(?: |$)/,
   hint: /^\s*(?:Type your message or @path|Press '\w+' for [A-Z]+ mode)/,
   parksCursor: { elsewhere: /^ ?╭|to unfocus/ },
   foldedPaste: /\[Pasted\s+Text:[^\]]*\]/,
-  busy: /\(esc to cancel, \d/,
+  busy: /\(esc to cancel, \d|Executing Hooks?:/,
   retrying: /Retrying in .*\(Attempt \d|Trying to reach .*\(Attempt \d/,
   quota: /^Usage limit reached for/m,
   reply: /^✦ /,
   failure: /^✕ |^ℹ Request cancelled/,
 };
+
+export const flat: Reader = flatReader({
+  prompt: /^(?:[>*]|(?:YOLO|Plan) mode|Accepting edits) {2}/,
+  hint: layout.hint,
+  reply: /^Model: +/,
+  said: /^(?:User|Model): /,
+  footer: /^(?:You are currently in screen reader|workspace \(|\? for shortcuts)/,
+  choosing: /^\(checked\) /,
+  dialogTop: /^\? (?!for shortcuts)|^Answer Questions/,
+  confirm: '',
+});
 
 export const typing: Typing = {
   // Any `@name`, even inside a word or backticks, attaches the file that fits it best, and is rewritten to its path.

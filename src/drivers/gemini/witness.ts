@@ -1,9 +1,10 @@
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { MESSAGE_MARK } from '../../core/driver.js';
 import { taskWarning } from '../../core/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import type { Account, Activity, Ending, Signals } from '../coding/cli.js';
-import { CANCELED } from '../coding/endings.js';
+import { blocked, CANCELED } from '../coding/endings.js';
 import { failure } from '../coding/failures.js';
 import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
@@ -17,6 +18,7 @@ export const HOOK_EVENTS = ['SessionStart', 'BeforeAgent', 'AfterAgent', 'Notifi
 
 const TITLES: Record<string, Activity> = { '◇': 'idle', '✦': 'working', '⏲': 'working', '✋': 'blocked' };
 const NO_RESPONSE = '[no response text]';
+const HOOK_NOTICE = /^(?:Agent execution (blocked|stopped)(?: by hook)?: )+(.*)/s;
 
 type Details = Partial<Record<'type' | 'command' | 'filePath' | 'fileDiff', string>>;
 
@@ -50,6 +52,8 @@ export class GeminiWitness extends HookWitness<Fields> {
   #start = new Date().toISOString();
   #nextStart: string | undefined;
   #response: string | undefined;
+  #respondedAt = '';
+  #prompt = '';
 
   constructor(context: RunContext, spool: HookSpool, signals: Signals, terminal: Terminal, home: RunHome) {
     super(context, spool, signals);
@@ -88,13 +92,14 @@ export class GeminiWitness extends HookWitness<Fields> {
   }
 
   protected hear(hook: Partial<Hook & Fields>): void {
-    const { hook_event_name: event, details } = hook;
+    const { hook_event_name: event, details, timestamp = new Date().toISOString() } = hook;
     this.#resuming = hook.source === 'resume';
     this.#ready ||= !this.#resuming;
     this.follow(hook.transcript_path);
     if (event === 'SessionStart') this.#home.keepChanges();
-    else if (event === 'BeforeAgent') this.#begin(hook.timestamp ?? new Date().toISOString(), hook.prompt ?? '');
-    else if (event === 'AfterAgent') this.#response = hook.prompt_response ?? '';
+    else if (event === 'BeforeAgent' && this.#sentBack(timestamp)) this.#response = undefined;
+    else if (event === 'BeforeAgent') this.#begin(timestamp, hook.prompt ?? '');
+    else if (event === 'AfterAgent') [this.#response, this.#respondedAt] = [hook.prompt_response ?? '', timestamp];
     else if (event === 'Notification' && details) this.signals.asks(requestOf(details));
   }
 
@@ -107,7 +112,18 @@ export class GeminiWitness extends HookWitness<Fields> {
     }
   }
 
+  /** Whether an AfterAgent hook has refused the answer. The turn goes on, with the hook's reason for a prompt. */
+  #sentBack(until: string): boolean {
+    const refuses = ({ type, timestamp, content }: Entry): boolean =>
+      type === 'warning' && timestamp > this.#respondedAt && timestamp <= until && HOOK_NOTICE.test(content);
+    return this.#response !== undefined && [...this.#entries.values()].some(refuses);
+  }
+
   #begin(start: string, prompt: string): void {
+    // On a busy machine the CLI can submit a message twice at once.
+    const open = (): boolean => ![...this.#entries.values()].some(({ timestamp }) => timestamp < start);
+    if (prompt === this.#prompt && prompt.startsWith(MESSAGE_MARK) && open()) return;
+    this.#prompt = prompt;
     // The turn before may be accounted for during this call, when the transcript is already into the new one.
     this.#nextStart = start;
     this.signals.turn(start, prompt);
@@ -118,15 +134,18 @@ export class GeminiWitness extends HookWitness<Fields> {
   }
 
   #ending(entries: Entry[]): Ending | undefined {
-    for (const { type, content } of entries.toReversed()) {
+    const answered = this.#response !== undefined && this.#response !== NO_RESPONSE;
+    for (const { type, content, timestamp } of entries.toReversed()) {
+      const [, verdict, reason] = (type !== 'gemini' && HOOK_NOTICE.exec(content)) || [];
+      // A hook that stops the CLI after its answer leaves the answer standing.
+      if (verdict === 'blocked' || (verdict && !(answered && timestamp > this.#respondedAt))) return blocked(reason);
       if (type === 'info' && /^(?:Request|User) cancelled/.test(content)) return CANCELED;
       if (type === 'error' && content.startsWith('[API Error')) return failure(content);
       if (type === 'error' && this.#response === NO_RESPONSE) return failure(content);
       if (type === 'info' && content.includes('exceed the context window')) return failure(content);
       if (type !== 'gemini') continue;
       // After a failed request the hook comes first, and the error a moment later.
-      if (this.#response === undefined || this.#response === NO_RESPONSE) return undefined;
-      return { outcome: 'answered', reply: exactReply(content, this.#response) };
+      return answered ? { outcome: 'answered', reply: exactReply(content, this.#response ?? '') } : undefined;
     }
     return undefined;
   }

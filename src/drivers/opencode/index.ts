@@ -11,7 +11,8 @@ import { instructions } from '../coding/instructions.js';
 import { MCP_NAME, mcpServer } from '../coding/mcp-server.js';
 import { writePrivate } from '../coding/run-files.js';
 import type { Prepare, RunContext } from '../terminal-driver.js';
-import { layout, typing } from './interface.js';
+import { keys, layout, typing } from './interface.js';
+import { refusalInLog } from './log.js';
 import { OpenCodeWitness } from './witness.js';
 
 interface Config {
@@ -43,7 +44,14 @@ export const prepare: Prepare = async (context) => {
     launch: { ...launch, args: [...leading, ...chosen], env },
     attach: (terminal, events) =>
       new CodingDriver(
-        { layout, typing, steers: true, witness: (signals) => new OpenCodeWitness(context, spool, signals, orders) },
+        {
+          layout,
+          typing,
+          keys,
+          whyUnsent: (since) => refusalInLog(launch, since),
+          steers: true,
+          witness: (signals) => new OpenCodeWitness(context, spool, signals, orders),
+        },
         terminal,
         events,
       ),

@@ -1,6 +1,7 @@
 import type { Ending, Marks, Reader, Typing } from '../coding/cli.js';
 import { CANCELED } from '../coding/endings.js';
 import { failure } from '../coding/failures.js';
+import { type Keymap, usualKeys } from '../coding/keymap.js';
 import { type Box, type Dialog, rowsOfTurn } from '../coding/reading.js';
 import type { View } from '../coding/view.js';
 
@@ -37,6 +38,7 @@ function box({ rows, cursor }: View): Box | undefined {
     otherMode: agent === 'Shell',
     // The hint is known by its words, so the cursor need not tell it from a draft.
     cursorAtStart: false,
+    cursorLine: cursor.y - top - 1,
   };
 }
 
@@ -71,11 +73,13 @@ export const layout: Marks & Reader = {
   dialog,
   ending,
   foldedPaste: /\[Pasted\s+~\d+\s+lines\]/,
-  // Ctrl+U on the last row can send the cursor to the first, so Ctrl+K and Delete take what lies behind it.
-  clearRow: '\x15\x7f\x0b\x1b[3~',
   busy: /esc (?:again to )?interrupt/,
+  unsent: /┃ {2}Failed to send prompt +┃/,
   escAgain: /esc again to interrupt/,
 };
+
+// For when the plugin is off. Ctrl+U on the last row can send the cursor to the first, so Ctrl+K and Delete follow.
+export const keys = (): Keymap => usualKeys('\x15\x7f\x0b\x1b[3~');
 
 // Behind the heading and before a final space, OpenCode takes a paste as it is.
 export const typing: Typing = { defuse: (text) => text };

@@ -59,8 +59,13 @@ export class OpenCodeWitness extends HookWitness<Fields> {
       this.#order({ session: this.#prompt?.session_id, prompt });
     },
     asksPermission: () => this.#oldestPermission() !== undefined,
-    allow: () =>
-      this.#order({ session: this.#oldestPermission()?.session_id, permission: this.#oldestPermission()?.id }),
+    allow: () => this.#reply('once'),
+    act: (action) => {
+      if (action === 'interrupt') this.#order({ session: this.#prompt?.session_id, abort: true });
+      else if (action !== 'deny') this.#order({ command: `prompt.${action}` });
+      else if (this.#oldestPermission()) this.#reply('reject');
+      else this.#order({ question: this.#shown?.id });
+    },
   };
 
   constructor(context: RunContext, spool: HookSpool, signals: Signals, orders: string) {
@@ -199,6 +204,11 @@ export class OpenCodeWitness extends HookWitness<Fields> {
       const subject = command ?? filepath ?? patterns.join(', ');
       this.signals.asks(permissionRequest(permission, subject, command === undefined ? details : {}));
     }
+  }
+
+  #reply(response: 'once' | 'reject'): void {
+    const { session_id: session, id: permission } = this.#oldestPermission() ?? {};
+    this.#order({ session, permission, response });
   }
 
   #order(order: object): void {
