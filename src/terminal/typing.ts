@@ -30,6 +30,8 @@ export interface InputBox {
   entering?(): void;
   /** Submits in place of Enter. */
   enter?(): void;
+  /** The last Enter has put a line break in the box. */
+  addedLine?(): boolean;
 }
 
 export interface Pace {
@@ -42,6 +44,8 @@ export interface Pace {
   confirmMs: number;
   /** How long after the text shows the program still takes Enter for a part of the paste. */
   guardMs?: number;
+  /** How much longer to wait for an Enter that has had no effect yet, where a second would submit the text again. */
+  lagMs?: number;
 }
 
 /**
@@ -81,6 +85,7 @@ export async function submit(terminal: Terminal, keys: string, box: InputBox, pa
       else keyboard.type(KEYS.enter);
       entered++;
       await terminal.until(over, pace.enterMs);
+      if (pace.lagMs) await terminal.until(() => over() || !box.holdsOurText() || !!box.addedLine?.(), pace.lagMs);
     }
   } finally {
     keyboard.unhold();

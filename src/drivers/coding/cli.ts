@@ -122,6 +122,8 @@ export interface Typing {
   separateHeading?: boolean;
   /** How long after a paste shows the CLI still takes Enter for a line break. */
   pasteGuardMs?: number;
+  /** How long it may go on showing a text that it has submitted, and would submit again. */
+  lagMs?: number;
 }
 
 export interface CodingCli {

@@ -237,10 +237,11 @@ export class Courier {
           rows.push(live.input.box?.cursorLine ?? 0);
           live.act('submit');
         },
+        addedLine: () => (live.input.box?.cursorLine ?? 0) > (rows.at(-1) ?? 0),
         abandoned: () =>
           blocksPrompt() || (pending.calledOff && obstructed()) || askedUnheard() || addsLines() || live.showsUnsent(),
       },
-      { ...PACE, guardMs: live.cli.typing.pasteGuardMs },
+      { ...PACE, guardMs: live.cli.typing.pasteGuardMs, lagMs: live.cli.typing.lagMs },
     );
     return { result, entered: rows.length > 0, addsLines: addsLines() };
   }

@@ -31,4 +31,6 @@ export const typing: Typing = {
   padding: (text) => (/[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]/.test(text) ? '\n'.repeat(5) : ''),
   // For 40 ms after a paste, Enter adds a line.
   pasteGuardMs: 40,
+  // Keys act on the text as it was last drawn, and on a busy machine a frame takes seconds.
+  lagMs: 2000,
 };

@@ -88,7 +88,7 @@ export class GeminiWitness extends HookWitness<Fields> {
   override close(): void {
     super.close();
     if (this.#messageFolder) rmSync(this.#messageFolder, { recursive: true, force: true });
-    this.#home.keepChanges();
+    this.#home.close();
   }
 
   protected hear(hook: Partial<Hook & Fields>): void {
