@@ -1,7 +1,7 @@
 import { HUMAN } from '../../core/agent.js';
 import type { Delivery, Report } from '../../core/driver.js';
 import { messageOf } from '../../core/errors.js';
-import { type Pace, type Submission, submit } from '../../terminal/typing.js';
+import { type Pace, REDRAW_MS, type Submission, submit } from '../../terminal/typing.js';
 import type { Ending } from './cli.js';
 import { blocked, CANCELED, ENDING_MS, failed, SUCCEEDED } from './endings.js';
 import type { LiveCli } from './live-cli.js';
@@ -14,6 +14,7 @@ import type { Turns } from './turns.js';
 // Deadlines for a signal that may never come. None of them is waited for when the CLI behaves.
 const PACE: Pace = { showMs: 10_000, enterMs: 400, enters: 25, confirmMs: 3000 };
 const CONFIRM_MS = 60_000;
+const REASON_LOOKS = 50;
 
 // Gemini CLI takes one early Enter for a part of the paste.
 const LINES_ADDED = 3;
@@ -206,7 +207,9 @@ export class Courier {
 
   async #endUnsent(pending: Pending, since: Date): Promise<void> {
     const { cli, terminal } = this.#live;
-    await terminal.until(() => cli.whyUnsent?.(since) !== undefined, ENDING_MS);
+    const explained = (): boolean => this.#settled(pending) || cli.whyUnsent?.(since) !== undefined;
+    // The reason is written in its own time, and nothing announces it.
+    for (let looks = 0; looks < REASON_LOOKS && !explained(); looks++) await terminal.until(explained, REDRAW_MS);
     if (this.#settled(pending)) return;
     this.#end(pending, cli.whyUnsent?.(since) ?? failed('CLI_ERROR', 'The program failed to send the message.'));
   }

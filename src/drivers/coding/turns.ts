@@ -102,8 +102,11 @@ export class Turns {
     const before = prompts.open;
     if (this.#live.started) prompts.follow(activity, turn !== undefined);
     const last = prompts.open ?? before;
-    if (turn && last?.kind === 'permission')
-      turn.permission = { text: last.text, presses: this.#live.terminal.keyboard.presses };
+    if (!turn || last?.kind !== 'permission') return;
+    // A half-erased dialog fits no request, and is then told as one of several.
+    const known = before && turn.permission?.text;
+    const text = known && last.text.includes(`\n\n${known}\n\n`) ? known : last.text;
+    turn.permission = { text, presses: this.#live.terminal.keyboard.presses };
   }
 
   #question(activity: Activity): string | null {

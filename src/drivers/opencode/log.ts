@@ -4,16 +4,20 @@ import { join } from 'node:path';
 import type { Launch } from '../../terminal/pty.js';
 import type { Ending } from '../coding/cli.js';
 import { blocked } from '../coding/endings.js';
+import { failure } from '../coding/failures.js';
 
-const THROWN = /^timestamp=(\S+) level=ERROR .*? error="(?:Error: )?((?:\\.|[^"\\])*)".*\bat chat\.message\b/gm;
+const THROWN = /^timestamp=(\S+) level=ERROR .*? message=failed .*?error="(?:Error: )?((?:\\.|[^"\\])*)"(.*)/gm;
 
 /** When a plugin throws at a prompt, the screen says only "Unexpected server error". The plugin's words are in the log. */
 export function refusalInLog({ env }: Launch, since: Date): Ending | undefined {
   const data = env.XDG_DATA_HOME || join(env.HOME || homedir(), '.local/share');
   try {
     const log = readFileSync(join(data, 'opencode/log/opencode.log'), 'utf8');
-    const [, , reason] = [...log.matchAll(THROWN)].findLast(([, time = '']) => new Date(time) >= since) ?? [];
-    return reason === undefined ? undefined : blocked(JSON.parse(`"${reason}"`));
+    const [, , quoted, stack = ''] =
+      [...log.matchAll(THROWN)].findLast(([, time = '']) => new Date(time) >= since) ?? [];
+    if (quoted === undefined) return undefined;
+    const reason: string = JSON.parse(`"${quoted}"`);
+    return stack.includes('chat.message') ? blocked(reason) : failure(reason);
   } catch {
     return undefined;
   }
