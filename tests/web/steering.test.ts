@@ -176,7 +176,7 @@ test("lists another node's agents under its name, and answers their questions", 
   await compose(page, '@build/far paint');
   await page.getByLabel('Your answer').fill('blue');
   await press(page, 'Reply');
-  await follow(page, /paint/);
+  await follow(page, /Painted blue/);
   await see(page, 'Painted blue.');
 
   await page.getByPlaceholder('Message build/far', { exact: true }).waitFor();
