@@ -44,8 +44,7 @@ export function define(command: Command): void {
 
 async function printOwn(flags: JsonFlag): Promise<void> {
   const home = new Home();
-  if (ownCredential(home))
-    throw new SynapseError('FORBIDDEN', "An agent does not get the owner's token. Its own is in SYNAPSE_AGENT.");
+  if (ownCredential(home)) throw new SynapseError('FORBIDDEN', "An agent does not get the owner's token.");
   await connectHere().hello(); // The hub makes the token.
   show(flags, { token: readToken(home) }, ({ token }) => token);
 }
