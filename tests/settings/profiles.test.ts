@@ -45,7 +45,7 @@ it('needs only a name and a command', () => {
     busy_regex: null,
     dialog_regex: null,
     draft_regex: null,
-    settle_ms: 200,
+    settle_ms: 350,
     one_line: null,
     from_file: null,
     interrupt_key: 'ctrl-c',
