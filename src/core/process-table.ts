@@ -48,8 +48,8 @@ export function readProcess(pid: number): Running | undefined {
   return process.platform === 'linux' ? fromProc(pid) : fromPs('-p', String(pid))[0];
 }
 
-/** Reads the variables that a process was started with. */
-export function variablesOf(pid: number): (name: string) => string | undefined {
+/** The variables that a process was started with. */
+export function variablesOf(pid: number): NodeJS.ProcessEnv {
   // `ps` parts them by spaces only.
   const entries =
     process.platform === 'linux'
@@ -57,7 +57,7 @@ export function variablesOf(pid: number): (name: string) => string | undefined {
       : ps('-E', '-o', 'command=', '-p', String(pid))
           .trimEnd()
           .split(/ (?=\w+=)/);
-  return (name) => entries.findLast((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1) || undefined;
+  return Object.fromEntries(entries.map((entry) => entry.split(/=(.*)/s)));
 }
 
 export function terminalAt(path: string): string | undefined {

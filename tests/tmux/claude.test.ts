@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -167,6 +167,15 @@ test.each([
   const { id } = await world.send('cc', 'hello');
   const { error } = await world.task(id, (task) => task.error);
   expect(error).toMatchObject({ code: 'RATE_LIMIT', data: { retry_at: new Date((reset + 60) * 1000).toISOString() } });
+});
+
+test("the key that the person's settings submit with is pressed", async () => {
+  const bindings = [{ context: 'Chat', bindings: { enter: 'chat:newline', 'meta+enter': 'chat:submit' } }];
+  const { world } = await claudeInPane((env) => {
+    writeFileSync(join(env.HOME, '.claude/keybindings.json'), JSON.stringify({ bindings }));
+    return env;
+  });
+  expect((await world.ask('cc', 'hello')).reply).toBe('Noted.');
 });
 
 test('when Claude Code leaves, its task fails and the shell gets nothing', async () => {

@@ -1,6 +1,8 @@
 import type { Delivery, DriverEvents, Readiness } from '../../core/driver.js';
+import { variablesOf } from '../../core/process-table.js';
 import { taskWarning } from '../../core/task.js';
 import { layout, typing } from '../claude/interface.js';
+import { readKeys } from '../claude/keys.js';
 import { CodingDriver } from '../coding/driver.js';
 import { messageFolderOf } from '../coding/hook-witness.js';
 import { Lasting } from '../coding/lasting.js';
@@ -22,10 +24,11 @@ export class AdoptedClaude extends CodingDriver {
   readonly #witness: ScreenWitness;
 
   constructor({ runDir }: AgentContext, { terminal, program }: Pane, events: DriverEvents) {
-    const witness = new ScreenWitness(terminal, messageFolderOf(runDir), new ClaudeTranscript(program.pid));
+    const env = variablesOf(program.pid);
+    const witness = new ScreenWitness(terminal, messageFolderOf(runDir), new ClaudeTranscript(program.pid, env));
     // It may be long past its start, with a panel of the person's open.
     const boxLate = new Lasting(() => terminal.changed());
-    super({ layout, typing, witness: (signals) => witness.tell(signals) }, terminal, {
+    super({ layout, typing, keys: () => readKeys(env), witness: (signals) => witness.tell(signals) }, terminal, {
       readiness: (now) => events.readiness(boxLate.check(now.status === 'starting', FIRST_BOX_MS) ? NO_BOX : now),
       report(report) {
         if (report.kind === 'returned' || report.kind === 'ended') witness.forget(report.taskId);

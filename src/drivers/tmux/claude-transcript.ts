@@ -2,7 +2,6 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { variablesOf } from '../../core/process-table.js';
 import { LineTail, parseRecord } from '../coding/line-tail.js';
 
 // Claude Code writes its transcript in batches, a little after it has drawn the same.
@@ -22,11 +21,12 @@ export class ClaudeTranscript {
   readonly #pid: number;
   /** A resumed conversation brings its old entries along. */
   readonly #since = new Date().toISOString();
-  #folder: string | undefined;
+  readonly #folder: string;
   #tail: LineTail | undefined;
   #closed = false;
 
-  constructor(pid: number) {
+  constructor(pid: number, { CLAUDE_CONFIG_DIR, HOME }: NodeJS.ProcessEnv) {
+    this.#folder = CLAUDE_CONFIG_DIR || join(HOME || homedir(), '.claude');
     this.#pid = pid;
   }
 
@@ -71,10 +71,6 @@ export class ClaudeTranscript {
 
   /** `/clear` and `/resume` go on in another file. */
   #find(): string | undefined {
-    if (this.#folder === undefined) {
-      const variable = variablesOf(this.#pid);
-      this.#folder = variable('CLAUDE_CONFIG_DIR') ?? join(variable('HOME') ?? homedir(), '.claude');
-    }
     const projects = join(this.#folder, 'projects');
     try {
       const session = readFileSync(join(this.#folder, 'sessions', `${this.#pid}.json`), 'utf8');
