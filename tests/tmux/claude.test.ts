@@ -84,7 +84,10 @@ test('a turn goes on under a draft, and a menu of the person holds the next mess
   expect(tmux.screen(pane)).toContain('my next thought');
 
   tmux.press(pane, 'C-u');
-  await tmux.enter(pane, '/model');
+  await tmux.shows(pane, /^❯\s*$/m);
+  await tmux.type(pane, '/model');
+  await tmux.shows(pane, /^❯\s\/model/m);
+  tmux.press(pane, 'Enter');
   await world.agent('cc', { status: 'waiting' });
   const held = await world.send('cc', 'after the menu');
   await world.agent('cc', { status: 'waiting', queued: 1 });
