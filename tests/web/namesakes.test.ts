@@ -43,7 +43,8 @@ describe.each(LANGUAGES)('in %s', (locale, t) => {
     await world.json(['stop', shop.id]);
     await compose(page, 'pwd # stopped');
     await sent(world, 'pwd # stopped');
-    await world.json(['restart', shop.id]);
+    // If its port was taken meanwhile, it has another id.
+    const { id } = await world.json(['restart', shop.id]);
     expect(await replyTo(world, 'pwd # stopped')).toBe(shop.cwd);
     for (const [text, content] of [
       ['pwd # both run', 'pwd # both run'],
@@ -54,7 +55,7 @@ describe.each(LANGUAGES)('in %s', (locale, t) => {
       await see(page.locator('.conversation'), content);
     }
 
-    await world.json(['remove', shop.id]);
+    await world.json(['remove', id]);
     await see(page.locator('.conversation'), t.unlisted('shell'));
     await compose(page, 'pwd # removed');
     await see(page, t.needsTarget);
