@@ -13,7 +13,7 @@ const attest = operation(run.extend({ digest: z.hash('sha256') }), async ({ hub,
   checkMessageSize(facts.command + facts.cwd, hub.limits.message_bytes);
   const receipt = signReceipt(hub.home, digest);
   const record = { ...facts, receipt, authority: sender.authority, sender: sender.name, recordedAt: Date.now() };
-  await hub.store.write(() => recordAttestedRun(hub.store, record, hub.limits.retention));
+  await hub.store.write(() => recordAttestedRun(hub.store, record));
   return { receipt };
 });
 

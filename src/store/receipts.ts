@@ -10,15 +10,7 @@ export interface AttestedRun {
   recordedAt: number;
 }
 
-// More than one, so that the table shrinks, and few enough to keep each write short.
-const FORGOTTEN_PER_RUN = 100;
-
-/** Also forgets runs that are older than the retention. */
-export function recordAttestedRun(db: Database, run: AttestedRun, retention: number): void {
-  db.sql('DELETE FROM receipts WHERE rowid IN (SELECT rowid FROM receipts WHERE recordedAt < ? LIMIT ?)').run(
-    run.recordedAt - retention,
-    FORGOTTEN_PER_RUN,
-  );
+export function recordAttestedRun(db: Database, run: AttestedRun): void {
   db.sql(
     'INSERT OR IGNORE INTO receipts VALUES (@receipt, @authority, @sender, @command, @cwd, @exitCode, @recordedAt)',
   ).run(run);
