@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
 import { ProcessTable, type Running } from '../../core/process-table.js';
-
 import type { Profile } from '../../core/profile.js';
 
 const SHELL = /^(?:ba|z|da|a|k|mk|c|tc|fi)?sh$/;
@@ -53,9 +52,9 @@ export function programIn(panePid: number, wantsShell: boolean): Running | undef
   return table.lineage(front.pid).find((one) => one.foreground === foreground && isShell(one)) ?? front;
 }
 
-// A login shell's name starts with a dash.
+// A login shell's name starts with a dash, and a build's may go on, as in zsh-5.9 or bash-static.
 function commandOf({ args }: Running): string {
-  return basename(args[0] ?? '').replace(/^-/, '');
+  return basename(args[0] ?? '').replace(/^-|(?<=sh)-?(?:static|[\d.]+)$/g, '');
 }
 
 function operandsOf({ args }: Running): string[] {
