@@ -66,6 +66,8 @@ export function messageOf(error: unknown): string {
 }
 
 export function toErrorBody(error: unknown): ErrorBody {
+  if (hasCode(error, 'ENOSPC', 'EDQUOT') && !(error instanceof SynapseError))
+    return { code: 'STORE_UNAVAILABLE', message: `The disk has no free space (${messageOf(error)}).` };
   return { code: error instanceof SynapseError ? error.code : 'INTERNAL', message: messageOf(error) };
 }
 
