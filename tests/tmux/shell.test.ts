@@ -113,16 +113,29 @@ describe("a person's bash", () => {
     expect((await world.ask('sh', 'echo one; clear; echo two')).reply).toBe('one\ntwo');
   });
 
-  test('has a canceled command ended that ignores SIGINT', async () => {
+  test('is told of a canceled command that ignores SIGINT, which may be theirs by now and is not ended', async () => {
     const { world, tmux, pane } = await adopted();
-    const { id } = await world.send(
-      'sh',
-      `sh -c 'trap "" INT; echo $$ > pid; echo run$((1 + 1)); sleep 600'; touch ran`,
-    );
+    const { id } = await world.send('sh', `sh -c 'trap "" INT; echo $$ > pid; echo run$((1 + 1)); read -r line'`);
     await tmux.shows(pane, 'run2');
     await world.json(['cancel', id]);
-    expect((await world.ask('sh', 'ls')).reply).toBe('pid');
-    expect(isAlive(Number(readFileSync(join(world.work, 'pid'), 'utf8')))).toBe(false);
+    await world.agent('sh', { waitingFor: 'a canceled command that still runs' });
+    expect(isAlive(Number(readFileSync(join(world.work, 'pid'), 'utf8')))).toBe(true);
+    tmux.press(pane, 'Enter');
+    expect((await world.ask('sh', 'echo next')).reply).toBe('next');
+  });
+
+  test('keeps what they typed ahead when a task is canceled whose own command is over', async () => {
+    const { world, tmux, pane } = await adopted();
+    const { id } = await world.send('sh', 'echo run$((1 + 1)); until [ -f go ]; do sleep 0.1; done');
+    await tmux.shows(pane, 'run2');
+    const theirs = 'echo $$ > pid; while :; do echo their$((1 + 1)); sleep 0.1; done';
+    tmux.press(pane, `sh ${world.file('theirs.sh', theirs)}`, 'Enter');
+    world.file('work/go', '');
+    await tmux.shows(pane, 'their2');
+    while (!(await world.run(['screen', 'sh'])).stdout.includes('their2'));
+    await world.json(['cancel', id]);
+    await world.agent('sh', { status: 'waiting' });
+    expect(isAlive(Number(readFileSync(join(world.work, 'pid'), 'utf8')))).toBe(true);
   });
 
   test('speaks as its agent, by command and by library, until it is let go', async () => {

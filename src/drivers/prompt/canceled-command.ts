@@ -50,8 +50,7 @@ export class CanceledCommand {
 
   #signal(open: boolean, name: NodeJS.Signals): void {
     const all = new ProcessTable().all();
-    // In another's terminal, what has started since the cancel may be the person's.
-    const isNew = open && !this.#device.shared ? this.#isNewInFront(all) : () => false;
+    const isNew = open ? this.#isNewInFront(all) : () => false;
     const isKnown = (one: Running): boolean =>
       this.#started.some(({ pid, group }) => pid === one.pid && group === one.group);
     const started = withDescendants(all, (one) => isKnown(one) || isNew(one));

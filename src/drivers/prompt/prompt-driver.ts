@@ -29,6 +29,8 @@ export interface Turn {
   canceled: boolean;
   /** It was canceled, and nothing has ended it. */
   stuck?: boolean;
+  /** It has ended, and the person had typed during it. */
+  shared?: boolean;
   question: string | null;
 }
 
@@ -103,6 +105,8 @@ export abstract class PromptDriver implements TerminalDriver {
   protected showsInput?(line: string): boolean;
   /** Whether the program may still change the lines that it has drawn. */
   protected drawing?(): boolean;
+  /** Whether the open turn's command is known to be over, so that whatever runs now is the person's. */
+  protected commandHasEnded?(): boolean;
 
   deliver({ taskId, content, submit }: Delivery): void {
     const { keyboard, device } = this.terminal;
@@ -147,7 +151,7 @@ export abstract class PromptDriver implements TerminalDriver {
     if (taskId === null ? this.turn || this.sight.kind !== 'busy' : this.turn?.taskId !== taskId) return;
     if (this.turn?.canceled) return;
     if (this.turn) this.#cancel(this.turn);
-    this.terminal.keyboard.type(KEYS[this.profile.interrupt_key]);
+    if (!(this.turn && this.commandHasEnded?.())) this.terminal.keyboard.type(KEYS[this.profile.interrupt_key]);
     this.terminal.changed();
   }
 
@@ -223,7 +227,8 @@ export abstract class PromptDriver implements TerminalDriver {
     this.turn = undefined;
     if (this.#messageInFile) rmSync(this.#messageFile, { force: true });
     this.#messageInFile = false;
-    if (terminal.keyboard.presses !== turn.presses) {
+    turn.shared = terminal.keyboard.presses !== turn.presses;
+    if (turn.shared) {
       this.events.report({
         kind: 'warning',
         taskId,
@@ -246,8 +251,12 @@ export abstract class PromptDriver implements TerminalDriver {
     new CanceledCommand(device, {
       startedAt: turn.startedAt,
       open,
-      // The person may have taken over, in an editor that it opened. A chat program's helpers outlive its turns.
-      mayEnd: () => !this.closed && (open() ? keyboard.presses === turn.presses : this.profile.executes),
+      // The person may have taken over, in an editor that it opened, and in their own pane their keys are not seen.
+      // A chat program's helpers outlive its turns.
+      mayEnd: () =>
+        !this.closed &&
+        !device.shared &&
+        (open() ? keyboard.presses === turn.presses : this.profile.executes && !turn.shared),
       stuck: () => {
         turn.stuck = true;
         this.see(this.sight);

@@ -134,6 +134,10 @@ export class ScreenDriver extends PromptDriver {
     this.#endExchange();
   }
 
+  protected override commandHasEnded(): boolean {
+    return !this.#typing && (this.#status?.answered ?? false);
+  }
+
   #endExchange(): void {
     this.#exchange?.dispose();
     this.#exchange = undefined;
