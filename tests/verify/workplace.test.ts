@@ -1,5 +1,7 @@
 // A check runs where the agent works.
+
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -104,4 +106,23 @@ test('the hook checks in the folder that its event names', async () => {
   expect(await world.json(['verify', '--hook', '--check', 'cat count.json'], { input: JSON.stringify(event) })).toEqual(
     {},
   );
+});
+
+test('a secret stays hidden when it has several lines, or is escaped or cut', async () => {
+  const world = newWorld();
+  const lines = [1, 2, 3].map((n) => createHash('sha512').update(`line ${n}`).digest('base64'));
+  const secrets = {
+    PRIVATE_KEY: `-----BEGIN KEY-----\n${lines.join('\n')}\n-----END KEY-----`,
+    API_TOKEN: 'ab12'.repeat(60),
+  };
+  await world.start('shell', [], { env: { ...world.env, ...secrets, KEY_FILE: `${world.work}/key.json` } });
+  const claim = world.file('claim', report(JSON.stringify({ stdout: 'other' })));
+  const tasks = [
+    await world.ask('shell', 'true', { checks: { require: ['echo "$PRIVATE_KEY"; pwd; false'] } }),
+    await world.ask('shell', `cat ${claim}`, { checks: { check: 'printenv PRIVATE_KEY' } }),
+    await world.ask('shell', `cat ${claim}`, { checks: { check: 'printenv API_TOKEN' } }),
+  ];
+  expect(tasks.map(({ verification }) => verification.verdict)).toEqual(['failed', 'hallucination', 'hallucination']);
+  for (const secret of [...lines, secrets.API_TOKEN]) expect(JSON.stringify(tasks)).not.toContain(secret.slice(0, 12));
+  expect(tasks[0].error.data.original_output).toContain(`> [PRIVATE_KEY]\n> ${world.work}`);
 });
