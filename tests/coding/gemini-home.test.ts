@@ -97,3 +97,10 @@ test("the loss of the run's folder removes nothing of the user's", () => {
   home.keepChanges();
   expect(existsSync(real('oauth_creds.json'))).toBe(true);
 });
+
+test('a link to settings that is lost is made again, and the settings stay', () => {
+  const { home, real, run } = runHome({ 'settings.json': '{ "mine": true }' });
+  rmSync(run('settings.json'));
+  home.keepChanges();
+  for (const file of [real, run]) expect(text(file('settings.json'))).toBe('{ "mine": true }');
+});

@@ -24,6 +24,7 @@ const EXTENSIONS = join(SETTINGS, 'extensions');
 const OUR_EXTENSION = join(EXTENSIONS, 'synapse');
 /** The folders that are our own, so that we can add to them. All else is a link. */
 const REBUILT = ['', SETTINGS, EXTENSIONS, POLICIES];
+const CREDENTIALS = /(?:creds|credentials|tokens)\.json$/;
 const HALF_WRITTEN = /\.(?:tmp|lock)\b/;
 // Long enough for a save, or for the removal of the whole run, to be over.
 const SETTLE_MS = 100;
@@ -94,7 +95,10 @@ export class RunHome {
     const [from, to] = [join(this.path, entry), join(this.#real, entry)];
     const saved = lstatSync(from, { throwIfNoEntry: false });
     if (!saved) {
-      if (this.#linked.delete(entry) && isState(entry)) rmSync(to, { force: true });
+      if (!this.#linked.delete(entry) || !isState(entry)) return;
+      // Only a sign-out removes a file on purpose. Any other link was lost, and must not cost the user their file.
+      if (CREDENTIALS.test(entry)) rmSync(to, { force: true });
+      else this.#link(entry);
     } else if (isState(entry) && saved.isFile()) this.#handBack(entry, saved);
     else if (!saved.isSymbolicLink() && isNewer(saved, to))
       cpSync(from, to, { recursive: true, preserveTimestamps: true });
