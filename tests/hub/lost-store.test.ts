@@ -1,7 +1,7 @@
 // A home that is deleted, full or damaged under running agents.
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, existsSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test, vi } from 'vitest';
 import { isAlive } from '../../src/core/processes.js';
@@ -107,6 +107,9 @@ describe('with a damaged database', () => {
   test('`stop` stops only the agent that it names', async () => {
     const { world, pids } = await damaged();
     expect(await world.run(['stop', 'nobody'])).toMatchObject({ code: 1, stderr: expect.stringContaining('corrupt') });
+    const cwd = dirname(world.file('other/README', ''));
+    execFileSync('git', ['init', '-q'], { cwd, env: world.env });
+    expect((await world.run(['stop', 'shell'], { cwd })).code).toBe(1);
     expect(await world.json(['stop', 'shell'])).toMatchObject({ name: 'shell', status: 'stopped' });
     await allEnd(pids.slice(0, 2));
     expect(isAlive(pids[2])).toBe(true);

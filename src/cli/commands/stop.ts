@@ -4,6 +4,7 @@ import { type Agent, nameKey } from '../../core/agent.js';
 import { ownCredential } from '../../core/credential.js';
 import { hasCode, messageOf, SynapseError } from '../../core/errors.js';
 import { Home } from '../../core/home.js';
+import { projectOf } from '../../core/project.js';
 import { callRoll } from '../../host/roll-call.js';
 import { connectHere } from '../connection.js';
 import { type JsonFlag, note, show, withJson } from '../output.js';
@@ -47,12 +48,14 @@ async function stopWithoutHub(word: string | undefined, fault: unknown): Promise
   const home = new Home();
   if (!hasCode(fault, ...HUB_FAULTS) || ownCredential(home)) throw fault;
   const { present, silent } = await callRoll(home);
+  const project = projectOf(process.cwd());
+  // Only the hub knows of stopped agents, so it alone can tell whether a name means one of another project.
   const meant = present.filter(
-    ({ agent }) => word === undefined || [agent.id, agent.name].map(nameKey).includes(nameKey(word)),
+    ({ agent }) =>
+      word === undefined ||
+      nameKey(agent.id) === nameKey(word) ||
+      (agent.project === project && nameKey(agent.name) === nameKey(word)),
   );
-  // A name that a silent host may bear too is not known to be this agent's alone.
-  const isSure = meant.length === 1 && (silent === 0 || meant[0]?.agent.id === word);
-  if (word !== undefined && !isSure) throw fault;
   await Promise.all(meant.map((host) => host.stop()));
   if (meant.length === 0 || (word === undefined && silent > 0)) throw fault;
   note(messageOf(fault));
