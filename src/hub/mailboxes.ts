@@ -65,6 +65,7 @@ export class Mailboxes {
       if (member.asking.has(task.id)) this.#repeatAnswer(member, task);
       if (isCalledOff(task)) this.#hub.cancellations.interrupt(member, task.id);
     }
+    for (const id of open) if (!member.open.has(id)) this.#hub.cancellations.interrupt(member, id);
     for (const task of tasks.at('agent', member.key))
       if (!member.open.has(task.id)) this.#hub.retries.takeBack(member, task);
     member.urgent = member.steering = member.queued > 0;

@@ -89,7 +89,8 @@ export class Turns {
       checks.begin(member, task, end);
       return;
     }
-    const calledOff = state === 'canceled' || (task !== undefined && isCalledOff(task));
+    // A task that is unknown has been deleted.
+    const calledOff = state === 'canceled' || (task ? isCalledOff(task) : end.taskId !== null);
     if (task) ledger.finish(task, state, { error, warnings, reply: end.reply, result: end.result });
     if (calledOff || !member.traits.routing.enabled) return;
     const cause = task ?? { threadId: newId(), hop: 0, origin: member.authority, kind: 'message' as const };

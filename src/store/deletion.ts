@@ -1,4 +1,12 @@
+import { taskError } from '../core/task.js';
 import type { Store } from './store.js';
+
+interface StoredLetter {
+  kind: string;
+  thread?: string;
+  task?: string;
+  attempts?: number;
+}
 
 const AT_ONCE = 2000;
 /** The newest event is never deleted, so that no number is used twice. It is emptied, and then no reader gets it. */
@@ -38,12 +46,30 @@ export function deleteThread(store: Store, id: string): number {
   const about = `taskSeq IN (SELECT t.seq ${THREADS_TASKS}) OR taskSeq IS NULL
     AND (data ->> 'threadId' = @id OR data ->> '$.agent.taskId' IN (SELECT t.id ${THREADS_TASKS}))`;
   deleteEvents(store, about, { id });
+  strikeLetters(store, id);
   const { changes } = store.sql(`DELETE FROM tasks WHERE seq IN (SELECT t.seq ${THREADS_TASKS})`).run({ id });
   store.sql('DELETE FROM messages WHERE threadId = ?').run(id);
   store.sql('DELETE FROM runs WHERE id = ?').run(id);
   tidyThreads(store);
   store.tasks.forget();
   return changes;
+}
+
+/** Takes the thread's text out of the mail that other nodes have not confirmed. A node that waits for an end still gets one. */
+function strikeLetters(store: Store, id: string): void {
+  const tasks = new Set(store.sql<string>(`SELECT t.id ${THREADS_TASKS}`).pluck().all({ id }));
+  const error = taskError('CANCELED', 'Its thread was deleted before the answer had left.');
+  const struck = (letter: StoredLetter): object[] => {
+    const { kind, task = '' } = letter;
+    if (kind === 'message') return letter.thread === id ? [] : [letter];
+    if (kind === 'cancel' || !tasks.has(task)) return [letter];
+    return kind === 'finished' ? [{ kind, task, attempts: letter.attempts, state: 'canceled', error }] : [];
+  };
+  for (const row of store.sql<number>('SELECT rowid FROM outbox').pluck().all()) {
+    const before = store.sql<string>('SELECT letters FROM outbox WHERE rowid = ?').pluck().get(row) as string;
+    const after = JSON.stringify(JSON.parse(before).flatMap(struck));
+    if (after !== before) store.sql('UPDATE outbox SET letters = ? WHERE rowid = ?').run(after, row);
+  }
 }
 
 function deleteEvents(store: Store, where: string, values: object): number {

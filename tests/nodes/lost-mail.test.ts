@@ -102,3 +102,15 @@ test('mail that a lost hub never confirmed does not go to the hub that takes its
   expect((await laptop.ask('far', 'hello')).reply).toBe('new');
   expect(contents(namesake)).toEqual(['hello']);
 });
+
+test('a thread that is deleted leaves the mail that waits, and the rest of that mail arrives', async () => {
+  const { server, laptop, far } = await pair();
+  await server.kill();
+  const [secret, kept] = [await laptop.send('far', 'sk-live-4f9a71'), await laptop.send('far', 'kept')];
+  await laptop.json(['forget', secret.id]);
+  for (const file of ['synapse.db', 'synapse.db-wal'])
+    expect(readFileSync(join(laptop.home, file)).includes('sk-live-4f9a71'), file).toBe(false);
+  await server.start();
+  expect((await ended(laptop, kept)).reply).toBe('did kept');
+  expect(contents(far)).toEqual(['kept']);
+});

@@ -6,7 +6,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test } from 'vitest';
 import { caller, message, ownersToken } from '../a2a/support.js';
 import { agentOf, gate, quiet } from '../support/programs.js';
-import { newWorld } from '../support/world.js';
+import { newWorld, SYNAPSE } from '../support/world.js';
 
 const SECRET = 'sk-live-4f9a71';
 
@@ -90,6 +90,19 @@ describe('forget', () => {
       code: 2,
       stderr: expect.stringContaining('NOT_FOUND'),
     });
+  });
+
+  test('routes nothing that a turn says which ends just afterwards', async () => {
+    const world = newWorld();
+    const turn = gate();
+    await agentOf(world, 'lead', ({ content }) => (content === 'next' ? 'free' : turn.opened));
+    await agentOf(world, 'peer');
+    const { id } = await world.task((await world.send('lead', SECRET)).id, { state: 'working' });
+    // The agent lives in this process, which hears of no interrupt before it has answered.
+    execFileSync(process.execPath, [SYNAPSE, 'forget', id], { env: world.environment() });
+    turn.open(`@peer use ${SECRET}`);
+    await world.ask('lead', 'next');
+    expect(await quiet(world)).toMatchObject([{ content: 'next' }]);
   });
 
   test('of the newest thread leaves no event to the task that gets its number', async () => {
