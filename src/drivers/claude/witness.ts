@@ -39,7 +39,7 @@ interface QueueEntry {
 interface StopEntry {
   timestamp: string;
   promptSubmitEnding: { ending?: { kind?: string; reason?: string } };
-  attachment: { type?: string; message?: string };
+  attachment: { type?: string; message?: string; hookEvent?: string };
 }
 
 interface Told {
@@ -189,7 +189,8 @@ export class ClaudeWitness extends HookWitness<Fields> {
 
   #stopped({ timestamp = '', promptSubmitEnding: { ending } = {}, attachment }: Partial<StopEntry>): void {
     if (timestamp < this.#runBegan) return;
-    if (attachment?.type === 'hook_stopped_continuation' && this.#current)
+    // A Stop hook leaves the answer standing, and its entry may be read when the next turn has begun.
+    if (attachment?.type === 'hook_stopped_continuation' && attachment.hookEvent !== 'Stop' && this.#current)
       this.#current.ending ??= blocked(attachment.message);
     if (!ending?.kind?.endsWith('_by_hook') || !this.#submitted) return;
     const { prompt, opens } = this.#submitted;
