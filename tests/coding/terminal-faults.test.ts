@@ -104,7 +104,13 @@ async function startDriver(cli: Cli, arrange?: (home: string) => void) {
   return { deliver, script, bodies };
 }
 
-test.each(CLIS)(
+test('opencode: its plugin submits a message, so no Enter can be dropped', async () => {
+  const { deliver, bodies } = await startDriver('opencode');
+  expect(await deliver('one', { entersLost: Infinity })).toMatchObject({ outcome: 'answered' });
+  expect(bodies()).toEqual(['one']);
+});
+
+test.each(CLIS.filter((cli) => cli !== 'opencode'))(
   '%s: a dropped Enter is pressed again, and a message that stays in the box is returned',
   async (cli) => {
     const { deliver, bodies } = await startDriver(cli);

@@ -87,7 +87,10 @@ test('with HTTPS and tokens on, the commands for messages and tokens work', asyn
   await world.json(['token', 'revoke', 'guest']);
 
   const attested = await world.run(['attest', '--', 'echo', 'done']);
-  expect(await world.json(['verify', '-'], { input: attested.stdout })).toMatchObject({ verdict: 'verified' });
+  expect(await world.json(['verify', '-', '--check', 'echo done'], { input: attested.stdout })).toMatchObject({
+    verdict: 'verified',
+  });
+  expect(attested.stdout).toContain('RECEIPT');
 
   const mcp = new Client({ name: 'test', version: '0' });
   await mcp.connect(

@@ -35,6 +35,8 @@ test.each([
   const seen = await ask(world, 'second');
   const page = await open(world, { locale, viewport: { width, height: 800 } });
   await goTo(page, place(seen.threadId));
+  // Waits until the card takes clicks.
+  await approveOf(page, 'second').click({ trial: true });
   await approveOf(page, 'second').hover();
   const box = await approveOf(page, 'second').boundingBox();
 
