@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Home } from './home.js';
 import { ProcessTable } from './process-table.js';
-import { isAlive } from './processes.js';
+import { ifReadable, isAlive } from './processes.js';
 
 const FILE = 'pane';
 
@@ -33,18 +33,10 @@ export function findPaneCredential(home: Home): PaneCredential | undefined {
 }
 
 function adoptedPanes(home: Home): { host: number; pid: number; credential: string }[] {
-  return (ifPresent(() => readdirSync(home.file('run'))) ?? []).flatMap((name) => {
+  return (ifReadable(() => readdirSync(home.file('run'))) ?? []).flatMap((name) => {
     const host = Number(name);
     const [pid, credential] =
-      (host && ifPresent(() => readFileSync(home.file('run', name, FILE), 'utf8').split(' '))) || [];
+      (host && ifReadable(() => readFileSync(home.file('run', name, FILE), 'utf8').split(' '))) || [];
     return credential && isAlive(host) ? { host, pid: Number(pid), credential } : [];
   });
-}
-
-function ifPresent<Found>(read: () => Found): Found | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
-import { procStat } from './processes.js';
+import { ifReadable, procStat } from './processes.js';
 
 /** A live process. */
 export interface Running {
@@ -100,13 +100,8 @@ function fromProc(pid: number): Running | undefined {
   };
 }
 
-// The process may belong to another user, as under sudo, or have just ended.
 function orEmpty(read: () => string): string {
-  try {
-    return read();
-  } catch {
-    return '';
-  }
+  return ifReadable(read) ?? '';
 }
 
 function ps(...args: string[]): string {

@@ -44,3 +44,12 @@ export function procStat(pid: number): ProcStat | undefined {
     return undefined;
   }
 }
+
+/** For a read about a process, which may have just ended, or belong to another user, as under sudo. */
+export function ifReadable<Found>(read: () => Found): Found | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

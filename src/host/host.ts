@@ -226,7 +226,7 @@ export class Host {
 
   #workplace(): Workplace {
     const { pane, cwd } = this.#spec;
-    const pid = this.#program && (pane?.pid ?? this.#pid);
+    const pid = this.#program && this.#pid;
     return {
       cwd: this.#program?.driver.folder?.() ?? (pid ? folderOf(pid) : undefined) ?? cwd,
       env: (pane && environmentOf(pane.pid)) ?? this.#env,

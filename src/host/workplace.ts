@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, readlinkSync } from 'node:fs';
+import { ifReadable } from '../core/processes.js';
 
 /** The folder that a running program is in, if the system tells. */
 export function folderOf(pid: number): string | undefined {
-  if (process.platform === 'linux') return orNothing(() => readlinkSync(`/proc/${pid}/cwd`));
+  if (process.platform === 'linux') return ifReadable(() => readlinkSync(`/proc/${pid}/cwd`));
   const { stdout } = spawnSync('/usr/sbin/lsof', ['-a', '-d', 'cwd', '-F', 'n0', '-p', String(pid)], {
     encoding: 'utf8',
     // In any other locale it prints a Japanese name as escapes.
@@ -14,15 +15,6 @@ export function folderOf(pid: number): string | undefined {
 
 /** The environment that another's program was started with. Only Linux tells it exactly. */
 export function environmentOf(pid: number): Record<string, string> | undefined {
-  const entries = orNothing(() => readFileSync(`/proc/${pid}/environ`, 'utf8'))?.matchAll(/([^=\0]+)=([^\0]*)\0/g);
+  const entries = ifReadable(() => readFileSync(`/proc/${pid}/environ`, 'utf8'))?.matchAll(/([^=\0]+)=([^\0]*)\0/g);
   return entries && Object.fromEntries([...entries].map(([, name, value]) => [name, value]));
-}
-
-// The program may have just ended, or belong to another user.
-function orNothing(read: () => string): string | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

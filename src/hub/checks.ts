@@ -65,7 +65,7 @@ export class Checks {
     if (checks.checkOn) return nodes?.check(checks, reply, signal) ?? NO_NODES;
     const isFresh = async (receipt: string): Promise<boolean> => {
       const run = await store.read(() => findAttestedRun(store, receipt));
-      // The commands of a program agent, or of an adopted pane, speak as the owner.
+      // The commands of a program agent speak as the owner.
       return !!run && [member.authority, HUMAN].includes(run.authority) && run.recordedAt >= task.queuedAt;
     };
     const workplace = runsCommands(checks) ? await workplaceOf(this.#hub, member, signal) : {};

@@ -1,9 +1,9 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { KEYS } from '../../terminal/typing.js';
 import { type Binding, type Keymap, keymapOf, keysOf } from '../coding/keymap.js';
 import { readSettings } from '../coding/settings-file.js';
+import { claudeFolder } from './folder.js';
 
 const FILE = z.object({
   bindings: z.array(z.object({ context: z.string(), bindings: z.record(z.string(), z.nullable(z.string())) })),
@@ -15,7 +15,7 @@ const EDITING = { 'ctrl+u': 'Ctrl+U', backspace: 'Backspace' };
 
 /** Claude Code applies a change to this file at once, so it is read for each use. */
 export function readKeys(env: NodeJS.ProcessEnv): Keymap {
-  const path = join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude'), 'keybindings.json');
+  const path = join(claudeFolder(env), 'keybindings.json');
   const blocks = readSettings(path, JSON.parse, FILE)?.bindings ?? [];
 
   /** Of the contexts that are active together, a key's last binding wins. */

@@ -7,6 +7,7 @@ import { failure } from '../coding/failures.js';
 import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
 import { parseRecord } from '../coding/line-tail.js';
+import { headingIn } from '../coding/message.js';
 import { ProgramStatus } from '../coding/program-status.js';
 import { Recent } from '../coding/recent.js';
 import { readRequest, type ToolRequest } from '../coding/requests.js';
@@ -171,7 +172,7 @@ export class ClaudeWitness extends HookWitness<Fields> {
     this.#submitted = { prompt, opens: told === this.#current ? undefined : told };
     if (told.ending ?? told.presumed) this.#queued = prompt;
     else if (told === this.#current && prompt.startsWith(MESSAGE_MARK)) {
-      this.#note = { key, prompt, heading: prompt.split('\n', 1).join(), since: told.began };
+      this.#note = { key, prompt, heading: headingIn(prompt), since: told.began };
     } else {
       this.#current = told;
       this.signals.turn(key, prompt);

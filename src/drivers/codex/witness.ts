@@ -7,6 +7,7 @@ import { failure } from '../coding/failures.js';
 import { HookWitness } from '../coding/hook-witness.js';
 import type { Hook, HookSpool } from '../coding/hooks.js';
 import { parseRecord } from '../coding/line-tail.js';
+import { headingIn } from '../coding/message.js';
 import { ProgramStatus } from '../coding/program-status.js';
 import { Recent } from '../coding/recent.js';
 import { readRequest, type ToolRequest } from '../coding/requests.js';
@@ -26,8 +27,6 @@ interface RolloutEvent {
   last_agent_message?: string | null;
   error?: { message?: string; codex_error_info?: unknown };
 }
-
-const headingOf = (prompt: string): string => prompt.split('\n', 1).join();
 
 interface Told {
   said: string[];
@@ -95,7 +94,7 @@ export class CodexWitness extends HookWitness<Fields> {
     if (!this.#note) return;
     const { key, prompt } = this.#note;
     const { taken, ending } = this.#turns.of(key);
-    const joined = taken.includes(headingOf(prompt));
+    const joined = taken.includes(headingIn(prompt));
     if (joined || ending) this.#note = undefined;
     if (joined) this.signals.turn(key, prompt);
     else if (ending?.outcome === 'answered') this.signals.refuses(prompt, blocked(undefined));
@@ -115,7 +114,7 @@ export class CodexWitness extends HookWitness<Fields> {
     const text = (): string => (item?.content ?? []).map((part) => part.text ?? '').join('');
     if (type === 'item_completed' && item?.type === 'AgentMessage') this.#turns.of(key).said.push(text());
     else if (type === 'item_completed' && item?.type === 'UserMessage')
-      this.#turns.of(key).taken.push(headingOf(text()));
+      this.#turns.of(key).taken.push(headingIn(text()));
     else if (type === 'turn_aborted') this.#turns.of(key).ending = CANCELED;
     else if (type === 'task_complete') {
       this.#turns.of(key).ending = error

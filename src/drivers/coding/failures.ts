@@ -2,8 +2,6 @@ import { type TaskError, taskError } from '../../core/task.js';
 import type { Ending } from './cli.js';
 import { resetTime } from './reset-time.js';
 
-export { resetTime };
-
 // For text that a CLI itself marks as a failure, never for a reply.
 const CAUSES: [code: string, words: RegExp][] = [
   ['CONTEXT_OVERFLOW', /context.(window|length|limit)|prompt is too long|too many tokens|token count.*exceeds/i],

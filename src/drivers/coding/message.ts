@@ -64,3 +64,8 @@ function quoteLookAlikes(text: string): string {
     LOOK_ALIKE.test(plainForms(line).replace(INVISIBLE, '')) ? blockQuote(line) : line,
   );
 }
+
+/** The heading of a message, from the prompt that a CLI reports. */
+export function headingIn(prompt: string): string {
+  return prompt.split('\n', 1).join();
+}

@@ -1,5 +1,5 @@
+import { nameKey } from '../../core/agent.js';
 import { SynapseError } from '../../core/errors.js';
-import { plainForms } from '../../core/plain-forms.js';
 
 /** A question with choices, as the CLIs' tools for asking the person take it. */
 export interface Question {
@@ -53,7 +53,7 @@ export function readAnswers(questions: Question[], text: string): string[][] {
 
 /** A label goes before a number, since labels may be numbers. */
 function labelOf({ options }: Question, word: string): string | undefined {
-  const key = (text: string): string => plainForms(text).trim().toLowerCase();
+  const key = (text: string): string => nameKey(text).trim();
   const numbered = /^\d+$/.test(key(word)) ? options[Number(key(word)) - 1] : undefined;
   return (options.find(({ label }) => key(label) === key(word)) ?? numbered)?.label;
 }

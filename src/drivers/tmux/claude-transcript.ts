@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { claudeFolder } from '../claude/folder.js';
 import { LineTail, parseRecord } from '../coding/line-tail.js';
 
 // Claude Code writes its transcript in batches, a little after it has drawn the same.
@@ -25,8 +25,8 @@ export class ClaudeTranscript {
   #tail: LineTail | undefined;
   #closed = false;
 
-  constructor(pid: number, { CLAUDE_CONFIG_DIR, HOME }: NodeJS.ProcessEnv) {
-    this.#folder = CLAUDE_CONFIG_DIR || join(HOME || homedir(), '.claude');
+  constructor(pid: number, env: NodeJS.ProcessEnv) {
+    this.#folder = claudeFolder(env);
     this.#pid = pid;
   }
 
