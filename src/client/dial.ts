@@ -13,6 +13,7 @@ const FIRST_WAIT_MS = 10;
 const LONGEST_WAIT_MS = 250;
 // A starter that has not finished by then has died.
 const STARTER_MS = 3000;
+const LOOK_FOR_HOME_MS = 1000;
 
 export interface Dialing extends Standpoint {
   /** The hub was reached before. It is then started only if it crashed, and as it was. */
@@ -53,12 +54,15 @@ export async function hubMayBeBack(endpoint: Endpoint, waitMs: number, signal: A
   if (!('home' in endpoint) || lastLaunch(endpoint.home)) return delay(waitMs, undefined, { signal });
   const { home } = endpoint;
   const watcher = existsSync(home.dir) ? watch(home.dir) : undefined;
+  // A watch tells neither of the end of a folder whose files are still open, nor of a move of a folder above it.
+  const looks = setInterval(() => watcher?.emit('change'), LOOK_FOR_HOME_MS);
   try {
     while (!lastLaunch(home)) {
       if (!watcher || !existsSync(home.dir)) throw new SynapseError('HUB_STOPPED', `${home.dir} has been deleted.`);
       await once(watcher, 'change', { signal });
     }
   } finally {
+    clearInterval(looks);
     watcher?.close();
   }
 }

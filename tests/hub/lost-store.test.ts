@@ -63,6 +63,15 @@ test('agents end when their home is deleted while the hub is stopped', async () 
   expect(existsSync(world.home)).toBe(false);
 });
 
+test('agents end when a folder above their home is moved while the hub is stopped', async () => {
+  const world = newWorld('', 'above/home');
+  const { pid, hostPid } = await world.start('shell');
+  world.onClose(() => [pid, hostPid].filter(isAlive).map((left) => process.kill(left, 'SIGKILL')));
+  await world.json(['hub', 'stop']);
+  renameSync(dirname(world.home), join(world.dir, 'moved'));
+  await allEnd([pid, hostPid]);
+});
+
 test('the hub mends a socket that was deleted', async () => {
   const world = newWorld();
   const { pid, socket } = await world.json(['hub', 'start']);
