@@ -63,8 +63,9 @@ export class PersonsWindow {
     return this.screen();
   }
 
+  /** Hangs up as a real terminal does. Bash can miss a SIGHUP alone while it draws its prompt. */
   async close() {
-    if (!this.#ended) this.pty.kill('SIGHUP');
+    if (!this.#ended) this.pty.destroy();
     await this.exited;
   }
 }
