@@ -112,7 +112,7 @@ function condaEnvironment(folder, packages) {
   return join(prefix, 'bin');
 }
 
-/** What tests/install installs the package with. */
+/** What tests/stress/install.test.ts installs the package with. */
 function getInstallers() {
   for (const [major, version] of Object.entries(NPMS)) {
     const prefix = join(PROGRAMS, `npm${major}`);

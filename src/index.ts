@@ -9,20 +9,20 @@ export type {
   TaskHandler,
   WaitOption,
 } from './client/types.js';
-export type { Agent, AgentStatus, Prompt } from './core/agent.js';
-export type { Artifact, Part } from './core/artifact.js';
-export { type DetectOptions, detectErrors } from './core/error-detection.js';
+export type { Agent, AgentStatus, Prompt } from './model/agent.js';
+export type { Artifact, Part } from './model/artifact.js';
 export {
   ErrorDetectionError,
   InvalidTargetError,
   OutputRoutingError,
   SSLConfigError,
   SynapseError,
-} from './core/errors.js';
-export { findMentions, type Mention, type MentionOptions } from './core/mentions.js';
-export type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery } from './core/message.js';
-export type { Priority } from './core/priority.js';
-export type { ErrorPattern } from './core/profile.js';
-export type { MessageFormat, MessageType, Task, TaskError, TaskState } from './core/task.js';
-export type { TaskChecks, Verification, VerificationLayer } from './core/verification.js';
+} from './model/errors.js';
+export type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery } from './model/message.js';
+export type { Priority } from './model/priority.js';
+export type { ErrorPattern } from './model/profile.js';
+export type { MessageFormat, MessageType, Task, TaskError, TaskState } from './model/task.js';
+export type { TaskChecks, Verification, VerificationLayer } from './model/verification.js';
+export { type DetectOptions, detectErrors } from './parsing/failures/detect.js';
+export { findMentions, type Mention, type MentionOptions } from './parsing/mentions/scan.js';
 export * from './verify/index.js';

@@ -1,4 +1,4 @@
-import { launchChromium } from '../../tests/web/chromium.mjs';
+import { launchChromium } from '../../tests/system/web/chromium.mjs';
 import { hubWith } from '../filled-store.mjs';
 import { atMost, compare, median } from '../measuring.mjs';
 import { Stage } from '../stage.mjs';

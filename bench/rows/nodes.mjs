@@ -1,7 +1,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { startCluster } from '../../tests/nodes/nats.mjs';
+import { startCluster } from '../../tests/system/nodes/nats.mjs';
 import { joinBare } from '../bare-jetstream.mjs';
 import { atLeast, atMost, compare, expectReply } from '../measuring.mjs';
 import { ROOT, Stage } from '../stage.mjs';

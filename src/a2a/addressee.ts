@@ -1,9 +1,9 @@
 import { TaskNotFoundError } from '@a2a-js/sdk/errors';
-import { inSet, resolveTargets } from '../core/targets.js';
 import type { Hub } from '../hub/hub.js';
-import type { Member } from '../hub/member.js';
-import { type Sender, viewpoint } from '../hub/sender.js';
-import { maySee } from '../hub/visibility.js';
+import type { Member } from '../hub/state/agent-entry.js';
+import { type Sender, viewpoint } from '../hub/state/sender.js';
+import { maySee } from '../hub/state/visibility.js';
+import { inSet, resolveTargets } from '../model/targets.js';
 import type { TaskRecord } from '../store/records.js';
 
 /** What an A2A address stands for: one agent, or the members of a unit or group that the caller may reach. */

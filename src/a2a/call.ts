@@ -1,4 +1,4 @@
-import type { Call } from '../api/operation.js';
+import type { Call } from '../api/define.js';
 import type { Addressee } from './addressee.js';
 import type { Version } from './protocol.js';
 import type { Webhooks } from './push/webhooks.js';

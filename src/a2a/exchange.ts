@@ -3,8 +3,8 @@ import { ContentTypeNotSupportedError, VersionNotSupportedError } from '@a2a-js/
 import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
-import { SynapseError } from '../core/errors.js';
-import { parseUntrusted } from '../core/json-text.js';
+import { SynapseError } from '../model/errors.js';
+import { parseUntrusted } from '../protocol/json-text.js';
 import { findAddressee } from './addressee.js';
 import type { A2aCall, Services } from './call.js';
 import type { Answer, Version } from './protocol.js';

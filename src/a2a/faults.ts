@@ -1,7 +1,7 @@
 import { A2AError, RequestMalformedError, restStatusFor, toJsonRpcError, toRestErrorBody } from '@a2a-js/sdk/errors';
-import { httpError } from '../api/http-error.js';
-import { hasCode, SynapseError } from '../core/errors.js';
+import { httpError } from '../api/http/errors.js';
 import type { Log } from '../hub/hub.js';
+import { hasCode, SynapseError } from '../model/errors.js';
 
 /** One error, in the forms of both bindings. */
 export interface Fault {

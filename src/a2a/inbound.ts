@@ -2,12 +2,12 @@
 import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { Part } from '../core/artifact.js';
-import { SynapseError } from '../core/errors.js';
-import { newId } from '../core/ids.js';
-import { partText } from '../core/part-text.js';
-import { checkMessageSize, cutToBytes, tooLarge } from '../core/size.js';
 import type { Hub } from '../hub/hub.js';
+import type { Part } from '../model/artifact.js';
+import { SynapseError } from '../model/errors.js';
+import { partText } from '../model/part-text.js';
+import { checkMessageSize, cutToBytes, tooLarge } from '../model/size.js';
+import { newId } from '../system/ids.js';
 import type { Message } from './protocol.js';
 
 /** In the stored message, a file's path stands in place of its bytes. */

@@ -1,7 +1,7 @@
-import type { Gate } from '../api/gate.js';
-import type { Mountable } from '../api/http.js';
-import type { Config } from '../core/config.js';
+import type { Gate } from '../api/auth/authenticator.js';
+import type { Mountable } from '../api/http/app.js';
 import type { Hub } from '../hub/hub.js';
+import type { Config } from '../model/config.js';
 import type { Services } from './call.js';
 import type { Exchange } from './exchange.js';
 import { sweepFiles } from './inbound.js';

@@ -1,7 +1,7 @@
 import { isLegacyJsonRpcMethod, legacyJsonRpcToV1Method } from '@a2a-js/sdk/compat/v0_3';
 import { JsonRpcRequestMalformedError } from '@a2a-js/sdk/errors';
 import * as z from 'zod';
-import { messageOf } from '../core/errors.js';
+import { messageOf } from '../model/errors.js';
 import { admit, checkVersion, type Exchange, readBody, sendEvents } from './exchange.js';
 import { faultOf } from './faults.js';
 import { METHODS } from './methods.js';

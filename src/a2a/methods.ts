@@ -1,11 +1,11 @@
 import { TaskNotCancelableError, TaskNotFoundError, UnsupportedOperationError } from '@a2a-js/sdk/errors';
 import type * as z from 'zod';
-import { operation } from '../api/operation.js';
-import { cancel } from '../api/task-operations.js';
-import { hasCode, messageOf, SynapseError } from '../core/errors.js';
-import { isFinished, type TaskState } from '../core/task.js';
-import type { TokenRight } from '../core/tokens.js';
-import { taskFor } from '../hub/visibility.js';
+import { operation } from '../api/define.js';
+import { cancel } from '../api/operations/tasks.js';
+import { taskFor } from '../hub/state/visibility.js';
+import { hasCode, messageOf, SynapseError } from '../model/errors.js';
+import { isFinished, type TaskState } from '../model/task.js';
+import type { TokenRight } from '../model/tokens.js';
 import { listByStatus } from '../store/task-status.js';
 import { findTask } from './addressee.js';
 import type { A2aCall } from './call.js';

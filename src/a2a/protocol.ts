@@ -1,6 +1,6 @@
 // A2A 1.0 as JSON. The methods take and return these shapes, and a dialect translates for 0.3.
-import type { Part } from '../core/artifact.js';
-import type { TaskState } from '../core/task.js';
+import type { Part } from '../model/artifact.js';
+import type { TaskState } from '../model/task.js';
 
 export type Version = '1.0' | '0.3';
 type Metadata = Record<string, unknown>;

@@ -1,5 +1,5 @@
 import { unescape as decode } from 'node:querystring';
-import { SynapseError } from '../core/errors.js';
+import { SynapseError } from '../model/errors.js';
 import { admit, checkVersion, type Exchange, readBody, sendEvents } from './exchange.js';
 import { faultOf } from './faults.js';
 import { METHODS } from './methods.js';

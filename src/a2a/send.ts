@@ -1,11 +1,11 @@
 import { ContentTypeNotSupportedError, UnsupportedOperationError } from '@a2a-js/sdk/errors';
-import { answer } from '../api/agent-operations.js';
-import { requireOwner } from '../api/operation.js';
-import { reply } from '../api/task-operations.js';
-import { SynapseError } from '../core/errors.js';
-import { partText } from '../core/part-text.js';
-import { ANY } from '../core/targets.js';
-import { isFinished } from '../core/task.js';
+import { requireOwner } from '../api/define.js';
+import { answer } from '../api/operations/agents.js';
+import { reply } from '../api/operations/tasks.js';
+import { SynapseError } from '../model/errors.js';
+import { partText } from '../model/part-text.js';
+import { ANY } from '../model/targets.js';
+import { isFinished } from '../model/task.js';
 import type { TaskRecord } from '../store/records.js';
 import { threadEnds } from '../store/task-status.js';
 import { findTask, takesOnlyText } from './addressee.js';

@@ -1,8 +1,8 @@
 import type { TLSSocket } from 'node:tls';
-import { nameKey } from '../core/agent.js';
-import { hasCode, SynapseError } from '../core/errors.js';
-import { sha256 } from '../core/home.js';
-import { guest } from '../hub/sender.js';
+import { guest } from '../hub/state/sender.js';
+import { nameKey } from '../model/agent.js';
+import { hasCode, SynapseError } from '../model/errors.js';
+import { sha256 } from '../system/home.js';
 import { type Addressee, findAddressee } from './addressee.js';
 import { cardOf } from './card.js';
 import { type Exchange, namedVersion } from './exchange.js';

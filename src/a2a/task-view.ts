@@ -1,12 +1,13 @@
 // A stored task as A2A shows it.
-import { type Artifact as Chunk, joinChunks, type Part } from '../core/artifact.js';
-import { artifactsText, partText } from '../core/part-text.js';
-import { type Task as HubTask, isFinished, type TaskState } from '../core/task.js';
+
 import type { Hub } from '../hub/hub.js';
-import type { Sender } from '../hub/sender.js';
-import { taskFor } from '../hub/visibility.js';
-import type { Note } from '../store/notes.js';
+import type { Sender } from '../hub/state/sender.js';
+import { taskFor } from '../hub/state/visibility.js';
+import { type Artifact as Chunk, joinChunks, type Part } from '../model/artifact.js';
+import { artifactsText, partText } from '../model/part-text.js';
+import { type Task as HubTask, isFinished, type TaskState } from '../model/task.js';
 import type { TaskRecord } from '../store/records.js';
+import type { Note } from '../store/task-entries.js';
 import { statusTime } from '../store/task-status.js';
 import { keptMessage } from './inbound.js';
 import { type Artifact, type Message, type Status, stateName, type Task } from './protocol.js';

@@ -1,11 +1,11 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Artifact as Chunk } from '../core/artifact.js';
-import { SynapseError } from '../core/errors.js';
-import { isFinished, type TaskState } from '../core/task.js';
 import type { Hub } from '../hub/hub.js';
-import type { Sender } from '../hub/sender.js';
-import { taskFor } from '../hub/visibility.js';
+import type { Sender } from '../hub/state/sender.js';
+import { taskFor } from '../hub/state/visibility.js';
+import type { Artifact as Chunk } from '../model/artifact.js';
+import { SynapseError } from '../model/errors.js';
+import { isFinished, type TaskState } from '../model/task.js';
 import type { TaskRecord } from '../store/records.js';
 import { eventsOf } from '../store/task-status.js';
 import type { Update } from './protocol.js';

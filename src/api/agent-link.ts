@@ -1,7 +1,7 @@
-import { SynapseError } from '../core/errors.js';
-import type { Peer } from '../core/peer.js';
-import type { AgentMethods } from '../core/wire.js';
-import type { Member } from '../hub/member.js';
+import type { Member } from '../hub/state/agent-entry.js';
+import { SynapseError } from '../model/errors.js';
+import type { Peer } from '../protocol/peer.js';
+import type { AgentMethods } from '../protocol/rpc.js';
 
 export function linkOf({ link, name, id }: Member): Peer<AgentMethods> {
   if (!link)

@@ -2,9 +2,12 @@ import { setMaxListeners } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import * as z from 'zod';
-import { SynapseError } from '../core/errors.js';
-import { Peer } from '../core/peer.js';
-import { requestBytes } from '../core/size.js';
+import type { Hub } from '../hub/hub.js';
+import type { Member } from '../hub/state/agent-entry.js';
+import { isOwner } from '../hub/state/sender.js';
+import { SynapseError } from '../model/errors.js';
+import { requestBytes } from '../model/size.js';
+import { Peer } from '../protocol/peer.js';
 import {
   type AgentMethods,
   HELLO_HEADER,
@@ -13,22 +16,19 @@ import {
   PROTOCOL,
   type Result,
   RPC_UPGRADE,
-} from '../core/wire.js';
-import type { Hub } from '../hub/hub.js';
-import type { Member } from '../hub/member.js';
-import { isOwner } from '../hub/sender.js';
-import * as agentOperations from './agent-operations.js';
-import * as attest from './attest-operations.js';
-import type { Gate } from './gate.js';
-import * as nodeOperations from './node-operations.js';
-import { type Operation, requireOwner } from './operation.js';
+} from '../protocol/rpc.js';
+import type { Gate } from './auth/authenticator.js';
+import { type Operation, requireOwner } from './define.js';
+import * as agentOperations from './operations/agents.js';
+import * as attest from './operations/attest.js';
+import * as nodeOperations from './operations/nodes.js';
+import * as sendOperations from './operations/send.js';
+import * as signIn from './operations/sign-in.js';
+import * as taskOperations from './operations/tasks.js';
+import * as tokenOperations from './operations/tokens.js';
+import * as workflow from './operations/workflows.js';
 import { join, numberedReport, runState } from './run-schemas.js';
 import { check, label } from './schemas.js';
-import * as sendOperations from './send-operations.js';
-import * as signIn from './sign-in-operations.js';
-import * as taskOperations from './task-operations.js';
-import * as tokenOperations from './token-operations.js';
-import * as workflow from './workflow-operations.js';
 
 type RunMethod = 'join' | 'report' | 'state' | 'leave';
 type Operations = { [Name in Exclude<keyof HubMethods, RunMethod>]: Operation<Result<HubMethods[Name]>> };

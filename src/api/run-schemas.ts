@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { nameKey, RESERVED_NAMES } from '../core/agent.js';
-import type { Join, NumberedReport, RunState } from '../core/wire.js';
+import { nameKey, RESERVED_NAMES } from '../model/agent.js';
+import type { Join, NumberedReport, RunState } from '../protocol/rpc.js';
 import { artifact, label, prompt, taskError } from './schemas.js';
 
 // Whatever can follow an @ and stand in a list of targets, a URL and a terminal.

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { AGENT_STATUSES, type Agent, type AgentStatus, type Prompt } from '../core/agent.js';
-import type { Artifact } from '../core/artifact.js';
-import { SynapseError } from '../core/errors.js';
-import { PRIORITIES, PRIORITY_BY_LEVEL, type Priority, readPriority } from '../core/priority.js';
-import { MESSAGE_TYPES, TASK_STATES, type Task } from '../core/task.js';
-import { VERDICTS, type Verification } from '../core/verification.js';
+import { AGENT_STATUSES, type Agent, type AgentStatus, type Prompt } from '../model/agent.js';
+import type { Artifact } from '../model/artifact.js';
+import { SynapseError } from '../model/errors.js';
+import { PRIORITIES, PRIORITY_BY_LEVEL, type Priority, readPriority } from '../model/priority.js';
+import { MESSAGE_TYPES, TASK_STATES, type Task } from '../model/task.js';
+import { VERDICTS, type Verification } from '../model/verification.js';
 
 const MOST_TARGETS = 1000;
 const MOST_PER_PAGE = 1000;

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
-import { hasCode } from '../core/errors.js';
-import { Home, sha256 } from '../core/home.js';
-import { launch } from '../core/launch.js';
+import { hasCode } from '../model/errors.js';
+import { Home, sha256 } from '../system/home.js';
+import { launch } from '../system/launch.js';
 import type { BridgeSpec } from './spec.js';
 
 /** Starts a bridge that outlives this command. False when the folder has one already. */

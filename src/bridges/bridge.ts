@@ -1,7 +1,7 @@
 import { Connection } from '../client/connection.js';
-import { Home } from '../core/home.js';
-import { projectOf } from '../core/project.js';
-import { Desk, type Log, services } from './desk.js';
+import { Home } from '../system/home.js';
+import { projectOf } from '../system/project.js';
+import { Desk, type Log, services } from './bridge-client.js';
 import { Inbox } from './inbox/inbox.js';
 import { type BridgeSpec, checkBridge } from './spec.js';
 import { loopbackEndpoint, Token } from './zmq/access.js';

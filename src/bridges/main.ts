@@ -1,6 +1,6 @@
 // A bridge in the background. `synapse up` runs it.
-import { messageOf } from '../core/errors.js';
-import { runLaunched } from '../core/launch.js';
+import { messageOf } from '../model/errors.js';
+import { runLaunched } from '../system/launch.js';
 import { stopOnRequest } from './background.js';
 import { startBridge } from './bridge.js';
 import type { BridgeSpec } from './spec.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { messageOf, SynapseError } from '../core/errors.js';
-import { parseUntrusted } from '../core/json-text.js';
-import { plainForms } from '../core/plain-forms.js';
+import { messageOf, SynapseError } from '../model/errors.js';
+import { plainForms } from '../model/plain-forms.js';
+import { parseUntrusted } from '../protocol/json-text.js';
 import { invalid } from './services/failure.js';
 
 /** What a file or a frame holds, before it is checked. */

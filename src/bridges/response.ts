@@ -1,5 +1,5 @@
-import { type ErrorBody, toErrorBody } from '../core/errors.js';
-import type { Task } from '../core/task.js';
+import { type ErrorBody, toErrorBody } from '../model/errors.js';
+import type { Task } from '../model/task.js';
 
 /** Answers when no agent was reached. */
 export const BRIDGE = 'bridge';

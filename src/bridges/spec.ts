@@ -1,6 +1,6 @@
-import { ownCredential } from '../core/credential.js';
-import { SynapseError } from '../core/errors.js';
-import { Home } from '../core/home.js';
+import { SynapseError } from '../model/errors.js';
+import { ownCredential } from '../system/credentials/credential.js';
+import { Home } from '../system/home.js';
 import { loopbackEndpoint } from './zmq/access.js';
 
 /** What a bridge is started with, by its command or by a team file. */

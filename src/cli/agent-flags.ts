@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { SynapseError } from '../core/errors.js';
-import { Home } from '../core/home.js';
-import { isProfilePath, type Profile } from '../core/profile.js';
-import { splitTargets } from '../core/targets.js';
 import { canRun, type HostSpec } from '../host/spec.js';
+import { SynapseError } from '../model/errors.js';
+import { isProfilePath, type Profile } from '../model/profile.js';
+import { splitTargets } from '../model/targets.js';
+import { Home } from '../system/home.js';
 import { wholeNumber } from './flags.js';
 import { sslOf, type TlsFlags, withTlsFlags } from './tls-flags.js';
 

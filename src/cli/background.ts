@@ -1,6 +1,6 @@
-import type { Agent } from '../core/agent.js';
-import { Home } from '../core/home.js';
-import { launch } from '../core/launch.js';
+import type { Agent } from '../model/agent.js';
+import { Home } from '../system/home.js';
+import { launch } from '../system/launch.js';
 import { connectHere } from './connection.js';
 
 // Left alone, V8 doubles its young generation in steps, to 32 MB in each of what may be a hundred hosts.

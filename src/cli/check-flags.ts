@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { SynapseError } from '../core/errors.js';
-import { splitTargets } from '../core/targets.js';
-import type { TaskChecks } from '../core/verification.js';
+import { SynapseError } from '../model/errors.js';
+import { splitTargets } from '../model/targets.js';
+import type { TaskChecks } from '../model/verification.js';
 import { collect, duration, wholeNumber } from './flags.js';
 
 export type CheckFlags = TaskChecks;

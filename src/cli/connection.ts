@@ -1,6 +1,6 @@
 import { Connection } from '../client/connection.js';
-import { Home } from '../core/home.js';
-import { projectOf } from '../core/project.js';
+import { Home } from '../system/home.js';
+import { projectOf } from '../system/project.js';
 
 /** The hub of SYNAPSE_HOME, seen from the project of the current folder. */
 export function connectHere(guest?: string): Connection {

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { DURATION_HELP, readDuration } from '../core/duration.js';
+import { DURATION_HELP, readDuration } from '../parsing/duration.js';
 
 export function duration(text: string): number {
   const ms = readDuration(text);

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { toErrorBody } from '../core/errors.js';
+import { toErrorBody } from '../model/errors.js';
 import { note } from './output.js';
 import { isProfileWord, programFor, WRAP } from './program.js';
 

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { hasCode, messageOf, SynapseError } from '../core/errors.js';
-import { tooLarge } from '../core/size.js';
+import { hasCode, messageOf, SynapseError } from '../model/errors.js';
+import { tooLarge } from '../model/size.js';
 
 /** The text of a message: the words given, a file, or for "-" the standard input. */
 export async function messageText(words: string[], file: string | undefined, limit: number): Promise<string> {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { HubFlags } from '../core/config.js';
-import type { NodeStatus } from '../core/nodes.js';
+import type { HubFlags } from '../model/config.js';
+import type { NodeStatus } from '../model/nodes.js';
 import { collect } from './flags.js';
 
 export interface NatsFlags {

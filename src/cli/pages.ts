@@ -1,5 +1,5 @@
-import type { TaskPage } from '../core/message.js';
-import type { Task } from '../core/task.js';
+import type { TaskPage } from '../model/message.js';
+import type { Task } from '../model/task.js';
 
 const PAGE = 1000;
 

@@ -1,7 +1,7 @@
-import { Home } from '../core/home.js';
 import { type PaneRequest, planAdoption } from '../drivers/tmux/adoption.js';
 import type { HostSpec } from '../host/spec.js';
 import { findProfile } from '../settings/profile-folders.js';
+import { Home } from '../system/home.js';
 import { type AgentFlags, specFor } from './agent-flags.js';
 
 /** Checks all that can be checked before a tmux pane is adopted. */

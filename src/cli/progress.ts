@@ -1,6 +1,6 @@
 import { followEvents, lastEvent } from '../client/events.js';
-import { type Agent, HUMAN } from '../core/agent.js';
-import { isFinished, type Task } from '../core/task.js';
+import { type Agent, HUMAN } from '../model/agent.js';
+import { isFinished, type Task } from '../model/task.js';
 import { connectHere } from './connection.js';
 import { note } from './output.js';
 import { promptText, quotedPrompt } from './prompt-text.js';

@@ -1,5 +1,5 @@
-import type { Agent, Prompt } from '../core/agent.js';
-import { visible } from '../core/visible.js';
+import type { Agent, Prompt } from '../model/agent.js';
+import { visible } from '../model/visible.js';
 
 /** The whole prompt, set off so that no line of it can pass for ours. */
 export function quotedPrompt(text: string): string {

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { DEFAULT_SSL } from '../core/config.js';
-import { messageOf, SSLConfigError, SynapseError } from '../core/errors.js';
-import { Home } from '../core/home.js';
-import type { RemoteAddress } from '../core/remote.js';
 import type { RemoteSpec } from '../host/remote-spec.js';
+import { DEFAULT_SSL } from '../model/config.js';
+import { messageOf, SSLConfigError, SynapseError } from '../model/errors.js';
+import type { RemoteAddress } from '../model/remote.js';
+import { Home } from '../system/home.js';
 import { checkGivenFiles } from '../tls/pem-files.js';
 
 type Membership = Pick<RemoteSpec, 'name' | 'cwd' | 'unit' | 'groups' | 'accept'>;

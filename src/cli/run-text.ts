@@ -1,4 +1,4 @@
-import type { RunStep, RunSummary, WorkflowRun } from '../core/workflow-wire.js';
+import type { RunStep, RunSummary, WorkflowRun } from '../protocol/workflow.js';
 import { describeFields } from '../workflow/coordinator.js';
 import type { Watcher } from '../workflow/journal.js';
 import { excerpt, note, table } from './output.js';

@@ -1,4 +1,4 @@
-import { isFinished, type Task } from '../core/task.js';
+import { isFinished, type Task } from '../model/task.js';
 import { excerpt, type JsonFlag, note, print, table } from './output.js';
 import { quotedPrompt } from './prompt-text.js';
 

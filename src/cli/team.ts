@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { type Agent, nameKey } from '../core/agent.js';
-import { SynapseError } from '../core/errors.js';
-import { projectOf } from '../core/project.js';
+import { type Agent, nameKey } from '../model/agent.js';
+import { SynapseError } from '../model/errors.js';
+import { projectOf } from '../system/project.js';
 import type { Team, TeamMember } from '../workflow/team-file.js';
 
 export const TEAM_FILE = ['[file]', 'the team file', 'team.yaml'] as const;

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { Ssl } from '../core/config.js';
+import type { Ssl } from '../model/config.js';
 
 export interface TlsFlags {
   https?: boolean;

@@ -1,8 +1,8 @@
-import { Home } from '../core/home.js';
-import type { HubEvent } from '../core/message.js';
-import { projectOf } from '../core/project.js';
-import type { Task } from '../core/task.js';
-import type { OnBehalf } from '../core/wire.js';
+import type { HubEvent } from '../model/message.js';
+import type { Task } from '../model/task.js';
+import type { OnBehalf } from '../protocol/rpc.js';
+import { Home } from '../system/home.js';
+import { projectOf } from '../system/project.js';
 import { Connection } from './connection.js';
 import type { Endpoint } from './endpoint.js';
 import { followEvents, lastEvent } from './events.js';

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import { hasCode, SynapseError } from '../core/errors.js';
-import { CONNECTION_LOST } from '../core/peer.js';
-import type { HubHello, HubMethods, Params, Result } from '../core/wire.js';
+import { hasCode, SynapseError } from '../model/errors.js';
+import { CONNECTION_LOST } from '../protocol/peer.js';
+import type { HubHello, HubMethods, Params, Result } from '../protocol/rpc.js';
 import { dial } from './dial.js';
 import type { Endpoint, Session, Standpoint } from './endpoint.js';
 

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync, statSync, watch } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { ownCredential } from '../core/credential.js';
-import { hasCode, SynapseError } from '../core/errors.js';
-import type { Home } from '../core/home.js';
-import type { HubLaunch } from '../core/launch.js';
+import { hasCode, SynapseError } from '../model/errors.js';
+import { ownCredential } from '../system/credentials/credential.js';
+import type { Home } from '../system/home.js';
+import type { HubLaunch } from '../system/launch.js';
 import { type Endpoint, HUB_UNREACHABLE, openSession, type Session, type Standpoint } from './endpoint.js';
 import { lastLaunch, launchFromEnvironment, startHub } from './start-hub.js';
 

@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import { type ClientRequest, type IncomingMessage, type RequestOptions, request } from 'node:http';
 import { createConnection, type Socket } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { afterAwake } from '../core/awake.js';
-import { ownCredential } from '../core/credential.js';
-import { type ErrorBody, fromErrorBody, hasCode, messageOf, SSLConfigError, SynapseError } from '../core/errors.js';
-import type { Home } from '../core/home.js';
-import { Peer } from '../core/peer.js';
-import { explainTlsError } from '../core/tls-errors.js';
-import { HELLO_HEADER, type HubHello, type HubMethods, PROTOCOL, RPC_PATH, RPC_UPGRADE } from '../core/wire.js';
+import { type ErrorBody, fromErrorBody, hasCode, messageOf, SSLConfigError, SynapseError } from '../model/errors.js';
+import { Peer } from '../protocol/peer.js';
+import { HELLO_HEADER, type HubHello, type HubMethods, PROTOCOL, RPC_PATH, RPC_UPGRADE } from '../protocol/rpc.js';
+import { afterAwake } from '../system/awake.js';
+import { ownCredential } from '../system/credentials/credential.js';
+import type { Home } from '../system/home.js';
+import { explainTlsError } from '../system/tls-errors.js';
 import { lastLaunch } from './start-hub.js';
 
 /** Where a hub is: in a home on this machine, or at a URL. */

@@ -1,5 +1,5 @@
-import { hasCode } from '../core/errors.js';
-import type { HubEvent } from '../core/message.js';
+import { hasCode } from '../model/errors.js';
+import type { HubEvent } from '../model/message.js';
 import type { Connection } from './connection.js';
 import { hubMayBeBack } from './dial.js';
 import { HUB_SILENT, HUB_UNREACHABLE } from './endpoint.js';

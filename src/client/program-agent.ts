@@ -1,13 +1,13 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { type Agent, PROGRAM_PROFILE } from '../core/agent.js';
-import type { TurnEnd } from '../core/driver.js';
-import { messageOf, SynapseError } from '../core/errors.js';
-import { projectOf } from '../core/project.js';
-import { checkDepth } from '../core/size.js';
-import { type Task, taskError } from '../core/task.js';
-import type { Handover, OnBehalf, Registration } from '../core/wire.js';
+import { type Agent, PROGRAM_PROFILE } from '../model/agent.js';
+import type { TurnEnd } from '../model/driver.js';
+import { messageOf, SynapseError } from '../model/errors.js';
+import { checkDepth } from '../model/size.js';
+import { type Task, taskError } from '../model/task.js';
+import type { Handover, OnBehalf, Registration } from '../protocol/rpc.js';
+import { projectOf } from '../system/project.js';
+import { Link } from './agent-connection.js';
 import type { Endpoint } from './endpoint.js';
-import { Link } from './link.js';
 import type { ServedAgent, ServeOptions, TaskContext, TaskHandler } from './types.js';
 
 const FIRST_PORT = 8140;

@@ -1,7 +1,7 @@
-import { newId } from '../core/ids.js';
-import type { Envelope, Receipt, RoutedMessage } from '../core/message.js';
-import { checkDepth, checkMessageSize } from '../core/size.js';
-import type { OnBehalf } from '../core/wire.js';
+import type { Envelope, Receipt, RoutedMessage } from '../model/message.js';
+import { checkDepth, checkMessageSize } from '../model/size.js';
+import type { OnBehalf } from '../protocol/rpc.js';
+import { newId } from '../system/ids.js';
 import type { Connection } from './connection.js';
 
 interface Sending {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import type { Home } from '../core/home.js';
-import { type HubLaunch, launch } from '../core/launch.js';
+import type { Home } from '../system/home.js';
+import { type HubLaunch, launch } from '../system/launch.js';
 
 const HUB_SETTINGS = ['SYNAPSE_PORT', 'SYNAPSE_AUTH', 'SYNAPSE_LOG'];
 // The hub outlives the command that starts it, so it gets none of that command's keys. The rest is for `notify`.

@@ -1,9 +1,9 @@
-import type { Agent } from '../core/agent.js';
-import type { Artifact } from '../core/artifact.js';
-import type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery } from '../core/message.js';
-import type { Priority } from '../core/priority.js';
-import type { Task } from '../core/task.js';
-import type { TaskChecks } from '../core/verification.js';
+import type { Agent } from '../model/agent.js';
+import type { Artifact } from '../model/artifact.js';
+import type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery } from '../model/message.js';
+import type { Priority } from '../model/priority.js';
+import type { Task } from '../model/task.js';
+import type { TaskChecks } from '../model/verification.js';
 
 export interface ConnectOptions {
   /** The folder of a hub on this machine, which is started if need be. The default is SYNAPSE_HOME, or ~/.a2a. */

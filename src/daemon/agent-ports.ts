@@ -1,7 +1,7 @@
 import type { Server } from 'node:http';
 import { createServer } from 'node:net';
-import type { Home } from '../core/home.js';
 import type { AgentPorts, Log } from '../hub/hub.js';
+import type { Home } from '../system/home.js';
 import { selfSigned } from '../tls/self-signed.js';
 import { type ServerTls, serverTls } from '../tls/server-tls.js';
 import { listenOnBoth } from './listeners.js';

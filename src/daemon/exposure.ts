@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
-import { isLoopback } from '../core/addresses.js';
-import type { Config } from '../core/config.js';
-import { SSLConfigError, SynapseError } from '../core/errors.js';
+import type { Config } from '../model/config.js';
+import { SSLConfigError, SynapseError } from '../model/errors.js';
+import { isLoopback } from '../system/addresses.js';
 
 /** Refuses settings that would let others reach the hub without TLS or without a token. */
 export function checkExposure({ host, domains, auth, ssl, behind_proxy }: Config): void {

@@ -1,10 +1,10 @@
 import type { Server } from 'node:http';
-import { inUrl, isEveryAddress, isLoopback } from '../core/addresses.js';
-import { HTTPS_PORT_OFFSET } from '../core/agent.js';
-import type { Config } from '../core/config.js';
-import { SynapseError } from '../core/errors.js';
-import type { Home } from '../core/home.js';
 import type { Log } from '../hub/hub.js';
+import { HTTPS_PORT_OFFSET } from '../model/agent.js';
+import type { Config } from '../model/config.js';
+import { SynapseError } from '../model/errors.js';
+import { inUrl, isEveryAddress, isLoopback } from '../system/addresses.js';
+import type { Home } from '../system/home.js';
 import { selfSigned } from '../tls/self-signed.js';
 import { type ServerTls, serverTls } from '../tls/server-tls.js';
 import { checkAcme } from './exposure.js';

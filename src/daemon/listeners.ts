@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { AddressInfo, ListenOptions, Server } from 'node:net';
-import { HTTPS_PORT_OFFSET } from '../core/agent.js';
-import { hasCode, messageOf, SynapseError } from '../core/errors.js';
+import { HTTPS_PORT_OFFSET } from '../model/agent.js';
+import { hasCode, messageOf, SynapseError } from '../model/errors.js';
 import { HIGHEST_PORT } from '../settings/scalars.js';
 
 export interface Listener {

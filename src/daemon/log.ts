@@ -1,9 +1,9 @@
 import { appendFileSync, openSync } from 'node:fs';
 import { type DestinationStream, pino } from 'pino';
-import type { Config } from '../core/config.js';
-import { messageOf } from '../core/errors.js';
-import type { Home } from '../core/home.js';
 import type { Log } from '../hub/hub.js';
+import type { Config } from '../model/config.js';
+import { messageOf } from '../model/errors.js';
+import type { Home } from '../system/home.js';
 import { keepLogsSmall } from './log-rotation.js';
 
 /** Opens the hub's log, and keeps all logs of the home from growing without end. */

@@ -1,7 +1,8 @@
 // The hub's process. `startHub` runs it.
-import { Home } from '../core/home.js';
-import { type HubLaunch, runLaunched } from '../core/launch.js';
+
 import { takeLock } from '../store/lock.js';
+import { Home } from '../system/home.js';
+import { type HubLaunch, runLaunched } from '../system/launch.js';
 import { serve } from './serve.js';
 
 process.umask(0o077);

@@ -1,6 +1,6 @@
-import type { NatsSettings } from '../core/config.js';
 import type { Federation } from '../federation/federation.js';
 import type { Hub } from '../hub/hub.js';
+import type { NatsSettings } from '../model/config.js';
 import type { Store } from '../store/store.js';
 
 /** What makes a hub's link to other hubs. A hub on its own never loads that code, or NATS's client. */

@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { CODING_CLIS } from '../core/coding-clis.js';
-import type { Home } from '../core/home.js';
 import { canRun } from '../host/spec.js';
+import { CODING_CLIS } from '../model/coding-clis.js';
 import { findProfile } from '../settings/profile-folders.js';
+import type { Home } from '../system/home.js';
 import { absent, examine, type Finding, type Outcome, ok, warning } from './finding.js';
 import { isOlder, versionIn } from './versions.js';
 

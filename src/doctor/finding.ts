@@ -1,4 +1,4 @@
-import { messageOf } from '../core/errors.js';
+import { messageOf } from '../model/errors.js';
 
 /** The result of one check. `absent` is something optional that is not installed. Only a `problem` fails the run. */
 export interface Finding {

@@ -1,11 +1,11 @@
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { lastLaunch } from '../client/start-hub.js';
-import { type Home, packageFile } from '../core/home.js';
 import { checkExposure } from '../daemon/exposure.js';
 import { loadConfig } from '../settings/config.js';
 import { findProfile } from '../settings/profile-folders.js';
 import { profileNames } from '../settings/profiles.js';
+import { type Home, packageFile } from '../system/home.js';
 import { checkGivenFiles } from '../tls/pem-files.js';
 import { examine, type Finding, type Outcome, ok, problem, warning } from './finding.js';
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { HUB_UNREACHABLE, httpCall } from '../client/endpoint.js';
 import { lastLaunch } from '../client/start-hub.js';
-import { hasCode, messageOf } from '../core/errors.js';
-import type { Home } from '../core/home.js';
-import type { NodeStatus } from '../core/nodes.js';
-import type { HubStatus } from '../core/wire.js';
+import { hasCode, messageOf } from '../model/errors.js';
+import type { NodeStatus } from '../model/nodes.js';
+import type { HubStatus } from '../protocol/rpc.js';
 import { refuseIfNewer } from '../store/migrate.js';
+import type { Home } from '../system/home.js';
 import { checkCertificates } from './certificates.js';
 import { examine, type Finding, type Outcome, ok, problem, warning } from './finding.js';
 

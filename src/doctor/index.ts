@@ -1,4 +1,4 @@
-import type { Home } from '../core/home.js';
+import type { Home } from '../system/home.js';
 import { checkCodingClis } from './coding-clis.js';
 import type { Finding } from './finding.js';
 import { checkHome } from './home.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { messageOf } from '../core/errors.js';
-import { packageFile } from '../core/home.js';
 import { canRun } from '../host/spec.js';
+import { messageOf } from '../model/errors.js';
+import { packageFile } from '../system/home.js';
 import { absent, examine, type Finding, type Outcome, ok, problem } from './finding.js';
 import { isOlder, versionIn } from './versions.js';
 

@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Connection } from '../client/connection.js';
 import { route } from '../client/send.js';
-import type { Agent } from '../core/agent.js';
-import { isForShell, type Profile } from '../core/profile.js';
-import { isFinished, type Task } from '../core/task.js';
+import type { Agent } from '../model/agent.js';
+import { isForShell, type Profile } from '../model/profile.js';
+import { isFinished, type Task } from '../model/task.js';
 import { type Finding, type Outcome, ok, problem, warning } from './finding.js';
 
 const ADVICE: Record<string, string> = {

@@ -1,5 +1,5 @@
-import type { Driver, DriverEvents } from '../core/driver.js';
-import type { Profile } from '../core/profile.js';
+import type { Driver, DriverEvents } from '../model/driver.js';
+import type { Profile } from '../model/profile.js';
 import type { Launch } from '../terminal/pty.js';
 import type { Terminal } from '../terminal/terminal.js';
 

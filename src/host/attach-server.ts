@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer, type Server, type Socket } from 'node:net';
-import { LARGEST_SIDE, type ViewerMethods } from '../core/attach-wire.js';
-import { SynapseError } from '../core/errors.js';
-import { Peer } from '../core/peer.js';
+import { SynapseError } from '../model/errors.js';
+import { LARGEST_SIDE, type ViewerMethods } from '../protocol/attach.js';
+import { Peer } from '../protocol/peer.js';
 import type { Size } from '../terminal/screen.js';
 import type { Display, Viewer } from './display.js';
 

@@ -1,7 +1,7 @@
 import { delimiter } from 'node:path';
-import { AGENT_VARIABLE } from '../core/credential.js';
-import { synapseCommand } from '../core/home.js';
 import { writeShim } from '../drivers/shim.js';
+import { AGENT_VARIABLE } from '../system/credentials/credential.js';
+import { synapseCommand } from '../system/home.js';
 import { withoutParentMarks } from './parent-marks.js';
 import { canRun, type HostSpec } from './spec.js';
 

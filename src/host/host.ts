@@ -1,11 +1,11 @@
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { Link } from '../client/link.js';
-import type { Agent } from '../core/agent.js';
-import type { Readiness } from '../core/driver.js';
-import { messageOf, SynapseError } from '../core/errors.js';
-import { Home, synapseCommand } from '../core/home.js';
-import type { Handover, Workplace } from '../core/wire.js';
+import { Link } from '../client/agent-connection.js';
+import type { Agent } from '../model/agent.js';
+import type { Readiness } from '../model/driver.js';
+import { messageOf, SynapseError } from '../model/errors.js';
+import type { Handover, Workplace } from '../protocol/rpc.js';
+import { Home, synapseCommand } from '../system/home.js';
 import { serveAttach } from './attach-server.js';
 import { Display } from './display.js';
 import { agentEnvironment } from './environment.js';

@@ -1,6 +1,6 @@
 import { readdirSync, rmSync } from 'node:fs';
-import type { Home } from '../core/home.js';
-import { isAlive } from '../core/processes.js';
+import type { Home } from '../system/home.js';
+import { isAlive } from '../system/processes.js';
 import { rollCallSocket } from './roll-call.js';
 
 /** A host's folder and sockets bear its process id. One that was killed could not remove them. */

@@ -1,7 +1,7 @@
 // A host in the background. `synapse start` and `synapse add` run it.
 import { setTimeout as delay } from 'node:timers/promises';
-import { SynapseError } from '../core/errors.js';
-import { runLaunched } from '../core/launch.js';
+import { SynapseError } from '../model/errors.js';
+import { runLaunched } from '../system/launch.js';
 import { Host } from './host.js';
 import type { RemoteSpec } from './remote-spec.js';
 import { stopOnSignals } from './signals.js';

@@ -1,9 +1,9 @@
-import type { Agent } from '../core/agent.js';
-import { Home } from '../core/home.js';
 import { accessOf } from '../drivers/model/access.js';
 import { Chat } from '../drivers/model/chat.js';
 import { Memory } from '../drivers/model/memory.js';
 import { ModelTask } from '../drivers/model/model-task.js';
+import type { Agent } from '../model/agent.js';
+import { Home } from '../system/home.js';
 import { registrationOf } from './registration.js';
 import type { HostSpec } from './spec.js';
 import { standInFor } from './stand-in.js';

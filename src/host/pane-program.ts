@@ -1,7 +1,7 @@
-import { AGENT_VARIABLE } from '../core/credential.js';
-import { leavePaneCredential } from '../core/pane-credential.js';
 import { drivePane } from '../drivers/tmux/index.js';
 import { Pane } from '../drivers/tmux/pane.js';
+import { AGENT_VARIABLE } from '../system/credentials/credential.js';
+import { leavePaneCredential } from '../system/credentials/pane-credential.js';
 import type { ProgramSource } from './program.js';
 import type { HostSpec } from './spec.js';
 

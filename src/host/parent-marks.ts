@@ -1,6 +1,6 @@
 // A coding CLI marks the environment of the commands that it runs. An agent that such a command starts is a session of
 // its own: with the marks, some versions of Claude Code save no transcript, and it could pass for its parent.
-import { usersHomeBehind } from '../drivers/gemini/home-paths.js';
+import { usersHomeBehind } from '../drivers/coding/gemini/home-paths.js';
 
 interface Parent {
   /** Set only by the CLI. The user's settings for it, such as CLAUDE_CODE_USE_BEDROCK, must stay. */

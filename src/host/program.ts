@@ -1,6 +1,6 @@
-import type { DriverEvents } from '../core/driver.js';
 import { DRIVERS } from '../drivers/index.js';
 import type { RunContext, TerminalDriver } from '../drivers/terminal-driver.js';
+import type { DriverEvents } from '../model/driver.js';
 import { Pty } from '../terminal/pty.js';
 import { Terminal } from '../terminal/terminal.js';
 import type { Display } from './display.js';

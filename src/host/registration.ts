@@ -1,5 +1,5 @@
-import { projectOf } from '../core/project.js';
-import type { Registration } from '../core/wire.js';
+import type { Registration } from '../protocol/rpc.js';
+import { projectOf } from '../system/project.js';
 import type { HostSpec } from './spec.js';
 
 export function registrationOf(

@@ -1,10 +1,10 @@
-import type { Agent } from '../core/agent.js';
-import { Home, sha256 } from '../core/home.js';
-import { projectOf } from '../core/project.js';
-import type { Registration } from '../core/wire.js';
 import { connectRemote } from '../drivers/a2a/connect.js';
 import { Contexts } from '../drivers/a2a/contexts.js';
 import { RemoteTask } from '../drivers/a2a/remote-task.js';
+import type { Agent } from '../model/agent.js';
+import type { Registration } from '../protocol/rpc.js';
+import { Home, sha256 } from '../system/home.js';
+import { projectOf } from '../system/project.js';
 import type { RemoteSpec } from './remote-spec.js';
 import { standInFor } from './stand-in.js';
 

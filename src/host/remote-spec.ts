@@ -1,5 +1,5 @@
-import type { RemoteAddress } from '../core/remote.js';
 import type { Access } from '../drivers/a2a/fetch.js';
+import type { RemoteAddress } from '../model/remote.js';
 import type { HostSpec } from './spec.js';
 
 /** All that it takes to stand in for a remote agent. It reaches that process over a pipe, as `access` holds secrets. */

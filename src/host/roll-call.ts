@@ -4,10 +4,10 @@ import { readdirSync, rmSync } from 'node:fs';
 import { createConnection, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import type { Agent } from '../core/agent.js';
-import { hasCode } from '../core/errors.js';
-import type { Home } from '../core/home.js';
-import { signal } from '../core/processes.js';
+import type { Agent } from '../model/agent.js';
+import { hasCode } from '../model/errors.js';
+import type { Home } from '../system/home.js';
+import { signal } from '../system/processes.js';
 
 // All names have one length, so all sockets lie in one folder.
 const PID_DIGITS = 7;

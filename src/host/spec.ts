@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
-import type { Profile } from '../core/profile.js';
-import type { PaneAddress } from '../core/wire.js';
+import type { Profile } from '../model/profile.js';
+import type { PaneAddress } from '../protocol/rpc.js';
 
 /** All that a host needs to run one agent, already checked. */
 export interface HostSpec {

@@ -1,11 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { Link } from '../client/link.js';
-import type { Agent } from '../core/agent.js';
-import type { Report, TurnEnd } from '../core/driver.js';
-import { messageOf, SynapseError } from '../core/errors.js';
-import type { Home } from '../core/home.js';
-import { taskError } from '../core/task.js';
-import type { Handover, Registration, Relaunch, Workplace } from '../core/wire.js';
+import { Link } from '../client/agent-connection.js';
+import type { Agent } from '../model/agent.js';
+import type { Report, TurnEnd } from '../model/driver.js';
+import { messageOf, SynapseError } from '../model/errors.js';
+import { taskError } from '../model/task.js';
+import type { Handover, Registration, Relaunch, Workplace } from '../protocol/rpc.js';
+import type { Home } from '../system/home.js';
 import { answerRollCall } from './roll-call.js';
 
 // How long an agent that is stopped waits for its tasks to wind up, such as for a remote agent to take its cancels.

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, readlinkSync } from 'node:fs';
-import { ifReadable } from '../core/processes.js';
+import { ifReadable } from '../system/processes.js';
 
 /** The folder that a running program is in, if the system tells. */
 export function folderOf(pid: number): string | undefined {

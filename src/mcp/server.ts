@@ -4,10 +4,10 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { Connection } from '../client/connection.js';
 import { publish, route } from '../client/send.js';
-import { toErrorBody } from '../core/errors.js';
-import { newId } from '../core/ids.js';
-import { PRIORITIES } from '../core/priority.js';
-import { isFinished, type Task } from '../core/task.js';
+import { toErrorBody } from '../model/errors.js';
+import { PRIORITIES } from '../model/priority.js';
+import { isFinished, type Task } from '../model/task.js';
+import { newId } from '../system/ids.js';
 
 // MCP clients give up on a call after 60 s unless they are told otherwise.
 const LONGEST_WAIT_S = 45;

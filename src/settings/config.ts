@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
-import { HOST_HELP, readHost } from '../core/addresses.js';
 import {
   type Acme,
   type Config,
@@ -11,8 +10,9 @@ import {
   type HubFlags,
   type Limits,
   LOG_LEVELS,
-} from '../core/config.js';
-import { LONGEST_TIMER_MS } from '../core/duration.js';
+} from '../model/config.js';
+import { LONGEST_TIMER_MS } from '../parsing/duration.js';
+import { HOST_HELP, readHost } from '../system/addresses.js';
 import { mergeNats, natsSection } from './nats.js';
 import { resolvePath } from './profile-file.js';
 import {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { readHost } from '../core/addresses.js';
-import { nameKey } from '../core/agent.js';
-import { DEFAULT_NATS, type NatsSettings } from '../core/config.js';
-import { SynapseError } from '../core/errors.js';
-import { NODE_NAME, NODE_NAME_HELP } from '../core/nodes.js';
-import { splitTargets } from '../core/targets.js';
+import { nameKey } from '../model/agent.js';
+import { DEFAULT_NATS, type NatsSettings } from '../model/config.js';
+import { SynapseError } from '../model/errors.js';
+import { NODE_NAME, NODE_NAME_HELP } from '../model/nodes.js';
+import { splitTargets } from '../model/targets.js';
+import { readHost } from '../system/addresses.js';
 import { boolean, duration, filledText, integer } from './scalars.js';
 
 export interface NatsServer {

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { DRIVER_NAMES, type Profile } from '../core/profile.js';
+import { DRIVER_NAMES, type Profile } from '../model/profile.js';
 import { boolean, duration, type Environment, filledText, HIGHEST_PORT, integer, oneOf, pattern } from './scalars.js';
 import { sslSection } from './ssl.js';
 

@@ -1,5 +1,5 @@
-import { type Home, packageFile } from '../core/home.js';
-import type { Profile } from '../core/profile.js';
+import type { Profile } from '../model/profile.js';
+import { type Home, packageFile } from '../system/home.js';
 import { loadProfile, profileNames } from './profiles.js';
 
 const shippedDir = packageFile('profiles');

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { DEFAULT_SSL } from '../core/config.js';
-import type { Profile } from '../core/profile.js';
+import { DEFAULT_SSL } from '../model/config.js';
+import type { Profile } from '../model/profile.js';
 import { LONGEST_MODEL_TIMEOUT_MS, type ProfileFile } from './profile-file.js';
 
 /** What a profile that extends nothing starts from. */

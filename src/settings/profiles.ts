@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { nameKey } from '../core/agent.js';
-import { SynapseError } from '../core/errors.js';
-import { nearNames } from '../core/near-names.js';
-import { isProfilePath, type Profile } from '../core/profile.js';
+import { nameKey } from '../model/agent.js';
+import { SynapseError } from '../model/errors.js';
+import { nearNames } from '../model/near-names.js';
+import { isProfilePath, type Profile } from '../model/profile.js';
 import { modelKeys, type ProfileFile, profileFile, resolvePath } from './profile-file.js';
 import { defaultProfile, extendProfile } from './profile-inheritance.js';
 import { boolean, type Environment, readVariable } from './scalars.js';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { DURATION_HELP, readDuration } from '../core/duration.js';
-import { SynapseError } from '../core/errors.js';
-import { patternFault } from '../core/pattern-fault.js';
-import { plainForms } from '../core/plain-forms.js';
+import { SynapseError } from '../model/errors.js';
+import { plainForms } from '../model/plain-forms.js';
+import { DURATION_HELP, readDuration } from '../parsing/duration.js';
+import { patternFault } from '../parsing/pattern-fault.js';
 
 // A setting arrives as the text that was typed, from a file or a variable. These schemas give it its type.
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Profile } from '../core/profile.js';
+import type { Profile } from '../model/profile.js';
 import { boolean } from './scalars.js';
 
 /** The `ssl` keys of a profile and of config.yaml. `path` reads the name of a file. */

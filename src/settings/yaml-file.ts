@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
-import { hasCode, messageOf, SynapseError } from '../core/errors.js';
-import { nearNames } from '../core/near-names.js';
+import { hasCode, messageOf, SynapseError } from '../model/errors.js';
+import { nearNames } from '../model/near-names.js';
 
 type KeyPath = readonly PropertyKey[];
 

@@ -1,4 +1,4 @@
-import type { AgentTraits, Relaunch } from '../core/wire.js';
+import type { AgentTraits, Relaunch } from '../protocol/rpc.js';
 import { type Database, fromJson, toJson } from './database.js';
 
 export interface Pause {

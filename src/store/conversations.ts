@@ -1,5 +1,5 @@
-import type { ThreadSummary } from '../core/dashboard-wire.js';
-import type { TaskState } from '../core/task.js';
+import type { TaskState } from '../model/task.js';
+import type { ThreadSummary } from '../protocol/dashboard.js';
 import type { Database } from './database.js';
 import { AGENT_IDS } from './tasks.js';
 

@@ -1,5 +1,5 @@
 import { closeSync, fdatasync, openSync, realpathSync, statSync } from 'node:fs';
-import { messageOf, SynapseError } from '../core/errors.js';
+import { messageOf, SynapseError } from '../model/errors.js';
 import { migrate, refuseIfNewer } from './migrate.js';
 import { emptyLog, prepareForScrubbing, scrub } from './scrub.js';
 import { Connection, type Statement, sqliteFault } from './sqlite.js';

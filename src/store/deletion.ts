@@ -1,4 +1,4 @@
-import { taskError } from '../core/task.js';
+import { taskError } from '../model/task.js';
 import type { Store } from './store.js';
 
 interface StoredLetter {

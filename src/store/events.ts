@@ -1,5 +1,5 @@
-import type { HubEvent } from '../core/message.js';
-import { isFinished, type Task, type TaskState } from '../core/task.js';
+import type { HubEvent } from '../model/message.js';
+import { isFinished, type Task, type TaskState } from '../model/task.js';
 import { type Database, fromJson, toJson } from './database.js';
 import { type TaskRecord, takePage, toTask } from './records.js';
 import { TASK_COLUMNS } from './tasks.js';

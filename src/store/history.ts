@@ -1,5 +1,5 @@
-import type { TaskPage } from '../core/message.js';
-import { isFinished, type TaskState } from '../core/task.js';
+import type { TaskPage } from '../model/message.js';
+import { isFinished, type TaskState } from '../model/task.js';
 import type { Database } from './database.js';
 import { type Place, type TaskRecord, takePage, toTask } from './records.js';
 import { SELECT_TASKS, TASK_COLUMNS } from './tasks.js';

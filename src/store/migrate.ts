@@ -1,4 +1,4 @@
-import { SynapseError } from '../core/errors.js';
+import { SynapseError } from '../model/errors.js';
 import initial from './migrations/001-initial.sql';
 import push from './migrations/002-push.sql';
 import receipts from './migrations/003-receipts.sql';

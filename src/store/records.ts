@@ -1,6 +1,6 @@
-import type { Delivery } from '../core/driver.js';
-import { PRIORITIES } from '../core/priority.js';
-import type { MessageFormat, MessageType, Task, TaskError, TaskState } from '../core/task.js';
+import type { Delivery } from '../model/driver.js';
+import { PRIORITIES } from '../model/priority.js';
+import type { MessageFormat, MessageType, Task, TaskError, TaskState } from '../model/task.js';
 import { fromJson } from './database.js';
 
 /** The rows as SQLite holds them. The first migration explains each column. */

@@ -1,4 +1,4 @@
-import { SynapseError } from '../core/errors.js';
+import { SynapseError } from '../model/errors.js';
 import type { Connection } from './sqlite.js';
 
 const INCREMENTAL = 2;

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { nameKey } from '../core/agent.js';
-import type { SearchMatch } from '../core/dashboard-wire.js';
-import { plainForms } from '../core/plain-forms.js';
+import { nameKey } from '../model/agent.js';
+import { plainForms } from '../model/plain-forms.js';
+import type { SearchMatch } from '../protocol/dashboard.js';
 import type { Database } from './database.js';
 import { AGENT_IDS } from './tasks.js';
 

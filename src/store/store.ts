@@ -2,7 +2,7 @@ import { AgentTable } from './agents.js';
 import { Database } from './database.js';
 import { EventTable } from './events.js';
 import { NodeTable } from './nodes.js';
-import { NoteTable } from './notes.js';
+import { NoteTable } from './task-entries.js';
 import { TaskTable } from './tasks.js';
 import { ThreadTable } from './threads.js';
 import { TokenTable } from './tokens.js';

@@ -1,4 +1,4 @@
-import type { TaskState } from '../core/task.js';
+import type { TaskState } from '../model/task.js';
 import type { Database } from './database.js';
 import type { Place } from './records.js';
 

@@ -1,6 +1,6 @@
 // Tasks by the changes of their status, which is how A2A looks at them.
-import type { HubEvent } from '../core/message.js';
-import type { TaskState } from '../core/task.js';
+import type { HubEvent } from '../model/message.js';
+import type { TaskState } from '../model/task.js';
 import type { Database } from './database.js';
 import { type TaskRecord, takePage } from './records.js';
 import { SELECT_TASKS } from './tasks.js';

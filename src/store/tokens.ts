@@ -1,4 +1,4 @@
-import type { TokenRight } from '../core/tokens.js';
+import type { TokenRight } from '../model/tokens.js';
 import type { Database } from './database.js';
 
 export interface TokenScope {

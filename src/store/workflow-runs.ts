@@ -1,6 +1,6 @@
-import { isAlive } from '../core/processes.js';
-import type { TaskState } from '../core/task.js';
-import type { NewRun, RunEnd, RunStep, RunSummary, StepKey, StepOutcome } from '../core/workflow-wire.js';
+import type { TaskState } from '../model/task.js';
+import type { NewRun, RunEnd, RunStep, RunSummary, StepKey, StepOutcome } from '../protocol/workflow.js';
+import { isAlive } from '../system/processes.js';
 import { type Database, fromJson } from './database.js';
 
 export interface RunRecord extends Pick<RunSummary, 'id' | 'name' | 'file' | 'project' | 'error'> {

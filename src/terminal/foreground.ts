@@ -1,4 +1,4 @@
-import { ProcessTable, type Running } from '../core/process-table.js';
+import { ProcessTable, type Running } from '../system/process-table.js';
 
 /** Who gets the terminal's input: the program, a job that it started, or something else. */
 export function inFrontOf(program: Running): 'itself' | 'its job' | 'another' {

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { SynapseError } from '../core/errors.js';
+import { SynapseError } from '../model/errors.js';
 import type { Size } from './screen.js';
 
 export const DEFAULT_SIZE: Size = { cols: 120, rows: 40 };

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { ProcessTable, withDescendants } from '../core/process-table.js';
-import { signal } from '../core/processes.js';
+import { ProcessTable, withDescendants } from '../system/process-table.js';
+import { signal } from '../system/processes.js';
 
 // Nothing announces the exit of a process that is not our child.
 const LOOK_EVERY_MS = 20;

@@ -1,10 +1,10 @@
 import { writeSync } from 'node:fs';
 import { type IPty, spawn } from 'node-pty';
-import { hasCode } from '../core/errors.js';
-import { signal } from '../core/processes.js';
-import { Keeper } from './keeper.js';
+import { hasCode } from '../model/errors.js';
+import { signal } from '../system/processes.js';
 import { endDescendants } from './process-tree.js';
 import type { Size } from './screen.js';
+import { Keeper } from './session-leader.js';
 import type { Device } from './terminal.js';
 
 export interface Launch {

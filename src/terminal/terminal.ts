@@ -1,4 +1,4 @@
-import { afterAwake } from '../core/awake.js';
+import { afterAwake } from '../system/awake.js';
 import { Keyboard } from './keyboard.js';
 import { Screen, type Size } from './screen.js';
 

@@ -1,4 +1,4 @@
-import { withoutEscapes } from '../core/lines.js';
+import { withoutEscapes } from '../parsing/lines.js';
 import type { Terminal } from './terminal.js';
 
 export const KEYS = { enter: '\r', esc: '\x1b', 'ctrl-c': '\x03', 'ctrl-u': '\x15' } as const;

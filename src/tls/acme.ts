@@ -4,9 +4,9 @@ import { createServer } from 'node:http';
 import { Agent } from 'node:https';
 import { join } from 'node:path';
 import { axios, Client, crypto } from 'acme-client';
-import type { Acme } from '../core/config.js';
-import { messageOf, SSLConfigError } from '../core/errors.js';
-import { explainTlsError } from '../core/tls-errors.js';
+import type { Acme } from '../model/config.js';
+import { messageOf, SSLConfigError } from '../model/errors.js';
+import { explainTlsError } from '../system/tls-errors.js';
 import { type Pair, writePem } from './pem-files.js';
 import type { Issuer } from './renewal.js';
 

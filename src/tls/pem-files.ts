@@ -2,8 +2,8 @@ import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createSecureContext } from 'node:tls';
-import type { Ssl } from '../core/config.js';
-import { messageOf, SSLConfigError } from '../core/errors.js';
+import type { Ssl } from '../model/config.js';
+import { messageOf, SSLConfigError } from '../model/errors.js';
 
 /** A certificate, which may be followed by its chain, and its key: as PEM, or as the names of their files. */
 export interface Pair {

@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { isIP } from 'node:net';
-import { messageOf } from '../core/errors.js';
+import { messageOf } from '../model/errors.js';
 import { type Pair, readPems, writePem } from './pem-files.js';
 
 export type TlsLog = Record<'info' | 'warn' | 'error', (fields: object, message: string) => void>;

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { Server, TlsOptions } from 'node:tls';
-import type { Ssl } from '../core/config.js';
-import { messageOf } from '../core/errors.js';
+import type { Ssl } from '../model/config.js';
+import { messageOf } from '../model/errors.js';
 import { filesOf, readPems, type ServerPems } from './pem-files.js';
 import { type Issuer, keepIssued, type TlsLog } from './renewal.js';
 

@@ -1,6 +1,6 @@
 // Writes the report of a run, in either version.
-import { SynapseError } from '../core/errors.js';
-import { sha256 } from '../core/home.js';
+import { SynapseError } from '../model/errors.js';
+import { sha256 } from '../system/home.js';
 import { commandLine } from './command-line.js';
 import { ifJson, type Json, JsonNumber, readJson, writeJson } from './exact-json.js';
 import { LARGEST_REPORT, MARKERS, type Report } from './report.js';

@@ -1,4 +1,4 @@
-import { SynapseError } from '../core/errors.js';
+import { SynapseError } from '../model/errors.js';
 import { brief } from './exact-json.js';
 
 interface Word {

@@ -1,5 +1,5 @@
 // Layer 3: does something that the agent did not write bear the report out?
-import type { Verification } from '../core/verification.js';
+import type { Verification } from '../model/verification.js';
 import { commandLine } from './command-line.js';
 import { describeDifference, firstContradiction, firstDifference } from './compare.js';
 import { brief, type Json } from './exact-json.js';

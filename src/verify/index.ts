@@ -1,6 +1,6 @@
-import { SynapseError } from '../core/errors.js';
-import { Home } from '../core/home.js';
-import type { ReportChecks, Verification } from '../core/verification.js';
+import { SynapseError } from '../model/errors.js';
+import type { ReportChecks, Verification } from '../model/verification.js';
+import { Home } from '../system/home.js';
 
 export interface VerifyOptions extends Omit<ReportChecks, 'allow'> {
   /** Patterns for the report's own COMMAND, which runs only if it matches one. `*` is one word that is no flag. */

@@ -1,5 +1,5 @@
-import { synapseCommand } from '../core/home.js';
-import type { ReportChecks } from '../core/verification.js';
+import type { ReportChecks } from '../model/verification.js';
+import { synapseCommand } from '../system/home.js';
 import { checkArguments, commandLine } from './command-line.js';
 
 /** Tells a model how to make a report that passes these checks. It cannot work out a checksum by itself. */

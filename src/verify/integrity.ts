@@ -1,6 +1,6 @@
 // Layer 2: does the report agree with itself?
-import { messageOf } from '../core/errors.js';
-import { sha256 } from '../core/home.js';
+import { messageOf } from '../model/errors.js';
+import { sha256 } from '../system/home.js';
 import { describeDifference, firstContradiction } from './compare.js';
 import { brief, ifJson, type Json, readJson, readJsonAt } from './exact-json.js';
 import { type Report, ReportFault } from './report.js';

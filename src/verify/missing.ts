@@ -1,6 +1,6 @@
 // Tells a command that could not run from one that ran and failed.
 import { parse } from 'node:path';
-import { withoutEscapes } from '../core/lines.js';
+import { withoutEscapes } from '../parsing/lines.js';
 import type { Run } from './run-command.js';
 
 export interface Missing {

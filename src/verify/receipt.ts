@@ -1,7 +1,7 @@
 // A receipt is `<key id>.<signature>`: the hub's Ed25519 signature of all that an attested report says.
 import { createPublicKey, generateKeyPairSync, type KeyObject, sign, verify } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { type Home, sha256 } from '../core/home.js';
+import { type Home, sha256 } from '../system/home.js';
 import { type Json, writeJson } from './exact-json.js';
 import type { Report } from './report.js';
 

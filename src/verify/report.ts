@@ -1,5 +1,5 @@
 // Layer 1: finds the report in a text, in either version, and checks its form.
-import { messageOf } from '../core/errors.js';
+import { messageOf } from '../model/errors.js';
 import { brief, DEEPEST_JSON, ifJson, type Json, JsonNumber, readJsonAt, writeJson } from './exact-json.js';
 
 export interface Report {

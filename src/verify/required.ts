@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { SynapseError } from '../core/errors.js';
-import { withoutEscapes } from '../core/lines.js';
+import { SynapseError } from '../model/errors.js';
+import { withoutEscapes } from '../parsing/lines.js';
 import { brief } from './exact-json.js';
 import type { Finding } from './external.js';
 import { describeMissing, whatIsMissing } from './missing.js';

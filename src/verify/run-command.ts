@@ -2,9 +2,9 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { afterAwake } from '../core/awake.js';
-import { hasCode, messageOf } from '../core/errors.js';
-import { signal as sendSignal } from '../core/processes.js';
+import { hasCode, messageOf } from '../model/errors.js';
+import { afterAwake } from '../system/awake.js';
+import { signal as sendSignal } from '../system/processes.js';
 import { ifJson, type Json, JsonNumber, readJson } from './exact-json.js';
 
 export interface RunOptions {

@@ -1,4 +1,4 @@
-import { AGENT_VARIABLE } from '../core/credential.js';
+import { AGENT_VARIABLE } from '../system/credentials/credential.js';
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH|COOKIE|DSN/i;
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/;

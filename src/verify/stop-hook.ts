@@ -1,6 +1,6 @@
-import { SynapseError } from '../core/errors.js';
-import { Home } from '../core/home.js';
-import type { ReportChecks } from '../core/verification.js';
+import { SynapseError } from '../model/errors.js';
+import type { ReportChecks } from '../model/verification.js';
+import { Home } from '../system/home.js';
 import { ifJson } from './exact-json.js';
 import { checkAnswer, validateChecks } from './task-check.js';
 import { admitsFailure } from './verifier.js';

@@ -1,5 +1,5 @@
-import { messageOf, SynapseError } from '../core/errors.js';
-import type { TaskChecks, Verification } from '../core/verification.js';
+import { messageOf, SynapseError } from '../model/errors.js';
+import type { TaskChecks, Verification } from '../model/verification.js';
 import { reportInstructions } from './instructions.js';
 import { checkSyntax, runRequired } from './required.js';
 import { concealer } from './secrets.js';

@@ -1,6 +1,6 @@
-import { SynapseError } from '../core/errors.js';
-import type { Home } from '../core/home.js';
-import type { ReportChecks, Verification, VerificationLayer } from '../core/verification.js';
+import { SynapseError } from '../model/errors.js';
+import type { ReportChecks, Verification, VerificationLayer } from '../model/verification.js';
+import type { Home } from '../system/home.js';
 import { allowList, checkArguments, commandLine } from './command-line.js';
 import { claimsSomething } from './compare.js';
 import { brief, type Json, toPlain } from './exact-json.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { nameKey } from '../core/agent.js';
-import { plainForms } from '../core/plain-forms.js';
+import { nameKey } from '../model/agent.js';
+import { plainForms } from '../model/plain-forms.js';
 import { NAME, type Value } from './template.js';
 
 /** One comparison of a field with a constant. Without a `source`, the field is the gate's own step's. */

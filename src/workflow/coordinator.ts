@@ -1,6 +1,6 @@
-import { nameKey } from '../core/agent.js';
-import { SynapseError } from '../core/errors.js';
-import type { RunEnd, RunStep, RunToPlay } from '../core/workflow-wire.js';
+import { nameKey } from '../model/agent.js';
+import { SynapseError } from '../model/errors.js';
+import type { RunEnd, RunStep, RunToPlay } from '../protocol/workflow.js';
 import { type Condition, holds } from './condition.js';
 import { CANNOT_RUN, type Journal } from './journal.js';
 import { BAD_RESULT } from './result.js';

@@ -1,4 +1,4 @@
-import { CODING_CLIS } from '../core/coding-clis.js';
+import { CODING_CLIS } from '../model/coding-clis.js';
 
 interface Seat {
   name: string;

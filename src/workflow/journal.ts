@@ -1,8 +1,8 @@
 import type { Connection } from '../client/connection.js';
-import { HUMAN } from '../core/agent.js';
-import { hasCode, SynapseError, toErrorBody } from '../core/errors.js';
-import type { Task } from '../core/task.js';
-import type { RunStep, RunToPlay, StepKey, StepMessage, StepOutcome } from '../core/workflow-wire.js';
+import { HUMAN } from '../model/agent.js';
+import { hasCode, SynapseError, toErrorBody } from '../model/errors.js';
+import type { Task } from '../model/task.js';
+import type { RunStep, RunToPlay, StepKey, StepMessage, StepOutcome } from '../protocol/workflow.js';
 import { describeMissing, whatIsMissing } from '../verify/missing.js';
 import { readResult } from './result.js';
 import { checkRecipients, stepMessage } from './step-message.js';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { nameKey } from '../core/agent.js';
-import { SynapseError } from '../core/errors.js';
-import type { Task } from '../core/task.js';
-import type { Fields } from '../core/workflow-wire.js';
+import { nameKey } from '../model/agent.js';
+import { SynapseError } from '../model/errors.js';
+import type { Task } from '../model/task.js';
+import type { Fields } from '../protocol/workflow.js';
 import { ifJson, readJsonAt, toPlain } from '../verify/exact-json.js';
 import { DECIMAL } from './condition.js';
 import type { Value } from './template.js';

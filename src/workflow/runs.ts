@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import type { Connection } from '../client/connection.js';
-import { hasCode } from '../core/errors.js';
-import { newId } from '../core/ids.js';
-import type { RunToPlay, WorkflowRun } from '../core/workflow-wire.js';
+import { hasCode } from '../model/errors.js';
+import type { RunToPlay, WorkflowRun } from '../protocol/workflow.js';
+import { newId } from '../system/ids.js';
 import { validateChecks } from '../verify/task-check.js';
 import { Coordinator } from './coordinator.js';
 import { Journal, type Watcher } from './journal.js';

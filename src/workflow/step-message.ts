@@ -1,9 +1,9 @@
-import { SynapseError } from '../core/errors.js';
-import { Home } from '../core/home.js';
-import { isForShell } from '../core/profile.js';
-import type { TaskChecks } from '../core/verification.js';
-import type { StepMessage, StepRecipient } from '../core/workflow-wire.js';
+import { SynapseError } from '../model/errors.js';
+import { isForShell } from '../model/profile.js';
+import type { TaskChecks } from '../model/verification.js';
+import type { StepMessage, StepRecipient } from '../protocol/workflow.js';
 import { findProfile } from '../settings/profile-folders.js';
+import { Home } from '../system/home.js';
 import { commandLine } from '../verify/command-line.js';
 import { askFor } from './result.js';
 import { fill, fillCommand, type LookUp, nameOf } from './template.js';

@@ -1,4 +1,4 @@
-import { SynapseError } from '../core/errors.js';
+import { SynapseError } from '../model/errors.js';
 import { plainText } from '../terminal/typing.js';
 import { checkArguments, commandLine } from '../verify/command-line.js';
 

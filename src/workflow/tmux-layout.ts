@@ -1,4 +1,4 @@
-import { nameKey } from '../core/agent.js';
+import { nameKey } from '../model/agent.js';
 import { runTool, unlessItFails } from './tool.js';
 
 export interface Seat {

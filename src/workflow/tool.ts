@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { hasCode, messageOf, SynapseError } from '../core/errors.js';
+import { hasCode, messageOf, SynapseError } from '../model/errors.js';
 
 /** Runs a program with no shell, and returns what it printed. A failure carries the program's own words. */
 export async function runTool(program: string, args: string[]): Promise<string> {

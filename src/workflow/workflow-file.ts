@@ -1,6 +1,6 @@
 import { basename, extname } from 'node:path';
-import { messageOf, SynapseError } from '../core/errors.js';
-import { nearNames } from '../core/near-names.js';
+import { messageOf, SynapseError } from '../model/errors.js';
+import { nearNames } from '../model/near-names.js';
 import { openYamlFile, type YamlFile } from '../settings/yaml-file.js';
 import type { Condition } from './condition.js';
 import { asType, describeType, type FieldType, type Shape } from './result.js';

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { nameKey } from '../core/agent.js';
-import { messageOf, SynapseError } from '../core/errors.js';
-import { projectOf } from '../core/project.js';
+import { nameKey } from '../model/agent.js';
+import { messageOf, SynapseError } from '../model/errors.js';
+import { projectOf } from '../system/project.js';
 import { runTool, unlessItFails } from './tool.js';
 
 export interface WorktreePlan {

@@ -2,7 +2,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { Home } from '../../src/core/home.js';
+import { Home } from '../../src/system/home.js';
 import { ROOT } from './world.js';
 
 /** Starts a world's hub with flags for Node, which no command passes on. */

@@ -1,10 +1,10 @@
 import { computed } from '@preact/signals';
-import { type Agent, HUMAN, nameKey } from '../../src/core/agent.js';
-import { type Address, addressReader } from '../../src/core/mention-addresses.js';
-import { readFlags } from '../../src/core/mention-flags.js';
-import { splitNode } from '../../src/core/nodes.js';
-import { PRIORITY_BY_LEVEL, type Priority } from '../../src/core/priority.js';
-import { type Addressee, ANY, inSet, knownWords, resolveAgent, splitTargets } from '../../src/core/targets.js';
+import { type Agent, HUMAN, nameKey } from '../../src/model/agent.js';
+import { splitNode } from '../../src/model/nodes.js';
+import { PRIORITY_BY_LEVEL, type Priority } from '../../src/model/priority.js';
+import { type Addressee, ANY, inSet, knownWords, resolveAgent, splitTargets } from '../../src/model/targets.js';
+import { type Address, addressReader } from '../../src/parsing/mentions/addresses.js';
+import { readFlags } from '../../src/parsing/mentions/flags.js';
 import { shownName } from '../state/names.js';
 import { addressOf, agents, agentsNamed, agentWithId } from '../state/team.js';
 import { words } from '../words/index.js';

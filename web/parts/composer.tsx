@@ -1,8 +1,8 @@
 import { SendHorizontal } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Agent } from '../../src/core/agent.js';
-import { PRIORITIES, type Priority } from '../../src/core/priority.js';
+import type { Agent } from '../../src/model/agent.js';
+import { PRIORITIES, type Priority } from '../../src/model/priority.js';
 import { useAction } from '../state/action.js';
 import { draft, takeFromDraft } from '../state/drafts.js';
 import { shownNames } from '../state/names.js';

@@ -1,8 +1,8 @@
 import { ArrowRight, User, Zap } from 'lucide-preact';
 import type { VNode } from 'preact';
-import { type AgentStatus, HUMAN, SYSTEM } from '../../src/core/agent.js';
-import type { TaskState } from '../../src/core/task.js';
-import type { RunSummary } from '../../src/core/workflow-wire.js';
+import { type AgentStatus, HUMAN, SYSTEM } from '../../src/model/agent.js';
+import type { TaskState } from '../../src/model/task.js';
+import type { RunSummary } from '../../src/protocol/workflow.js';
 import { type Party, shownName, shownNames } from '../state/names.js';
 import { words } from '../words/index.js';
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { visible } from '../../src/core/visible.js';
+import { visible } from '../../src/model/visible.js';
 import { words } from '../words/index.js';
 import { startOf } from '../words/start-of.js';
 import { Button } from './controls.js';

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { hasCode, messageOf } from '../../src/core/errors.js';
+import { hasCode, messageOf } from '../../src/model/errors.js';
 import { words } from '../words/index.js';
 import { UNREACHABLE } from './api.js';
 import { lookAgain } from './changes.js';

@@ -1,7 +1,7 @@
 import { effect } from '@preact/signals';
-import { HUMAN } from '../../src/core/agent.js';
-import type { Need } from '../../src/core/dashboard-wire.js';
-import { visible } from '../../src/core/visible.js';
+import { HUMAN } from '../../src/model/agent.js';
+import { visible } from '../../src/model/visible.js';
+import type { Need } from '../../src/protocol/dashboard.js';
 import calm from '../icon.svg';
 import calling from '../icon-calling.svg';
 import { words } from '../words/index.js';

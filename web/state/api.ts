@@ -1,6 +1,6 @@
 import { effect, signal } from '@preact/signals';
-import { SIGN_IN_FRAGMENT } from '../../src/core/dashboard-wire.js';
-import { type ErrorBody, fromErrorBody, hasCode, SynapseError } from '../../src/core/errors.js';
+import { type ErrorBody, fromErrorBody, hasCode, SynapseError } from '../../src/model/errors.js';
+import { SIGN_IN_FRAGMENT } from '../../src/protocol/dashboard.js';
 import { forgetDrafts } from './drafts.js';
 
 /** Where the page keeps its half of the sign-in. It is worth nothing without the cookie. */

@@ -1,4 +1,4 @@
-import type { Need } from '../../src/core/dashboard-wire.js';
+import type { Need } from '../../src/protocol/dashboard.js';
 import { at, post } from './api.js';
 
 /** A permission prompt: its words, and how an approval names it, so that the hub leaves any other unanswered. */

@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals';
-import type { HubEvent } from '../../src/core/message.js';
+import type { HubEvent } from '../../src/model/message.js';
 import { get, openSocket, signedOut } from './api.js';
 
 const FIRST_RETRY_MS = 250;

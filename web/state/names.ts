@@ -1,7 +1,7 @@
 import { computed } from '@preact/signals';
-import { type Agent, HUMAN, SYSTEM } from '../../src/core/agent.js';
-import type { ThreadSummary } from '../../src/core/dashboard-wire.js';
-import type { Task } from '../../src/core/task.js';
+import { type Agent, HUMAN, SYSTEM } from '../../src/model/agent.js';
+import type { Task } from '../../src/model/task.js';
+import type { ThreadSummary } from '../../src/protocol/dashboard.js';
 import { words } from '../words/index.js';
 import { agents, agentsNamed, agentWithId } from './team.js';
 

@@ -1,7 +1,7 @@
 import { batch, signal } from '@preact/signals';
 import { useEffect, useMemo } from 'preact/hooks';
-import { hasCode } from '../../src/core/errors.js';
-import type { HubEvent } from '../../src/core/message.js';
+import { hasCode } from '../../src/model/errors.js';
+import type { HubEvent } from '../../src/model/message.js';
 import { at, get, UNREACHABLE } from './api.js';
 import { follow } from './changes.js';
 

@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import { useEffect, useMemo } from 'preact/hooks';
-import { hasCode } from '../../src/core/errors.js';
+import { hasCode } from '../../src/model/errors.js';
 import { get, UNREACHABLE } from './api.js';
 import { type Following, follow } from './changes.js';
 

@@ -1,6 +1,6 @@
-import { nameKey } from '../../src/core/agent.js';
-import type { Receipt, TaskPage } from '../../src/core/message.js';
-import type { Priority } from '../../src/core/priority.js';
+import { nameKey } from '../../src/model/agent.js';
+import type { Receipt, TaskPage } from '../../src/model/message.js';
+import type { Priority } from '../../src/model/priority.js';
 import { get, post } from './api.js';
 import { draft } from './drafts.js';
 

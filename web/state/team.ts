@@ -1,6 +1,6 @@
 import { computed, signal } from '@preact/signals';
-import { type Agent, nameKey, wordFor } from '../../src/core/agent.js';
-import type { Need, Needs } from '../../src/core/dashboard-wire.js';
+import { type Agent, nameKey, wordFor } from '../../src/model/agent.js';
+import type { Need, Needs } from '../../src/protocol/dashboard.js';
 import { get } from './api.js';
 import { follow } from './changes.js';
 

@@ -1,6 +1,6 @@
 // Text that is typed at an open agent or thread belongs to its terminal or composer, also while that is still loading.
 import { computed } from '@preact/signals';
-import type { Agent } from '../../src/core/agent.js';
+import type { Agent } from '../../src/model/agent.js';
 import { go, route } from './route.js';
 import { agents } from './team.js';
 

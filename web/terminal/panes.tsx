@@ -1,7 +1,7 @@
 import '@xterm/xterm/css/xterm.css';
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Agent } from '../../src/core/agent.js';
+import type { Agent } from '../../src/model/agent.js';
 import { Button } from '../parts/controls.js';
 import { at } from '../state/api.js';
 import { shownName } from '../state/names.js';

@@ -1,7 +1,7 @@
 import { Bot, FolderGit2, Plus, Server } from 'lucide-preact';
 import type { VNode } from 'preact';
-import type { Agent } from '../../src/core/agent.js';
-import type { Task } from '../../src/core/task.js';
+import type { Agent } from '../../src/model/agent.js';
+import type { Task } from '../../src/model/task.js';
 import { Button } from '../parts/controls.js';
 import { Avatar, Status, TONES } from '../parts/marks.js';
 import { Command, Empty } from '../parts/notices.js';

@@ -1,8 +1,8 @@
 import { Bot, CirclePause, Play, PowerOff, Square, Trash2 } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { Agent } from '../../src/core/agent.js';
-import type { AgentControls } from '../../src/core/dashboard-wire.js';
+import type { Agent } from '../../src/model/agent.js';
+import type { AgentControls } from '../../src/protocol/dashboard.js';
 import { Composer } from '../parts/composer.js';
 import { Button, Choice, Dialog } from '../parts/controls.js';
 import { Status, TONES } from '../parts/marks.js';

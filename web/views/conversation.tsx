@@ -1,8 +1,8 @@
 import { Check, CornerDownRight, Ellipsis, TriangleAlert, X } from 'lucide-preact';
 import type { ComponentChildren, VNode } from 'preact';
 import { useRef } from 'preact/hooks';
-import { HUMAN } from '../../src/core/agent.js';
-import { isFinished, type Task, type TaskError } from '../../src/core/task.js';
+import { HUMAN } from '../../src/model/agent.js';
+import { isFinished, type Task, type TaskError } from '../../src/model/task.js';
 import { Button, CopyButton } from '../parts/controls.js';
 import { Avatar, FromTo, TONES, type Tone } from '../parts/marks.js';
 import { Failure } from '../parts/notices.js';

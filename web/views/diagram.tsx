@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Task } from '../../src/core/task.js';
+import type { Task } from '../../src/model/task.js';
 import { Avatar, TONES } from '../parts/marks.js';
 import { firstLine } from '../parts/text.js';
 import { keyOf, type Party, recipientOf, senderOf, shownName } from '../state/names.js';

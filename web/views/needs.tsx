@@ -13,8 +13,8 @@ import {
 } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
-import type { Need, ThreadSummary } from '../../src/core/dashboard-wire.js';
-import type { Task } from '../../src/core/task.js';
+import type { Task } from '../../src/model/task.js';
+import type { Need, ThreadSummary } from '../../src/protocol/dashboard.js';
 import { Button } from '../parts/controls.js';
 import { Empty, Failure } from '../parts/notices.js';
 import { useSettling } from '../parts/settling.js';

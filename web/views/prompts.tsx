@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Agent } from '../../src/core/agent.js';
-import { HIDDEN, visible } from '../../src/core/visible.js';
+import type { Agent } from '../../src/model/agent.js';
+import { HIDDEN, visible } from '../../src/model/visible.js';
 import { Preformatted } from '../parts/markdown.js';
 import { at } from '../state/api.js';
 import { useReading } from '../state/reading.js';

@@ -1,6 +1,6 @@
 import { MessagesSquare, Workflow } from 'lucide-preact';
 import type { VNode } from 'preact';
-import type { RunStep, RunSummary, WorkflowRun } from '../../src/core/workflow-wire.js';
+import type { RunStep, RunSummary, WorkflowRun } from '../../src/protocol/workflow.js';
 import { Status, TaskStatus, TONES } from '../parts/marks.js';
 import { Command, Empty, Failure } from '../parts/notices.js';
 import { firstLine } from '../parts/text.js';

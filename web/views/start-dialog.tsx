@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { type Agent, nameKey } from '../../src/core/agent.js';
-import type { StartOptions } from '../../src/core/dashboard-wire.js';
+import { type Agent, nameKey } from '../../src/model/agent.js';
+import type { StartOptions } from '../../src/protocol/dashboard.js';
 import { Button, Dialog, isCharacter } from '../parts/controls.js';
 import { Failure } from '../parts/notices.js';
 import { explain, useAction } from '../state/action.js';

@@ -1,7 +1,7 @@
 import { MessagesSquare } from 'lucide-preact';
 import type { VNode } from 'preact';
-import { HUMAN } from '../../src/core/agent.js';
-import type { Task } from '../../src/core/task.js';
+import { HUMAN } from '../../src/model/agent.js';
+import type { Task } from '../../src/model/task.js';
 import { Avatar, FromTo, TaskStatus } from '../parts/marks.js';
 import { Command, Empty } from '../parts/notices.js';
 import { firstLine } from '../parts/text.js';

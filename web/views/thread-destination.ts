@@ -1,6 +1,6 @@
-import { type Agent, HUMAN, SYSTEM } from '../../src/core/agent.js';
-import type { Need } from '../../src/core/dashboard-wire.js';
-import type { Task } from '../../src/core/task.js';
+import { type Agent, HUMAN, SYSTEM } from '../../src/model/agent.js';
+import type { Task } from '../../src/model/task.js';
+import type { Need } from '../../src/protocol/dashboard.js';
 import type { Destination } from '../parts/composer.js';
 import { answer, isQuestion, replyTo } from '../state/asked.js';
 import { agentWithId } from '../state/team.js';

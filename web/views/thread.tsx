@@ -1,8 +1,8 @@
 import { MessagesSquare } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Need, ThreadSummary } from '../../src/core/dashboard-wire.js';
-import type { Task } from '../../src/core/task.js';
+import type { Task } from '../../src/model/task.js';
+import type { Need, ThreadSummary } from '../../src/protocol/dashboard.js';
 import { Composer } from '../parts/composer.js';
 import { Button, Choice } from '../parts/controls.js';
 import { Status, TaskStatus } from '../parts/marks.js';

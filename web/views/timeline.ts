@@ -1,4 +1,4 @@
-import type { Task } from '../../src/core/task.js';
+import type { Task } from '../../src/model/task.js';
 import { keyOf, recipientOf, senderOf } from '../state/names.js';
 
 /** One thing that was said in a thread. */

@@ -1,6 +1,6 @@
 import { lookup } from 'node:dns';
 import { BlockList, isIP, type LookupFunction } from 'node:net';
-import { SynapseError } from '../../core/errors.js';
+import { SynapseError } from '../../model/errors.js';
 
 // From IANA's registries of special-purpose addresses, with multicast and the reserved rest.
 const SPECIAL = listOf([

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
-import { messageOf, SynapseError } from '../../core/errors.js';
+import { messageOf, SynapseError } from '../../model/errors.js';
 import type { Webhook } from '../protocol.js';
 import type { PushGuard } from './guard.js';
 

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { hasCode, SynapseError } from '../../core/errors.js';
-import { isFinished } from '../../core/task.js';
 import type { Hub } from '../../hub/hub.js';
-import { owner, type Sender, TOKEN, tokenSender } from '../../hub/sender.js';
+import { owner, type Sender, TOKEN, tokenSender } from '../../hub/state/sender.js';
+import { hasCode, SynapseError } from '../../model/errors.js';
+import { isFinished } from '../../model/task.js';
 import { toJson } from '../../store/database.js';
 import type { TaskRecord } from '../../store/records.js';
 import { type WebhookRow, WebhookTable } from '../../store/webhooks.js';

@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join, parse } from 'node:path';
-import { newId } from '../../core/ids.js';
-import { cutToBytes } from '../../core/size.js';
+import { cutToBytes } from '../../model/size.js';
+import { newId } from '../../system/ids.js';
 import type { Response } from '../response.js';
 
 /** A file that the bridge has taken. Its id tells it from any other of the same name or text. */

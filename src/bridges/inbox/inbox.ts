@@ -1,9 +1,9 @@
 import { existsSync, type FSWatcher, mkdirSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { hasCode, messageOf, SynapseError } from '../../core/errors.js';
+import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
 import { takeLock } from '../../store/lock.js';
-import type { Desk } from '../desk.js';
+import type { Desk } from '../bridge-client.js';
 import { inTurn } from '../in-turn.js';
 import { senderOf } from '../request.js';
 import { refusal, responseTo } from '../response.js';

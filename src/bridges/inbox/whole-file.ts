@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync } from 'node:fs';
-import { hasCode, messageOf, SynapseError } from '../../core/errors.js';
-import { tooLarge } from '../../core/size.js';
+import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
+import { tooLarge } from '../../model/size.js';
 import { type Fields, parseFields } from '../request.js';
 import { invalid } from '../services/failure.js';
 

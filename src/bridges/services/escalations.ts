@@ -1,10 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Connection } from '../../client/connection.js';
 import { followEvents, lastEvent } from '../../client/events.js';
-import { HUMAN } from '../../core/agent.js';
-import { hasCode, messageOf } from '../../core/errors.js';
-import type { Variables } from '../../core/service-access.js';
-import type { Task } from '../../core/task.js';
+import { HUMAN } from '../../model/agent.js';
+import { hasCode, messageOf } from '../../model/errors.js';
+import type { Task } from '../../model/task.js';
+import type { Variables } from '../../system/service-access.js';
 import { channelOf, PASSING_FAULTS, sendLine, splitText, TEXT_LENGTH } from './line.js';
 
 // LINE remembers a retry key for 24 hours. An older message may have been pushed, and would then arrive twice.

@@ -1,5 +1,5 @@
-import { SynapseError } from '../../core/errors.js';
-import { withoutKey } from '../../core/service-access.js';
+import { SynapseError } from '../../model/errors.js';
+import { withoutKey } from '../../system/service-access.js';
 
 // A proxy may answer with a whole page.
 const MOST_QUOTED = 500;

@@ -1,7 +1,7 @@
-import { DEFAULT_LIMITS } from '../../core/config.js';
-import { RateLimitError, SynapseError } from '../../core/errors.js';
-import { codeOfStatus, readBaseUrl, readKey, reasonOf, type Variables } from '../../core/service-access.js';
-import { cutToBytes, tooLarge } from '../../core/size.js';
+import { DEFAULT_LIMITS } from '../../model/config.js';
+import { RateLimitError, SynapseError } from '../../model/errors.js';
+import { cutToBytes, tooLarge } from '../../model/size.js';
+import { codeOfStatus, readBaseUrl, readKey, reasonOf, type Variables } from '../../system/service-access.js';
 import { invalid, quotable } from './failure.js';
 
 const READING_MS = 60_000;

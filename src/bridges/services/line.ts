@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { hasCode, SynapseError } from '../../core/errors.js';
-import { sha256 } from '../../core/home.js';
-import { codeOfStatus, readBaseUrl, readKey, reasonOf, type Variables } from '../../core/service-access.js';
+import { hasCode, SynapseError } from '../../model/errors.js';
+import { sha256 } from '../../system/home.js';
+import { codeOfStatus, readBaseUrl, readKey, reasonOf, type Variables } from '../../system/service-access.js';
 import { invalid, quotable } from './failure.js';
 
 /** LINE counts UTF-16 code units, as `length` does. */

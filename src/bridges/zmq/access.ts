@@ -1,8 +1,8 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { inUrl, isLoopback, readHost } from '../../core/addresses.js';
-import { hasCode, SynapseError } from '../../core/errors.js';
-import { type Home, sha256 } from '../../core/home.js';
+import { hasCode, SynapseError } from '../../model/errors.js';
+import { inUrl, isLoopback, readHost } from '../../system/addresses.js';
+import { type Home, sha256 } from '../../system/home.js';
 import { invalid } from '../services/failure.js';
 
 /** The endpoint as ZeroMQ binds it. Frames and their token travel in the clear, so only loopback will do. */

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Router } from 'zeromq';
 import type { Connection } from '../../client/connection.js';
-import { nameKey } from '../../core/agent.js';
-import { hasCode, messageOf, SynapseError } from '../../core/errors.js';
-import { newId } from '../../core/ids.js';
-import type { Desk } from '../desk.js';
+import { nameKey } from '../../model/agent.js';
+import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
+import { newId } from '../../system/ids.js';
+import type { Desk } from '../bridge-client.js';
 import { inTurn } from '../in-turn.js';
 import { checkFields, type Fields, parseFields, senderOf, typeOf } from '../request.js';
 import { type Outcome, refusal, responseTo } from '../response.js';

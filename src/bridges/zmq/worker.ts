@@ -1,13 +1,13 @@
 import type { Connection } from '../../client/connection.js';
 import { handling, serve } from '../../client/program-agent.js';
 import type { ServedAgent, TaskContext } from '../../client/types.js';
-import { type Agent, nameKey } from '../../core/agent.js';
-import { afterAwake } from '../../core/awake.js';
-import { fromErrorBody, SynapseError } from '../../core/errors.js';
-import { newId } from '../../core/ids.js';
-import type { Task } from '../../core/task.js';
-import type { OnBehalf } from '../../core/wire.js';
-import { type Desk, handedOverTo, isMember } from '../desk.js';
+import { type Agent, nameKey } from '../../model/agent.js';
+import { fromErrorBody, SynapseError } from '../../model/errors.js';
+import type { Task } from '../../model/task.js';
+import type { OnBehalf } from '../../protocol/rpc.js';
+import { afterAwake } from '../../system/awake.js';
+import { newId } from '../../system/ids.js';
+import { type Desk, handedOverTo, isMember } from '../bridge-client.js';
 import { timestamp } from '../response.js';
 import type { Registration } from './frames.js';
 

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { SynapseError } from '../../core/errors.js';
-import { splitTargets } from '../../core/targets.js';
 import type { RemoteSpec } from '../../host/remote-spec.js';
 import type { HostSpec } from '../../host/spec.js';
+import { SynapseError } from '../../model/errors.js';
+import { splitTargets } from '../../model/targets.js';
 import { type AgentFlags, withMembershipFlags } from '../agent-flags.js';
 import { describeStart, startInBackground } from '../background.js';
 import { duration } from '../flags.js';

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { createConnection } from 'node:net';
 import type { Command } from 'commander';
-import type { HostMethods } from '../../core/attach-wire.js';
-import { SynapseError } from '../../core/errors.js';
-import { Peer } from '../../core/peer.js';
 import { asOneLine } from '../../drivers/prompt/one-line.js';
+import { SynapseError } from '../../model/errors.js';
+import type { HostMethods } from '../../protocol/attach.js';
+import { Peer } from '../../protocol/peer.js';
 import { PersonTerminal } from '../../terminal/person-terminal.js';
 import { connectHere } from '../connection.js';
 import { note } from '../output.js';

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { HUB_UNREACHABLE, openSession } from '../../client/endpoint.js';
-import { hasCode, messageOf, SynapseError } from '../../core/errors.js';
-import { Home } from '../../core/home.js';
+import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
+import { Home } from '../../system/home.js';
 import { type Attested, describeRun, writeReport } from '../../verify/attested-report.js';
 import { commandLine } from '../../verify/command-line.js';
 import { reportDigest } from '../../verify/receipt.js';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { BridgeSpec } from '../../bridges/spec.js';
-import { LONGEST_TIMER_MS } from '../../core/duration.js';
+import { LONGEST_TIMER_MS } from '../../parsing/duration.js';
 import { duration } from '../flags.js';
 import { note } from '../output.js';
 

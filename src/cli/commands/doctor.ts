@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { LONGEST_TIMER_MS } from '../../core/duration.js';
-import { SynapseError } from '../../core/errors.js';
-import { Home } from '../../core/home.js';
 import type { Finding } from '../../doctor/finding.js';
+import { SynapseError } from '../../model/errors.js';
+import { LONGEST_TIMER_MS } from '../../parsing/duration.js';
+import { Home } from '../../system/home.js';
 import { duration } from '../flags.js';
 import { type JsonFlag, note, show, withJson } from '../output.js';
 

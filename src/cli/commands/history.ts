@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { TaskQuery } from '../../core/message.js';
+import type { TaskQuery } from '../../model/message.js';
 import { connectHere } from '../connection.js';
 import { wholeNumber } from '../flags.js';
 import { type JsonFlag, show, withJson } from '../output.js';

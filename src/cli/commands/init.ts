@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { hasCode, messageOf, SynapseError } from '../../core/errors.js';
 import { canRun } from '../../host/spec.js';
+import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
 import { type JsonFlag, show, withJson } from '../output.js';
 import { TEAM_FILE } from '../team.js';
 

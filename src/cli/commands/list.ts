@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { followEvents, lastEvent } from '../../client/events.js';
-import type { Agent } from '../../core/agent.js';
-import type { Task } from '../../core/task.js';
+import type { Agent } from '../../model/agent.js';
+import type { Task } from '../../model/task.js';
 import { connectHere } from '../connection.js';
 import { excerpt, type JsonFlag, print, printed, show, table, withJson } from '../output.js';
 import { promptText } from '../prompt-text.js';

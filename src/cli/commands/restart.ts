@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { followEvents, lastEvent } from '../../client/events.js';
-import type { Agent } from '../../core/agent.js';
-import { SynapseError } from '../../core/errors.js';
-import type { PaneAddress } from '../../core/wire.js';
 import type { HostSpec } from '../../host/spec.js';
+import type { Agent } from '../../model/agent.js';
+import { SynapseError } from '../../model/errors.js';
+import type { PaneAddress } from '../../protocol/rpc.js';
 import { hostSpec } from '../agent-flags.js';
 import { describeStart, startInBackground } from '../background.js';
 import { connectHere } from '../connection.js';

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Connection } from '../../client/connection.js';
-import { SynapseError } from '../../core/errors.js';
-import type { RunToPlay } from '../../core/workflow-wire.js';
+import { SynapseError } from '../../model/errors.js';
+import type { RunToPlay } from '../../protocol/workflow.js';
 import { playRun, startRun } from '../../workflow/runs.js';
 import { connectHere } from '../connection.js';
 import { type JsonFlag, note, show, withJson } from '../output.js';

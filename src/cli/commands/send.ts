@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { Connection } from '../../client/connection.js';
 import { publish, route } from '../../client/send.js';
-import { wordFor } from '../../core/agent.js';
-import { SynapseError } from '../../core/errors.js';
-import { newId } from '../../core/ids.js';
-import type { Receipt } from '../../core/message.js';
-import { type Priority, readPriority } from '../../core/priority.js';
-import { isFinished, type MessageFormat, type MessageType, type Task } from '../../core/task.js';
+import { wordFor } from '../../model/agent.js';
+import { SynapseError } from '../../model/errors.js';
+import type { Receipt } from '../../model/message.js';
+import { type Priority, readPriority } from '../../model/priority.js';
+import { isFinished, type MessageFormat, type MessageType, type Task } from '../../model/task.js';
+import { newId } from '../../system/ids.js';
 import { type CheckFlags, checksOf, withCheckFlags } from '../check-flags.js';
 import { connectHere } from '../connection.js';
 import { duration } from '../flags.js';

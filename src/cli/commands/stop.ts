@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { HUB_SILENT, HUB_UNREACHABLE } from '../../client/endpoint.js';
-import { type Agent, nameKey } from '../../core/agent.js';
-import { ownCredential } from '../../core/credential.js';
-import { hasCode, messageOf, SynapseError } from '../../core/errors.js';
-import { Home } from '../../core/home.js';
-import { projectOf } from '../../core/project.js';
 import { callRoll } from '../../host/roll-call.js';
+import { type Agent, nameKey } from '../../model/agent.js';
+import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
+import { ownCredential } from '../../system/credentials/credential.js';
+import { Home } from '../../system/home.js';
+import { projectOf } from '../../system/project.js';
 import { connectHere } from '../connection.js';
 import { type JsonFlag, note, show, withJson } from '../output.js';
 

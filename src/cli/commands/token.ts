@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { ownCredential } from '../../core/credential.js';
-import { SynapseError } from '../../core/errors.js';
-import { Home } from '../../core/home.js';
-import { readToken } from '../../core/owner-token.js';
-import { splitTargets } from '../../core/targets.js';
-import { TOKEN_RIGHTS, type TokenInfo, type TokenRight } from '../../core/tokens.js';
+import { SynapseError } from '../../model/errors.js';
+import { splitTargets } from '../../model/targets.js';
+import { TOKEN_RIGHTS, type TokenInfo, type TokenRight } from '../../model/tokens.js';
+import { ownCredential } from '../../system/credentials/credential.js';
+import { readToken } from '../../system/credentials/owner-token.js';
+import { Home } from '../../system/home.js';
 import { connectHere } from '../connection.js';
 import { wholeNumber } from '../flags.js';
 import { type JsonFlag, note, show, table, withJson } from '../output.js';

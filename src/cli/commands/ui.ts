@@ -2,10 +2,10 @@ import { spawn } from 'node:child_process';
 import type { Command } from 'commander';
 import { dial } from '../../client/dial.js';
 import { httpCall } from '../../client/endpoint.js';
-import { type DashboardMethods, SIGN_IN_FRAGMENT } from '../../core/dashboard-wire.js';
-import { Home } from '../../core/home.js';
-import type { Peer } from '../../core/peer.js';
-import type { HubStatus } from '../../core/wire.js';
+import { type DashboardMethods, SIGN_IN_FRAGMENT } from '../../protocol/dashboard.js';
+import type { Peer } from '../../protocol/peer.js';
+import type { HubStatus } from '../../protocol/rpc.js';
+import { Home } from '../../system/home.js';
 import { type JsonFlag, note, show, withJson } from '../output.js';
 
 export function define(command: Command): void {

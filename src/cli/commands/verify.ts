@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { hasCode, SynapseError } from '../../core/errors.js';
-import type { Verification } from '../../core/verification.js';
+import { hasCode, SynapseError } from '../../model/errors.js';
+import type { Verification } from '../../model/verification.js';
 import { verifyReport } from '../../verify/index.js';
 import { LARGEST_REPORT } from '../../verify/report.js';
 import { answerStopHook } from '../../verify/stop-hook.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { followEvents, lastEvent } from '../../client/events.js';
-import { HUMAN } from '../../core/agent.js';
-import type { HubEvent } from '../../core/message.js';
+import { HUMAN } from '../../model/agent.js';
+import type { HubEvent } from '../../model/message.js';
 import { connectHere } from '../connection.js';
 import { wholeNumber } from '../flags.js';
 import { excerpt, type JsonFlag, note, print, printed } from '../output.js';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { hasCode, messageOf, SynapseError } from '../../core/errors.js';
-import { Home } from '../../core/home.js';
-import { nearNames } from '../../core/near-names.js';
 import type { HostSpec } from '../../host/spec.js';
+import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
+import { nearNames } from '../../model/near-names.js';
+import { Home } from '../../system/home.js';
 import { type AgentFlags, hostSpec, withAgentFlags } from '../agent-flags.js';
 
 /** `synapse <profile>`. A word that is no profile may be a mistyped command. */

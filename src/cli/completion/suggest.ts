@@ -1,6 +1,6 @@
 import type { Command, Option } from 'commander';
-import { nameKey } from '../../core/agent.js';
-import { isProfilePath } from '../../core/profile.js';
+import { nameKey } from '../../model/agent.js';
+import { isProfilePath } from '../../model/profile.js';
 import { isProfileWord, programFor } from '../program.js';
 import { plain, type Suggestion, valuesFor } from './values.js';
 

@@ -1,9 +1,9 @@
 import { openSession } from '../../client/endpoint.js';
-import { AGENT_STATUSES, type Agent, HUMAN } from '../../core/agent.js';
-import { Home, packageFile } from '../../core/home.js';
-import { PRIORITIES } from '../../core/priority.js';
-import { projectOf } from '../../core/project.js';
-import { MESSAGE_TYPES, TASK_STATES } from '../../core/task.js';
+import { AGENT_STATUSES, type Agent, HUMAN } from '../../model/agent.js';
+import { PRIORITIES } from '../../model/priority.js';
+import { MESSAGE_TYPES, TASK_STATES } from '../../model/task.js';
+import { Home, packageFile } from '../../system/home.js';
+import { projectOf } from '../../system/project.js';
 
 export interface Suggestion {
   word: string;

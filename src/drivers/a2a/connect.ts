@@ -7,7 +7,7 @@ import {
   RestTransportFactory,
 } from '@a2a-js/sdk/client';
 import * as z from 'zod';
-import { messageOf, SSLConfigError, SynapseError } from '../../core/errors.js';
+import { messageOf, SSLConfigError, SynapseError } from '../../model/errors.js';
 import { type Access, fetchWith } from './fetch.js';
 
 export interface Remote {

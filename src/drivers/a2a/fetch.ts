@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { Readable } from 'node:stream';
-import { messageOf, SSLConfigError, SynapseError } from '../../core/errors.js';
-import { explainTlsError } from '../../core/tls-errors.js';
+import { messageOf, SSLConfigError, SynapseError } from '../../model/errors.js';
+import { explainTlsError } from '../../system/tls-errors.js';
 
 /** What it takes to call a remote agent, with its files read. */
 export interface Access {

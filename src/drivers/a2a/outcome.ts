@@ -1,12 +1,12 @@
 // What a remote agent says, in Synapse's terms.
 import { type Message, type Part as RemotePart, TaskState, type TaskStatus } from '@a2a-js/sdk';
 import * as z from 'zod';
-import type { Artifact, Part } from '../../core/artifact.js';
-import { DEFAULT_LIMITS } from '../../core/config.js';
-import type { TurnEnd } from '../../core/driver.js';
-import { artifactsText, partText } from '../../core/part-text.js';
-import { checkDepth } from '../../core/size.js';
-import { type TaskError, taskError } from '../../core/task.js';
+import type { Artifact, Part } from '../../model/artifact.js';
+import { DEFAULT_LIMITS } from '../../model/config.js';
+import type { TurnEnd } from '../../model/driver.js';
+import { artifactsText, partText } from '../../model/part-text.js';
+import { checkDepth } from '../../model/size.js';
+import { type TaskError, taskError } from '../../model/task.js';
 
 export type Ending = Omit<TurnEnd, 'kind' | 'taskId'>;
 

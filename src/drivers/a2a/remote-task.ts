@@ -10,10 +10,10 @@ import {
   type TaskStatus,
 } from '@a2a-js/sdk';
 import { A2AError, TaskNotFoundError } from '@a2a-js/sdk/errors';
-import { type Artifact, joinChunks } from '../../core/artifact.js';
-import type { Report } from '../../core/driver.js';
-import { hasCode, messageOf, SynapseError } from '../../core/errors.js';
-import { type Task, type TaskError, taskWarning } from '../../core/task.js';
+import { type Artifact, joinChunks } from '../../model/artifact.js';
+import type { Report } from '../../model/driver.js';
+import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
+import { type Task, type TaskError, taskWarning } from '../../model/task.js';
 import type { Remote } from './connect.js';
 import type { Contexts } from './contexts.js';
 import { UNREACHABLE } from './fetch.js';

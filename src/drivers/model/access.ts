@@ -1,6 +1,6 @@
-import { SynapseError } from '../../core/errors.js';
-import type { Profile } from '../../core/profile.js';
-import { readBaseUrl, readKey } from '../../core/service-access.js';
+import { SynapseError } from '../../model/errors.js';
+import type { Profile } from '../../model/profile.js';
+import { readBaseUrl, readKey } from '../../system/service-access.js';
 
 const OPENAI_URL = 'https://api.openai.com/v1';
 

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import OpenAI, { APIError } from 'openai';
 import { z } from 'zod';
-import { afterAwake } from '../../core/awake.js';
-import { withoutKey } from '../../core/service-access.js';
-import { type TaskError, taskError } from '../../core/task.js';
+import { type TaskError, taskError } from '../../model/task.js';
+import { afterAwake } from '../../system/awake.js';
+import { withoutKey } from '../../system/service-access.js';
 import type { ModelAccess } from './access.js';
 import { wasCut } from './cut-prompt.js';
 import { failureOf } from './failures.js';

@@ -1,9 +1,9 @@
 import { APIConnectionTimeoutError, APIError } from 'openai';
-import { codeOfStatus, reasonOf, withoutKey } from '../../core/service-access.js';
-import { type TaskError, taskError } from '../../core/task.js';
-import { explainTlsError } from '../../core/tls-errors.js';
-import { causeOf } from '../coding/failures.js';
-import { resetTime } from '../coding/reset-time.js';
+import { type TaskError, taskError } from '../../model/task.js';
+import { codeOfStatus, reasonOf, withoutKey } from '../../system/service-access.js';
+import { explainTlsError } from '../../system/tls-errors.js';
+import { causeOf } from '../coding/shared/failures.js';
+import { resetTime } from '../coding/shared/reset-time.js';
 import type { ModelAccess } from './access.js';
 
 // A proxy may answer with a whole page, and some servers quote the prompt.

@@ -1,7 +1,7 @@
-import type { Report, TurnEnd } from '../../core/driver.js';
-import type { Profile } from '../../core/profile.js';
-import { taskWarning } from '../../core/task.js';
-import type { Handover } from '../../core/wire.js';
+import type { Report, TurnEnd } from '../../model/driver.js';
+import type { Profile } from '../../model/profile.js';
+import { taskWarning } from '../../model/task.js';
+import type { Handover } from '../../protocol/rpc.js';
 import type { Answer, Chat, ChatMessage } from './chat.js';
 import type { Memory } from './memory.js';
 import { systemPrompt, userPrompt } from './prompt.js';

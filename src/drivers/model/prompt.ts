@@ -1,7 +1,7 @@
-import type { Profile } from '../../core/profile.js';
-import type { Handover } from '../../core/wire.js';
-import { MENTIONS } from '../coding/instructions.js';
-import { background } from '../coding/message.js';
+import type { Profile } from '../../model/profile.js';
+import type { Handover } from '../../protocol/rpc.js';
+import { MENTIONS } from '../coding/shared/instructions.js';
+import { background } from '../coding/shared/message.js';
 
 /** The sender is named here, where no text of a message can pass for another sender's. */
 export function systemPrompt(name: string, profile: Profile, { task, kind }: Handover): string {

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Prompt } from '../../core/agent.js';
+import type { Prompt } from '../../model/agent.js';
 import type { Screen } from '../../terminal/screen.js';
 import { takesYesOrNo } from './questions.js';
 

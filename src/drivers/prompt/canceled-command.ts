@@ -1,6 +1,6 @@
-import { afterAwake } from '../../core/awake.js';
-import { ProcessTable, type Running, terminalAt, withDescendants } from '../../core/process-table.js';
-import { signal } from '../../core/processes.js';
+import { afterAwake } from '../../system/awake.js';
+import { ProcessTable, type Running, terminalAt, withDescendants } from '../../system/process-table.js';
+import { signal } from '../../system/processes.js';
 import type { Device } from '../../terminal/terminal.js';
 
 // Time to clean up, after the interrupt and again after SIGTERM.

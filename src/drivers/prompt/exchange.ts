@@ -1,4 +1,4 @@
-import type { TaskError } from '../../core/task.js';
+import type { TaskError } from '../../model/task.js';
 import type { InputBox } from '../../terminal/typing.js';
 
 /** One input and its answer, from the prompt that takes it to the next. */

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import type { TurnEnd } from '../../core/driver.js';
-import { taskError } from '../../core/task.js';
+import type { TurnEnd } from '../../model/driver.js';
+import { taskError } from '../../model/task.js';
 import type { Screen } from '../../terminal/screen.js';
 
 const INTERRUPTED = 130;

@@ -1,4 +1,4 @@
-import type { TaskError } from '../../core/task.js';
+import type { TaskError } from '../../model/task.js';
 import { ScrolledRows } from '../../terminal/scrolled-rows.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { Transcript } from '../../terminal/transcript.js';

@@ -1,5 +1,5 @@
 import type { IDisposable } from '@xterm/headless';
-import type { TaskError } from '../../core/task.js';
+import type { TaskError } from '../../model/task.js';
 import type { Screen } from '../../terminal/screen.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { Transcript } from '../../terminal/transcript.js';

@@ -1,5 +1,5 @@
-import type { DriverEvents } from '../../core/driver.js';
-import { taskWarning } from '../../core/task.js';
+import type { DriverEvents } from '../../model/driver.js';
+import { taskWarning } from '../../model/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { KEYS } from '../../terminal/typing.js';
 import type { RunContext } from '../terminal-driver.js';

@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Delivery, DriverEvents, Readiness, TurnEnd } from '../../core/driver.js';
-import { SynapseError } from '../../core/errors.js';
-import { isFullScreen, type Profile } from '../../core/profile.js';
-import { taskError, taskWarning } from '../../core/task.js';
+import type { Delivery, DriverEvents, Readiness, TurnEnd } from '../../model/driver.js';
+import { SynapseError } from '../../model/errors.js';
+import { isFullScreen, type Profile } from '../../model/profile.js';
+import { taskError, taskWarning } from '../../model/task.js';
 import { whyTooLong } from '../../terminal/line-mode.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { KEYS, pasted, plainText } from '../../terminal/typing.js';
-import { writePrivate } from '../coding/run-files.js';
+import { writePrivate } from '../coding/shared/run-files.js';
 import type { AgentContext, TerminalDriver } from '../terminal-driver.js';
 import { Answers } from './answers.js';
 import { Asking } from './asking.js';

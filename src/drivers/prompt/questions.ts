@@ -1,7 +1,7 @@
-import { SynapseError } from '../../core/errors.js';
+import { SynapseError } from '../../model/errors.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { KEYS, REDRAW_MS } from '../../terminal/typing.js';
-import { readDialog } from '../coding/reading.js';
+import { readDialog } from '../coding/shared/reading.js';
 import { squash } from './reply.js';
 
 const YES_OR_NO = /[[(]\s*(y|yes)\s*\/\s*(n|no)\b[^\])]*[\])]\s*[?:>？：]?\s*$/i;

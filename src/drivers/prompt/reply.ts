@@ -1,4 +1,4 @@
-import { type TaskError, taskWarning } from '../../core/task.js';
+import { type TaskError, taskWarning } from '../../model/task.js';
 
 const ECHO_CHARS = 20;
 

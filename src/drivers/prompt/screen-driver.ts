@@ -1,5 +1,5 @@
-import type { DriverEvents } from '../../core/driver.js';
-import { taskError } from '../../core/task.js';
+import type { DriverEvents } from '../../model/driver.js';
+import { taskError } from '../../model/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { KEYS, type Pace, submit } from '../../terminal/typing.js';
 import type { AgentContext } from '../terminal-driver.js';

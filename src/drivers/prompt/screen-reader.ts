@@ -1,4 +1,4 @@
-import type { Profile } from '../../core/profile.js';
+import type { Profile } from '../../model/profile.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import type { Sight } from './prompt-driver.js';
 import { unframed } from './reply.js';

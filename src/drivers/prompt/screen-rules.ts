@@ -1,6 +1,6 @@
-import { hasCode } from '../../core/errors.js';
-import { compilePattern, type Pattern, SLOW_PATTERN } from '../../core/pattern.js';
-import { isFullScreen, type Profile } from '../../core/profile.js';
+import { hasCode } from '../../model/errors.js';
+import { isFullScreen, type Profile } from '../../model/profile.js';
+import { compilePattern, type Pattern, SLOW_PATTERN } from '../../parsing/pattern.js';
 import { asksOnLine, isMenuEntry, showsMenu } from './questions.js';
 
 // "50%" is progress, and "host1% " a prompt.

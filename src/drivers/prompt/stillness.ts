@@ -1,4 +1,4 @@
-import { afterAwake } from '../../core/awake.js';
+import { afterAwake } from '../../system/awake.js';
 
 /** Tells how long a screen has been still, and asks for a look when it will have been still for long enough. */
 export class Stillness {

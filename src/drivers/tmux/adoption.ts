@@ -1,6 +1,6 @@
-import { SynapseError } from '../../core/errors.js';
-import { isForShell, type Profile } from '../../core/profile.js';
-import type { PaneAddress } from '../../core/wire.js';
+import { SynapseError } from '../../model/errors.js';
+import { isForShell, type Profile } from '../../model/profile.js';
+import type { PaneAddress } from '../../protocol/rpc.js';
 import { locatePane } from './locate.js';
 import { isShell, nameOf, profileFor, programIn } from './programs.js';
 

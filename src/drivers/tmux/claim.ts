@@ -1,5 +1,5 @@
-import { SynapseError } from '../../core/errors.js';
-import { isAlive } from '../../core/processes.js';
+import { SynapseError } from '../../model/errors.js';
+import { isAlive } from '../../system/processes.js';
 import type { Command, ControlClient } from './control.js';
 
 // The claim is kept on the pane, so that hosts of every Synapse home see it.

@@ -1,16 +1,16 @@
-import type { Delivery, DriverEvents, Readiness } from '../../core/driver.js';
-import { variablesOf } from '../../core/process-table.js';
-import { taskWarning } from '../../core/task.js';
-import { layout, typing } from '../claude/interface.js';
-import { readKeys } from '../claude/keys.js';
-import { CodingDriver } from '../coding/driver.js';
-import { messageFolderOf } from '../coding/hook-witness.js';
-import { Lasting } from '../coding/lasting.js';
-import { frame } from '../coding/message.js';
+import type { Delivery, DriverEvents, Readiness } from '../../model/driver.js';
+import { taskWarning } from '../../model/task.js';
+import { variablesOf } from '../../system/process-table.js';
+import { readKeys } from '../coding/claude/keys.js';
+import { layout, typing } from '../coding/claude/layout.js';
+import { CodingDriver } from '../coding/shared/driver.js';
+import { Lasting } from '../coding/shared/held-for.js';
+import { messageFolderOf } from '../coding/shared/hook-observer.js';
+import { frame } from '../coding/shared/message.js';
 import type { AgentContext } from '../terminal-driver.js';
 import { ClaudeTranscript } from './claude-transcript.js';
 import type { Pane } from './pane.js';
-import { ScreenWitness } from './screen-witness.js';
+import { ScreenWitness } from './screen-observer.js';
 
 const FIRST_BOX_MS = 3000;
 const NO_BOX: Readiness = { status: 'waiting', hold: 'a screen that is not its input box' };

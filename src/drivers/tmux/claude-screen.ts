@@ -1,9 +1,9 @@
-import { layout } from '../claude/interface.js';
-import type { Ending } from '../coding/cli.js';
-import { CANCELED } from '../coding/endings.js';
-import { failure } from '../coding/failures.js';
-import { type Box, statusRow } from '../coding/reading.js';
-import type { View } from '../coding/view.js';
+import { layout } from '../coding/claude/layout.js';
+import type { Ending } from '../coding/shared/cli.js';
+import { CANCELED } from '../coding/shared/endings.js';
+import { failure } from '../coding/shared/failures.js';
+import { type Box, statusRow } from '../coding/shared/reading.js';
+import type { View } from '../coding/shared/view.js';
 import { squash } from '../prompt/reply.js';
 
 const INDENT = 2;

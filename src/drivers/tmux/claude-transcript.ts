@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { claudeFolder } from '../claude/folder.js';
-import { LineTail, parseRecord } from '../coding/line-tail.js';
+import { claudeFolder } from '../coding/claude/folder.js';
+import { LineTail, parseRecord } from '../coding/shared/line-tail.js';
 
 // Claude Code writes its transcript in batches, a little after it has drawn the same.
 const WAITS_MS = [0, 50, 100, 250, 600, 1000, 2000];

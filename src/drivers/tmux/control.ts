@@ -1,7 +1,7 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import { SynapseError } from '../../core/errors.js';
+import { SynapseError } from '../../model/errors.js';
 
 /** A command's name and arguments. */
 export type Command = string[];

@@ -1,5 +1,5 @@
-import type { DriverEvents } from '../../core/driver.js';
-import { taskWarning } from '../../core/task.js';
+import type { DriverEvents } from '../../model/driver.js';
+import { taskWarning } from '../../model/task.js';
 import { StatusRequest } from '../prompt/exit-status.js';
 import { ScreenDriver } from '../prompt/screen-driver.js';
 import type { AgentContext, TerminalDriver } from '../terminal-driver.js';

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
-import { hasCode, SynapseError } from '../../core/errors.js';
+import { hasCode, SynapseError } from '../../model/errors.js';
 
 export interface FoundPane {
   socket: string;

@@ -1,6 +1,6 @@
-import { SynapseError } from '../../core/errors.js';
-import { type Running, readProcess } from '../../core/process-table.js';
-import type { PaneAddress } from '../../core/wire.js';
+import { SynapseError } from '../../model/errors.js';
+import type { PaneAddress } from '../../protocol/rpc.js';
+import { type Running, readProcess } from '../../system/process-table.js';
 import { inFrontOf } from '../../terminal/foreground.js';
 import { DEFAULT_SIZE } from '../../terminal/person-terminal.js';
 import type { Size } from '../../terminal/screen.js';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { ProcessTable, type Running } from '../../core/process-table.js';
-import type { Profile } from '../../core/profile.js';
+import type { Profile } from '../../model/profile.js';
+import { ProcessTable, type Running } from '../../system/process-table.js';
 
 const SHELL = /^(?:ba|z|da|a|k|mk|c|tc|fi)?sh$/;
 const CODING_CLI = /^(?:claude|codex|gemini|opencode)$/;

@@ -1,6 +1,6 @@
 import { rowsAbove } from '../../terminal/overlap.js';
 import type { Terminal } from '../../terminal/terminal.js';
-import type { LiveBox } from '../coding/input-box.js';
+import type { LiveBox } from '../coding/shared/input-box.js';
 import { conversationRows } from './claude-screen.js';
 
 const PAGE_UP = '\x1b[5~';

@@ -1,0 +1,99 @@
+import * as z from 'zod';
+import { publish as publishEnvelope } from '../../hub/routing/envelopes.js';
+import type { Posted } from '../../hub/routing/router.js';
+import { GUEST, isOwner, type Sender } from '../../hub/state/sender.js';
+import { taskFor } from '../../hub/state/visibility.js';
+import { nameKey } from '../../model/agent.js';
+import { SynapseError } from '../../model/errors.js';
+import type { Receipt } from '../../model/message.js';
+import { covers } from '../../model/targets.js';
+import { type Call, operation } from '../define.js';
+import { envelope, flag, label, optional, routedMessage } from '../schemas.js';
+
+const sending = z.object({
+  wait: optional(flag),
+  onBehalf: optional(z.object({ credential: label, taskId: optional(label) })),
+});
+
+export const route = operation(
+  sending.extend({ message: routedMessage, single: optional(flag) }),
+  (call, { message, wait = false, single, onBehalf }) => {
+    const { metadata, options } = message;
+    const sender = speaker(call, onBehalf, message.sender ?? metadata?.sender);
+    const expiries = [metadata?.expiry, options?.ttl ? Date.now() + options.ttl : undefined].filter(
+      (at) => at !== undefined,
+    );
+    const send = (): Posted =>
+      call.hub.router.send(sender, {
+        id: message.id,
+        target: message.target,
+        content: message.content ?? message.message ?? '',
+        statuses: message.filter?.status,
+        priority: metadata?.priority ?? message.priority,
+        format: metadata?.format,
+        expiresAt: expiries.length > 0 ? Math.min(...expiries) : undefined,
+        submit: options?.execute,
+        timeout: options?.timeout,
+        respond: options?.response,
+        steer: options?.steer,
+        checks: message.checks,
+        threadId: message.threadId,
+        single,
+        wait,
+      });
+    // Whoever asks one agent wants its answer, however late.
+    return receipt(call, sender, send, wait ? (single ? 'all' : 'running') : 'none');
+  },
+  'send',
+);
+
+export const publish = operation(
+  sending.extend({ envelope }),
+  (call, { envelope, wait = false, onBehalf }) => {
+    const sender = speaker(call, onBehalf, envelope.from);
+    if (sender.token && envelope.type !== 'TASK_ASSIGNMENT')
+      throw new SynapseError('FORBIDDEN', 'A token can send no other type than TASK_ASSIGNMENT.');
+    return receipt(call, sender, () => publishEnvelope(call.hub, sender, envelope, wait), wait ? 'running' : 'none');
+  },
+  'send',
+);
+
+/** The owner may speak under any name, and an agent of that name then hears how it ends. */
+function speaker(
+  { hub, gate, sender: caller }: Call,
+  onBehalf: z.infer<typeof sending>['onBehalf'],
+  name?: string,
+): Sender {
+  const sender = onBehalf ? gate.agent(onBehalf.credential, onBehalf.taskId) : caller;
+  if (name === undefined || [sender.name, sender.member?.id].some((own) => own && nameKey(own) === nameKey(name)))
+    return sender;
+  // What a bridge reads in a file or a frame is only a label.
+  if (sender.authority.startsWith(GUEST)) return { ...sender, name: `${sender.name}:${name}` };
+  if (!isOwner(sender)) throw new SynapseError('FORBIDDEN', `${sender.name} cannot send under the name "${name}".`);
+  const namesakes = hub.registry
+    .all()
+    .filter((member) => [member.id, member.name].map(nameKey).includes(nameKey(name)));
+  const only = (namesakes.length === 1 && namesakes[0]) || null;
+  const member = namesakes.find((one) => covers(name, one, sender.project ?? null)) ?? only;
+  return { ...sender, name: member?.name ?? name, member };
+}
+
+async function receipt(
+  { hub, signal }: Call,
+  sender: Sender,
+  send: () => Posted,
+  waitFor: 'none' | 'running' | 'all',
+): Promise<Receipt> {
+  const { id, tasks, answers } = await hub.store.write(() => {
+    const posted = send();
+    // A status update is no question: nothing answers it.
+    const awaited = posted.tasks.filter(
+      (task) =>
+        waitFor === 'all' ||
+        (waitFor === 'running' && task.place !== 'folded' && hub.registry.byKey(task.agentKey)?.status !== 'stopped'),
+    );
+    return { ...posted, answers: hub.waiters.wait(sender, awaited, signal, waitFor === 'running') };
+  });
+  const ended = new Map((await answers).map((task) => [task.id, task]));
+  return { id, tasks: tasks.map((task) => taskFor(sender, ended.get(task.id) ?? task)) };
+}

@@ -1,0 +1,77 @@
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Prepare, RunContext } from '../../terminal-driver.js';
+import { forResuming, splitArguments, takeOptions } from '../shared/arguments.js';
+import { CodingDriver } from '../shared/driver.js';
+import { messageFolderOf } from '../shared/hook-observer.js';
+import { HookSpool } from '../shared/hooks.js';
+import { instructions } from '../shared/instructions.js';
+import { MCP_NAME, mcpServer } from '../shared/mcp-server.js';
+import { writePrivate } from '../shared/run-files.js';
+import { readKeys } from './keys.js';
+import { flat, layout, typing } from './layout.js';
+import { ClaudeWitness, HOOK_EVENTS } from './observer.js';
+import { QuestionHook } from './question-hook.js';
+
+const PLUGIN = 'synapse';
+
+export const prepare: Prepare = async (context) => {
+  const { launch, runDir, resume } = context;
+  const spool = new HookSpool(runDir);
+  const { leading, persons } = splitArguments(context);
+  const chosen = resume
+    ? [
+        `--resume=${resume}`,
+        ...forResuming(persons, ['--resume', '-r', '--session-id'], ['--continue', '-c', '--fork-session']),
+      ]
+    : persons;
+
+  // Claude Code takes one appended prompt, so the person's and ours are joined.
+  const texts = takeOptions(chosen, ['--append-system-prompt']);
+  const files = takeOptions(texts.rest, ['--append-system-prompt-file']);
+  const appended = [...files.values.map((file) => readFileSync(resolve(launch.cwd, file), 'utf8')), ...texts.values];
+  const prompt = writePrivate(join(runDir, 'instructions.md'), [...appended, instructions(context)].join('\n\n'));
+
+  // With `=`, an option that takes a list does not swallow the person's prompt or subcommand.
+  const ours = [
+    `--plugin-dir=${writePlugin(context, spool)}`,
+    `--append-system-prompt-file=${prompt}`,
+    `--allowedTools=mcp__plugin_${PLUGIN}_${MCP_NAME}`,
+    `--allowedTools=Read(/${messageFolderOf(runDir)}/**)`,
+  ];
+  return {
+    launch: { ...launch, args: [...leading, ...ours, ...files.rest] },
+    attach: (terminal, events) =>
+      new CodingDriver(
+        {
+          layout,
+          flat,
+          typing,
+          keys: () => readKeys(launch.env),
+          steers: true,
+          witness: (signals) => new ClaudeWitness(context, spool, signals, terminal),
+        },
+        terminal,
+        events,
+      ),
+  };
+};
+
+/** A plugin adds to the user's hooks and MCP servers, and leaves `--settings` and `--mcp-config` to the person. */
+function writePlugin(context: RunContext, spool: HookSpool): string {
+  const folder = join(context.runDir, 'plugin');
+  const run = (command: string) => ({ hooks: [{ type: 'command', command, timeout: 10 }] });
+  const hooks = {
+    ...Object.fromEntries(HOOK_EVENTS.map((event) => [event, [run(spool.command())]])),
+    PermissionRequest: [run(spool.command()), new QuestionHook(context.runDir).entry()],
+    SessionStart: [
+      { matcher: 'startup|clear|compact', ...run(spool.command()) },
+      // A resumed conversation keeps the system prompt that it began with.
+      { matcher: 'resume', ...run(spool.commandAdding(instructions(context))) },
+    ],
+  };
+  writePrivate(join(folder, '.claude-plugin/plugin.json'), { name: PLUGIN });
+  writePrivate(join(folder, 'hooks/hooks.json'), { hooks });
+  writePrivate(join(folder, '.mcp.json'), { mcpServers: { [MCP_NAME]: { ...mcpServer(context), alwaysLoad: true } } });
+  return folder;
+}

@@ -1,0 +1,36 @@
+import type { Layout, Reader, Typing } from '../shared/cli.js';
+import { flatReader } from '../shared/flat-screen.js';
+
+export const layout: Layout = {
+  prompt: /^(?:│ | )?(?:[>*]|(?<mode>!|\(r:\)))(?: |$)/,
+  hint: /^\s*(?:Type your message or @path|Press '\w+' for [A-Z]+ mode)/,
+  parksCursor: { elsewhere: /^ ?╭|to unfocus/ },
+  foldedPaste: /\[Pasted\s+Text:[^\]]*\]/,
+  busy: /\(esc to cancel, \d|Executing Hooks?:/,
+  retrying: /Retrying in .*\(Attempt \d|Trying to reach .*\(Attempt \d/,
+  quota: /^Usage limit reached for/m,
+  reply: /^✦ /,
+  failure: /^✕ |^ℹ Request cancelled/,
+};
+
+export const flat: Reader = flatReader({
+  prompt: /^(?:[>*]|(?:YOLO|Plan) mode|Accepting edits) {2}/,
+  hint: layout.hint,
+  reply: /^Model: +/,
+  said: /^(?:User|Model): /,
+  footer: /^(?:You are currently in screen reader|workspace \(|\? for shortcuts)/,
+  choosing: /^\(checked\) /,
+  dialogTop: /^\? (?!for shortcuts)|^Answer Questions/,
+  confirm: '',
+});
+
+export const typing: Typing = {
+  // Any `@name`, even inside a word or backticks, attaches the file that fits it best, and is rewritten to its path.
+  defuse: (text) => text.replace(/(?<!\\)@(?=\S)/g, '\\@'),
+  // The box drops zero-width spaces and direction marks, but keeps a paste of six lines as it is.
+  padding: (text) => (/[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]/.test(text) ? '\n'.repeat(5) : ''),
+  // For 40 ms after a paste, Enter adds a line.
+  pasteGuardMs: 40,
+  // Keys act on the text as it was last drawn, and on a busy machine a frame takes seconds.
+  lagMs: 2000,
+};

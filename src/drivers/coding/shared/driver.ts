@@ -1,0 +1,147 @@
+import type { Prompt } from '../../../model/agent.js';
+import type { Delivery, DriverEvents, Readiness, Report } from '../../../model/driver.js';
+import { taskWarning } from '../../../model/task.js';
+import type { Terminal } from '../../../terminal/terminal.js';
+import type { TerminalDriver } from '../../terminal-driver.js';
+import { answerPermission, answerQuestion, type Look } from './answer.js';
+import type { CodingCli } from './cli.js';
+import { failed } from './endings.js';
+import { Tidier } from './input-cleaner.js';
+import { LiveCli } from './live-cli.js';
+import { Courier } from './message-submitter.js';
+import { Turns } from './turn-tracker.js';
+
+/** Drives a coding CLI. It looks after every change, passes what it finds to its parts, and tells if the CLI is ready. */
+export class CodingDriver implements TerminalDriver {
+  readonly #events: DriverEvents;
+  readonly #live: LiveCli;
+  readonly #tidier: Tidier;
+  readonly #turns: Turns;
+  readonly #courier: Courier;
+  readonly #stopWatching: () => void;
+  readonly #lookAtPrompt: Look = () => {
+    this.#look();
+    return this.#turns.prompts.open;
+  };
+  #nextLook: NodeJS.Immediate | undefined;
+  #prompt: Prompt | undefined;
+
+  constructor(cli: CodingCli, terminal: Terminal, events: DriverEvents) {
+    const report = (report: Report): void => events.report(report);
+    this.#events = events;
+    this.#live = new LiveCli(cli, terminal, {
+      turn: (key, prompt) => this.#heardTurn(key, prompt),
+      refuses: (prompt, ending) => this.#courier.refused(prompt, ending),
+      asks: (request) => {
+        this.#turns.prompts.announce(request);
+        if (this.#turns.current) this.#turns.current.asked = true;
+      },
+      warns: (warning) => this.#turns.current?.warn(warning),
+    });
+    this.#tidier = new Tidier(this.#live);
+    this.#turns = new Turns(this.#live, this.#tidier, report);
+    this.#courier = new Courier(this.#live, this.#turns, this.#tidier, report);
+    // One look for a burst of output, and after the person's terminal has had it.
+    this.#stopWatching = terminal.onChange(() => {
+      this.#nextLook ??= setImmediate(() => this.#look());
+    });
+    events.readiness(this.#readiness());
+  }
+
+  deliver(delivery: Delivery): void {
+    this.#look();
+    const { status, hold } = this.#readiness();
+    this.#courier.take(delivery, status === 'idle' && hold === null);
+    if (this.#courier.busy) this.#events.readiness(this.#readiness());
+  }
+
+  interrupt(taskId: string | null): void {
+    this.#look();
+    const turn = this.#turns.current;
+    if (!this.#courier.callOff(taskId) && turn?.taskId === taskId) this.#turns.interrupt(turn);
+  }
+
+  async answer(allow: boolean, promptId?: string): Promise<void> {
+    this.#look();
+    await answerPermission(this.#live, this.#lookAtPrompt, allow, promptId);
+    this.#look();
+  }
+
+  async answerQuestion(text: string, promptId: string): Promise<void> {
+    this.#look();
+    await answerQuestion(this.#live, this.#lookAtPrompt, text, promptId);
+    this.#look();
+  }
+
+  folder(): string | undefined {
+    return this.#live.witness.folder?.();
+  }
+
+  conversation(): string | null {
+    return this.#live.witness.conversation();
+  }
+
+  close(cause: string): void {
+    const live = this.#live;
+    if (live.closed) return;
+    live.witness.catchUp();
+    live.closed = true;
+    const exited = failed('AGENT_EXITED', cause);
+    this.#turns.close(exited);
+    this.#courier.close(exited);
+    this.#stopWatching();
+    clearImmediate(this.#nextLook);
+    live.release();
+  }
+
+  #look(): void {
+    const live = this.#live;
+    clearImmediate(this.#nextLook);
+    this.#nextLook = undefined;
+    if (live.closed) return;
+    live.catchUp();
+    const [activity, atBox] = [live.activity(), live.atBox()];
+    if (!this.#turns.current && activity === 'working') this.#courier.sawWork();
+    this.#courier.followNote();
+    this.#turns.follow(activity);
+    if (!this.#turns.current) this.#tidier.clearStray(this.#courier.busy);
+    if (atBox) live.terminal.keyboard.flush();
+    this.#events.readiness(this.#readiness());
+  }
+
+  #heardTurn(key: string, prompt: string | null): void {
+    const joined = this.#turns.current?.key === key && prompt !== null;
+    const turn = this.#turns.named(key);
+    const ours = this.#courier.heard(turn, prompt, joined);
+    if (!ours && prompt !== null) this.#live.input.emptied();
+    if (joined && ours !== 'note')
+      turn.warn(taskWarning('SHARED_TURN', 'The person added to this turn, so the reply may answer them.'));
+    this.#live.wake();
+  }
+
+  #openPrompt(): Prompt | undefined {
+    const { open } = this.#turns.prompts;
+    if (!open) return undefined;
+    const { id, kind, text, choices } = open;
+    if (id !== this.#prompt?.id) this.#prompt = { id, kind, text, choices };
+    return this.#prompt;
+  }
+
+  #readiness(): Readiness {
+    const live = this.#live;
+    const activity = live.activity();
+    const { box, empty } = live.input;
+    const working = activity === 'working' || this.#turns.current || this.#courier.busy || this.#tidier.busy;
+    // A start-up screen that offers no choice may only be slow.
+    const covered = live.covered() && ((live.started && !working) || live.dialog() || this.#courier.busy);
+    if (activity === 'blocked' || covered)
+      return { status: 'waiting', hold: 'a dialog in its terminal', prompt: this.#openPrompt() };
+    if (!live.started) return { status: 'starting', hold: 'the program to start' };
+    if (working) return { status: 'busy', hold: 'the turn under way' };
+    // It would pass for news of the next message.
+    if (live.showsUnsent()) return { status: 'idle', hold: 'an error notice to close' };
+    if (!box) return { status: 'idle', hold: 'the input box to show' };
+    if (!empty) return { status: 'idle', hold: 'a draft in the input box' };
+    return { status: 'idle', hold: live.terminal.keyboard.inUse ? 'the person to stop typing' : null };
+  }
+}

@@ -1,0 +1,100 @@
+import type { Terminal } from '../../../terminal/terminal.js';
+import type { CodingCli, Reader } from './cli.js';
+import type { Message } from './message.js';
+import { type Box, readerOf, showsHeading, showsMessage } from './reading.js';
+import { type View, viewer } from './view.js';
+
+const CLEAR_MS = 2000;
+const CLEAR_ROUNDS = 50;
+
+/** A CLI's input box as it is now. */
+export class LiveBox {
+  reader: Reader;
+  /** The ways in which the CLI may draw itself, until one has shown an empty box. */
+  #candidates: Reader[];
+  readonly #terminal: Terminal;
+  readonly #layout: CodingCli['layout'];
+  readonly #takeView: () => View;
+  #seen: { chunks: number; view: View; box: Box | undefined } | undefined;
+  #pressesWhenEmpty = 0;
+
+  constructor(terminal: Terminal, layout: CodingCli['layout'], flat?: Reader) {
+    this.reader = readerOf(layout);
+    this.#candidates = flat ? [this.reader, flat] : [];
+    this.#terminal = terminal;
+    this.#layout = layout;
+    this.#takeView = viewer(terminal.screen);
+  }
+
+  get view(): View {
+    return this.#look().view;
+  }
+
+  /** Undefined while a dialog or a menu has the keyboard, and for a moment during a redraw. */
+  get box(): Box | undefined {
+    return this.#look().box;
+  }
+
+  get empty(): boolean {
+    const { box } = this;
+    if (!box || box.otherMode) return false;
+    // Without colours a hint is not dim. But only the person's keys put the cursor in front of a draft.
+    return box.text === '' || (box.cursorAtStart && this.#untouched);
+  }
+
+  /** Notes that the box is empty now, or has just given up a prompt. */
+  emptied(): void {
+    this.#pressesWhenEmpty = this.#terminal.keyboard.presses;
+  }
+
+  shows(message: Message): boolean {
+    const { box } = this;
+    if (!box || box.otherMode) return false;
+    // Wide characters can garble a row. With no key of the person's since the box was empty, the rest is ours too.
+    return showsMessage(box, message, this.#layout) || (this.#untouched && showsHeading(box, message.heading));
+  }
+
+  /** Whether the box has text that the person did not type. */
+  get hasLeftovers(): boolean {
+    return this.box !== undefined && !this.box.otherMode && !this.empty && this.#untouched;
+  }
+
+  /** Whether the box has text that the person may have typed, or is in a mode of theirs. */
+  get hasDraft(): boolean {
+    return this.box !== undefined && !this.empty && !this.hasLeftovers;
+  }
+
+  /** Erases until the box is empty, with the person's keys held. Resolves to whether it is. */
+  async clear(erase: () => void): Promise<boolean> {
+    const terminal = this.#terminal;
+    terminal.keyboard.hold();
+    this.emptied();
+    for (let round = 0; round < CLEAR_ROUNDS && this.box && !this.empty; round++) {
+      const before = this.box.text;
+      erase();
+      if (!(await terminal.until(() => this.box !== undefined && this.box.text !== before, CLEAR_MS))) break;
+    }
+    terminal.keyboard.unhold();
+    return this.empty;
+  }
+
+  get #untouched(): boolean {
+    return this.#terminal.keyboard.presses === this.#pressesWhenEmpty;
+  }
+
+  #chooseReader(view: View): void {
+    const certain = this.#candidates.find((reader) => reader.box(view)?.text === '');
+    this.reader = certain ?? this.#candidates.find((reader) => reader.box(view) ?? reader.dialog(view)) ?? this.reader;
+    if (certain) this.#candidates = [];
+  }
+
+  #look(): { view: View; box: Box | undefined } {
+    const { chunks } = this.#terminal.screen;
+    if (this.#seen?.chunks !== chunks) {
+      const view = this.#takeView();
+      this.#chooseReader(view);
+      this.#seen = { chunks, view, box: this.reader.box(view) };
+    }
+    return this.#seen;
+  }
+}

@@ -1,0 +1,300 @@
+import { HUMAN } from '../../../model/agent.js';
+import type { Delivery, Report } from '../../../model/driver.js';
+import { messageOf } from '../../../model/errors.js';
+import { type Pace, REDRAW_MS, type Submission, submit } from '../../../terminal/typing.js';
+import type { Ending } from './cli.js';
+import { blocked, CANCELED, ENDING_MS, failed, SUCCEEDED } from './endings.js';
+import type { Tidier } from './input-cleaner.js';
+import type { LiveCli } from './live-cli.js';
+import { frame, type Message } from './message.js';
+import { writePrivate } from './run-files.js';
+import type { Turn } from './turn.js';
+import type { Turns } from './turn-tracker.js';
+
+// Deadlines for a signal that may never come. None of them is waited for when the CLI behaves.
+const PACE: Pace = { showMs: 10_000, enterMs: 400, enters: 25, confirmMs: 3000 };
+const CONFIRM_MS = 60_000;
+const REASON_LOOKS = 50;
+
+// Gemini CLI takes one early Enter for a part of the paste.
+const LINES_ADDED = 3;
+
+const ADDS_LINES = "The key that should submit only adds a line. If the CLI's key map has changed, restart the agent.";
+const UNSEEN = 'The message did not show in the input box.';
+const unconfirmed = (): Ending =>
+  failed('OUTCOME_UNKNOWN', 'The message was sent, but the program never confirmed it.');
+
+/** A delivery that the CLI has not confirmed yet. */
+interface Pending {
+  delivery: Delivery;
+  message: Message;
+  /** For a note: the turn that it is meant for. */
+  into: Turn | undefined;
+  calledOff: boolean;
+  /** The CLI has been at work since, with no turn that a hook named. */
+  sawWork: boolean;
+  /** The CLI has had it as a note, and the box has been empty since. */
+  leftBox?: boolean;
+}
+
+/** Takes one delivery at a time from the hub to the CLI: until a turn carries it, or it is returned or ended. */
+export class Courier {
+  readonly #live: LiveCli;
+  readonly #turns: Turns;
+  readonly #tidier: Tidier;
+  readonly #report: (report: Report) => void;
+  #pending: Pending | undefined;
+
+  constructor(live: LiveCli, turns: Turns, tidier: Tidier, report: (report: Report) => void) {
+    this.#live = live;
+    this.#turns = turns;
+    this.#tidier = tidier;
+    this.#report = report;
+  }
+
+  get busy(): boolean {
+    return this.#pending !== undefined;
+  }
+
+  /** Unless the CLI is `ready` for a turn, only a note is taken. */
+  take(delivery: Delivery, ready: boolean): void {
+    const { cli, witness, wake, closed } = this.#live;
+    const { taskId } = delivery;
+    const into = delivery.steer ? this.#turnFor(delivery) : undefined;
+    if (closed || !(into || ready)) {
+      this.#report({ kind: 'returned', taskId });
+      return;
+    }
+    const unserved = this.#live.readKeys();
+    if (unserved) {
+      this.#report({ kind: 'ended', taskId, ...failed(unserved.code, unserved.message) });
+      return;
+    }
+    const message = frame(delivery, cli.typing, witness.messageFolder());
+    try {
+      if (message.file) writePrivate(message.file.path, message.file.content);
+    } catch (error) {
+      this.#report({ kind: 'returned', taskId, failure: messageOf(error) });
+      return;
+    }
+    const pending = { delivery, message, into, calledOff: false, sawWork: false };
+    this.#pending = pending;
+    void (into ? this.#steer(pending, into) : this.#send(pending)).then(wake);
+  }
+
+  /** Returns whether that task was still on its way. */
+  callOff(taskId: string | null): boolean {
+    if (this.#pending?.delivery.taskId !== taskId) return false;
+    this.#pending.calledOff = true;
+    this.#live.wake();
+    return true;
+  }
+
+  /** The CLI is at work, with no turn that a hook named. */
+  sawWork(): void {
+    if (this.#pending) this.#pending.sawWork = true;
+  }
+
+  /** A turn has started, or a prompt has `joined` it. Returns whether that settles a delivery, and how. */
+  heard(turn: Turn, prompt: string | null, joined: boolean): 'note' | 'message' | undefined {
+    const pending = this.#pending;
+    if (!pending) return undefined;
+    if (!prompt?.includes(pending.message.heading)) {
+      pending.sawWork = false;
+      return undefined;
+    }
+    if (!pending.into || !joined) {
+      this.#confirm(pending, turn);
+      return 'message';
+    }
+    turn.steeredBy(pending.delivery);
+    this.#end(pending, SUCCEEDED);
+    return 'note';
+  }
+
+  /** When a hook refuses a note, Claude Code tells nobody. It only puts the note back in the box. */
+  followNote(): void {
+    const pending = this.#pending;
+    const { input, witness } = this.#live;
+    if (!pending?.into || pending.into.over || pending.into.interrupted || !witness.keepsNote?.()) return;
+    pending.leftBox ||= input.empty;
+    if (!pending.leftBox || !input.hasLeftovers || !input.shows(pending.message)) return;
+    witness.dropNote?.();
+    this.refused(pending.message.text, blocked(undefined));
+  }
+
+  /** A hook has refused this prompt, which no turn carries. */
+  refused(prompt: string, ending: Ending): void {
+    const pending = this.#pending;
+    if (!pending || !prompt.includes(pending.message.heading)) return;
+    this.#tidier.afterRefused(pending.message);
+    this.#end(pending, ending);
+  }
+
+  close(exited: Ending): void {
+    if (this.#pending) this.#end(this.#pending, exited);
+  }
+
+  /** The turn under way, if this note may go into it. Only the person steers a turn of their own. */
+  #turnFor({ from, submit }: Delivery): Turn | undefined {
+    const turn = this.#turns.current;
+    if (!this.#live.cli.steers || !submit || this.#pending || !turn?.key) return undefined;
+    return turn.taskId !== null || from === HUMAN ? turn : undefined;
+  }
+
+  /** A returned note has lost its turn, so it waits out what passes: a redraw, a key, the last prompt in the box. */
+  async #steer(pending: Pending, turn: Turn): Promise<void> {
+    const live = this.#live;
+    const { input, terminal } = live;
+    const free = (): boolean => live.activity() === 'working' && input.empty && !terminal.keyboard.inUse;
+    const taken = (): boolean => live.activity() === 'blocked' || live.covered() || input.hasDraft;
+    const missed = (): boolean => turn.over || !turn.takesEnter || pending.calledOff || taken();
+    while (!free() && !missed()) await terminal.until(() => free() || missed());
+    if (!missed()) return this.#send(pending);
+    if (this.#pending === pending) this.#return(pending);
+  }
+
+  #send(pending: Pending): Promise<void> {
+    if (pending.into) this.#tidier.lastNote = pending.message;
+    this.#tidier.stray = undefined;
+    this.#live.input.emptied();
+    return pending.delivery.submit ? this.#submit(pending) : this.#leaveAsDraft(pending);
+  }
+
+  #settled(pending: Pending): boolean {
+    this.#live.witness.catchUp();
+    return this.#pending !== pending;
+  }
+
+  async #submit(pending: Pending): Promise<void> {
+    const [live, turns] = [this.#live, this.#turns];
+    const { terminal, witness } = live;
+    if (pending.into && witness.remote) {
+      witness.remote.prompt(pending.message.text);
+      return this.#awaitNote(pending);
+    }
+    const settled = (): boolean => this.#settled(pending);
+    const since = new Date();
+    const { result, entered, addsLines } = await this.#type(pending);
+    if (settled()) return;
+    if (entered && live.showsUnsent()) return this.#endUnsent(pending, since);
+    if (result === 'unseen') return this.#giveBack(pending, UNSEEN);
+    if (pending.into) {
+      if (result === 'stuck') await live.clearBox();
+      // A prompt that has just opened swallows an Enter.
+      const mayHaveIt = (): boolean => settled() || (witness.keepsNote?.() ?? true);
+      const sent = entered && (result !== 'stuck' || (await terminal.until(mayHaveIt, ENDING_MS)));
+      if (settled()) return;
+      return sent ? this.#awaitNote(pending) : this.#giveBack(pending, 'The note stayed in the input box.');
+    }
+    if (result === 'stuck') {
+      // A frozen CLI may yet act on an Enter. Only one that obeys the later keys has provably ignored it.
+      const cleared = await live.clearBox();
+      if (await terminal.until(settled, ENDING_MS)) return;
+      if (cleared && addsLines) return this.#end(pending, failed('UNSUPPORTED_SETTING', ADDS_LINES));
+      if (cleared && !pending.sawWork) return this.#giveBack(pending, 'The program did not take the Enter key.');
+    } else {
+      // A short turn can start and end between two looks.
+      const ran = (): boolean => pending.sawWork || live.showsTurnEnded(pending.message.heading);
+      // Codex and Gemini CLI keep a first message back until their MCP servers are up.
+      await terminal.until(() => settled() || live.showsUnsent() || (!turns.witnessed && ran()), CONFIRM_MS);
+      if (settled()) return;
+      if (live.showsUnsent()) return this.#endUnsent(pending, since);
+      if (ran() && !turns.current) return this.#confirm(pending, turns.begin(null));
+    }
+    this.#end(pending, unconfirmed());
+  }
+
+  async #endUnsent(pending: Pending, since: Date): Promise<void> {
+    const { cli, terminal } = this.#live;
+    const explained = (): boolean => this.#settled(pending) || cli.whyUnsent?.(since) !== undefined;
+    // The reason is written in its own time, and nothing announces it.
+    for (let looks = 0; looks < REASON_LOOKS && !explained(); looks++) await terminal.until(explained, REDRAW_MS);
+    if (this.#settled(pending)) return;
+    this.#end(pending, cli.whyUnsent?.(since) ?? failed('CLI_ERROR', 'The program failed to send the message.'));
+  }
+
+  /** Types the message, and presses Enter whenever nothing is in the way. */
+  async #type(pending: Pending): Promise<{ result: Submission; entered: boolean; addsLines: boolean }> {
+    const [live, turns] = [this.#live, this.#turns];
+    const shown = (): boolean => live.input.shows(pending.message);
+    // A turn at work while our text is still in the box is someone else's, and Enter would join it.
+    const inTheWay = (turn: Turn | undefined): boolean =>
+      turn ? turn !== pending.into || !turn.takesEnter : live.activity() === 'working' && shown();
+    const obstructed = (): boolean => !live.atBox() || this.#tidier.busy || inTheWay(turns.current);
+    // Claude Code takes no answer to a prompt while its box holds text, so a note has to make way.
+    const blocksPrompt = (): boolean => !!pending.into && shown() && live.activity() === 'blocked';
+    // With no hooks, a permission prompt of our own turn would otherwise be waited out as an obstacle.
+    const askedUnheard = (): boolean => pending.sawWork && !turns.current && live.covered();
+    /** The cursor's row at each Enter. */
+    const rows: number[] = [];
+    const addsLines = (): boolean => rows.filter((row, at) => row - 1 === rows[at - 1]).length >= LINES_ADDED;
+    const result = await submit(
+      live.terminal,
+      pending.message.keys,
+      {
+        holdsOurText: shown,
+        dialogOpen: obstructed,
+        submitted: () => this.#settled(pending),
+        enter: () => {
+          rows.push(live.input.box?.cursorLine ?? 0);
+          live.act('submit');
+        },
+        addedLine: () => (live.input.box?.cursorLine ?? 0) > (rows.at(-1) ?? 0),
+        abandoned: () =>
+          blocksPrompt() || (pending.calledOff && obstructed()) || askedUnheard() || addsLines() || live.showsUnsent(),
+      },
+      { ...PACE, guardMs: live.cli.typing.pasteGuardMs, lagMs: live.cli.typing.lagMs },
+    );
+    return { result, entered: rows.length > 0, addsLines: addsLines() };
+  }
+
+  /** The CLI keeps a note until the model's next step, however far off. If the turn ends first, it starts the next. */
+  async #awaitNote(pending: Pending): Promise<void> {
+    const { terminal, input } = this.#live;
+    const settled = (): boolean => this.#settled(pending);
+    const putBack = (): boolean => !this.#turns.current && input.shows(pending.message);
+    await terminal.until(() => settled() || !this.#turns.current);
+    await terminal.until(() => settled() || putBack(), CONFIRM_MS);
+    if (settled()) return;
+    if (putBack()) this.#giveBack(pending, 'The program put the note back in the input box.');
+    else this.#end(pending, unconfirmed());
+  }
+
+  async #leaveAsDraft(pending: Pending): Promise<void> {
+    const live = this.#live;
+    const { keyboard } = live.terminal;
+    keyboard.hold();
+    keyboard.type(pending.message.keys);
+    const shown = await live.terminal.until(() => live.closed || live.input.shows(pending.message), PACE.showMs);
+    keyboard.unhold();
+    if (this.#pending !== pending) return;
+    if (shown) this.#end(pending, SUCCEEDED);
+    else this.#giveBack(pending, UNSEEN);
+  }
+
+  #confirm(pending: Pending, turn: Turn): void {
+    this.#pending = undefined;
+    turn.carry(pending.delivery, pending.message);
+    if (pending.calledOff) this.#turns.interrupt(turn);
+  }
+
+  #giveBack(pending: Pending, why: string): void {
+    this.#tidier.stray = pending.message;
+    // A note that missed its turn has not failed: it waits for one of its own.
+    this.#return(pending, pending.into ? undefined : why);
+  }
+
+  #return(pending: Pending, failure?: string): void {
+    if (pending.calledOff) this.#end(pending, CANCELED);
+    else {
+      this.#pending = undefined;
+      this.#report({ kind: 'returned', taskId: pending.delivery.taskId, failure });
+    }
+  }
+
+  #end({ delivery: { taskId } }: Pending, ending: Ending): void {
+    this.#pending = undefined;
+    this.#report({ kind: 'ended', taskId, ...ending });
+  }
+}

@@ -1,0 +1,137 @@
+import type { Report } from '../../../model/driver.js';
+import { taskError, taskWarning } from '../../../model/task.js';
+import type { Activity, Ending } from './cli.js';
+import { CANCELED, ENDING_MS, failed, HOOK_BLOCKED } from './endings.js';
+import { causeOf, failure } from './failures.js';
+import { Lasting } from './held-for.js';
+import type { Tidier } from './input-cleaner.js';
+import { pressEsc } from './interrupt.js';
+import type { LiveCli } from './live-cli.js';
+import { Prompts } from './prompts.js';
+import { Turn } from './turn.js';
+
+// Gemini CLI can look idle for many seconds while it lays out a long text, so working hooks are trusted for longer.
+const STALL_MS = 30_000;
+
+/** Follows the CLI's turns, one at a time, from their start to their end. */
+export class Turns {
+  current: Turn | undefined;
+  /** The witness has named a turn, so it can be expected to name the next. */
+  witnessed = false;
+  readonly prompts: Prompts;
+  readonly #live: LiveCli;
+  readonly #tidier: Tidier;
+  readonly #report: (report: Report) => void;
+  readonly #endingLate: Lasting;
+
+  constructor(live: LiveCli, tidier: Tidier, report: (report: Report) => void) {
+    this.prompts = new Prompts(live);
+    this.#live = live;
+    this.#tidier = tidier;
+    this.#report = report;
+    this.#endingLate = new Lasting(live.wake);
+  }
+
+  begin(key: string | null): Turn {
+    this.#endingLate.reset();
+    this.#tidier.stray = undefined;
+    this.current = new Turn(key, this.#live.terminal.keyboard.presses, this.#report);
+    return this.current;
+  }
+
+  /** The turn that the witness has named. Another that is still open ends here. */
+  named(key: string): Turn {
+    this.witnessed = true;
+    const turn = this.current;
+    if (turn?.key === null) turn.key = key;
+    if (turn?.key === key) return turn;
+    if (turn) this.#end(turn, CANCELED);
+    return this.begin(key);
+  }
+
+  /** Reports the turn's question, its retries and its end. */
+  follow(activity: Activity): void {
+    const turn = this.current;
+    this.#followPrompt(activity);
+    if (!turn) return;
+    const { cli, input, witness } = this.#live;
+    const { box, view } = input;
+    const dialog = this.#live.dialog();
+    if (dialog && cli.layout.quota?.test(dialog.text)) {
+      // The dialog is the person's to answer, but the sender need not wait for that.
+      if (turn.taskId !== null) turn.end(failure(dialog.text), []);
+    } else turn.ask(this.#question(activity));
+
+    const retry = activity === 'working' && this.#live.statusRow(cli.layout.retrying);
+    if (retry) turn.warn(taskWarning(causeOf(retry) ?? 'RETRYING', retry));
+
+    const { ending, presumed } = (activity === 'idle' && turn.key !== null && witness.account(turn.key)) || {};
+    const patience = turn.key === null || turn.interrupted || presumed ? ENDING_MS : STALL_MS;
+    const late = this.#endingLate.check(activity === 'idle' && box !== undefined, patience);
+    if (activity !== 'idle') return;
+    if (ending) this.#end(turn, ending);
+    else if (presumed) {
+      const shown = box && input.reader.ending(view, box);
+      if (shown?.error?.code === HOOK_BLOCKED) this.#end(turn, shown);
+      else if (late || (presumed.outcome === 'canceled' && this.#keyPressedIn(turn))) this.#end(turn, presumed);
+    } else if (late && box) {
+      if (turn.interrupted || turn.taskId === null) return void this.#end(turn, CANCELED);
+      turn.warn(taskWarning('SIGNAL_MISSING', 'The program did not report this turn, so it was read off the screen.'));
+      const unknown = failed('OUTCOME_UNKNOWN', 'The turn ended with no reply to be found.');
+      this.#end(turn, input.reader.ending(view, box) ?? unknown);
+    }
+  }
+
+  interrupt(turn: Turn): void {
+    if (turn.interrupted) return;
+    this.#endingLate.reset();
+    void pressEsc(this.#live, turn);
+  }
+
+  close(exited: Ending): void {
+    if (this.current) this.#end(this.current, exited);
+    this.#endingLate.reset();
+  }
+
+  #keyPressedIn({ interrupted, pressesAtStart }: Turn): boolean {
+    return interrupted || pressesAtStart !== this.#live.terminal.keyboard.presses;
+  }
+
+  #followPrompt(activity: Activity): void {
+    const { prompts, current: turn } = this;
+    const before = prompts.open;
+    if (this.#live.started) prompts.follow(activity, turn !== undefined);
+    const last = prompts.open ?? before;
+    if (!turn || last?.kind !== 'permission') return;
+    // A half-erased dialog fits no request, and is then told as one of several.
+    const known = before && turn.permission?.text;
+    const text = known && last.text.includes(`\n\n${known}\n\n`) ? known : last.text;
+    turn.permission = { text, presses: this.#live.terminal.keyboard.presses };
+  }
+
+  #question(activity: Activity): string | null {
+    if (this.prompts.open) return this.prompts.open.text;
+    if (!this.#live.covered()) return null;
+    return this.#live.dialog()?.text ?? (activity === 'blocked' ? 'It waits for an answer in its terminal.' : null);
+  }
+
+  /** The CLIs end a turn at a refusal as they do at Esc. It was a refusal if no key has come since the prompt closed. */
+  #explained({ permission, interrupted }: Turn, ending: Ending): Ending {
+    const refused = !interrupted && permission?.presses === this.#live.terminal.keyboard.presses;
+    if (ending.outcome !== 'canceled' || !refused) return ending;
+    return { ...ending, error: taskError('CANCELED', `The permission was denied. ${permission.text}`) };
+  }
+
+  /** Ends the turn as the CLI told it, or else as `otherwise` says. */
+  #end(turn: Turn, otherwise: Ending): void {
+    const live = this.#live;
+    const { said, ending = otherwise } = turn.key === null ? { said: [] } : live.witness.account(turn.key);
+    this.current = undefined;
+    turn.over = true;
+    if (ending.outcome === 'canceled' && !live.closed) this.#tidier.afterCanceled(turn);
+    else if (ending.error?.code === HOOK_BLOCKED && turn.message) this.#tidier.afterRefused(turn.message);
+    this.prompts.clear();
+    turn.end(this.#explained(turn, ending), said);
+    live.wake();
+  }
+}

@@ -1,0 +1,74 @@
+import type { Delivery, Report } from '../../../model/driver.js';
+import { type TaskError, taskWarning } from '../../../model/task.js';
+import type { Ending } from './cli.js';
+import type { Message } from './message.js';
+
+/** One turn of the CLI, and what the hub has been told about it. */
+export class Turn {
+  /** The CLI's name for it. Null while only the screen has shown it. */
+  key: string | null;
+  /** Null for a turn of the person's. */
+  taskId: string | null = null;
+  message: Message | undefined;
+  /** A hook has announced a dialog, which may not be drawn yet. */
+  asked = false;
+  /** Its last permission prompt, with the count of the person's keys when that was last seen. */
+  permission: { text: string; presses: number } | undefined;
+  /** We have pressed Esc, or are about to. */
+  interrupted = false;
+  readonly pressesAtStart: number;
+  /** The count of the person's keys when our Esc met an empty box. */
+  pressesAtEsc: number | undefined;
+  /** The CLI is done with it. Its task can end earlier. */
+  over = false;
+  readonly #report: (report: Report) => void;
+  readonly #warned = new Set<string>();
+  #sender: string | undefined;
+  #question: string | null = null;
+
+  constructor(key: string | null, presses: number, report: (report: Report) => void) {
+    this.key = key;
+    this.pressesAtStart = presses;
+    this.#report = report;
+  }
+
+  /** A hook announces a permission prompt before it is drawn, and Enter would approve it. */
+  get takesEnter(): boolean {
+    return !this.interrupted && !this.asked;
+  }
+
+  carry({ taskId, from }: Delivery, message: Message): void {
+    this.#sender = from;
+    this.taskId = taskId;
+    this.message = message;
+    this.#report({ kind: 'started', taskId });
+  }
+
+  /** A note has joined it. SHARED_TURN keeps the reply from outsiders, who must not read another sender's words. */
+  steeredBy({ taskId, from }: Delivery): void {
+    const code = from === this.#sender ? 'STEERED' : 'SHARED_TURN';
+    this.warn(taskWarning(code, `${from} steered this turn with task ${taskId}, so the reply may answer that note.`));
+  }
+
+  /** Each code is reported once: a retry's countdown changes every second. */
+  warn(warning: TaskError): void {
+    if (this.taskId === null || this.#warned.has(warning.code)) return;
+    this.#warned.add(warning.code);
+    this.#report({ kind: 'warning', taskId: this.taskId, warning });
+  }
+
+  /** Null when no dialog is open. */
+  ask(question: string | null): void {
+    if (question === this.#question) return;
+    if (question === null) this.asked = false;
+    this.#question = question;
+    if (this.taskId !== null) this.#report({ kind: 'question', taskId: this.taskId, question });
+  }
+
+  /** Ends the task. If the CLI goes on, the rest of the turn is the person's. */
+  end(ending: Ending, said: string[]): void {
+    const words = (said.at(-1)?.trim() === ending.reply.trim() ? said : [...said, ending.reply]).filter(Boolean);
+    this.#report({ kind: 'ended', taskId: this.taskId, ...ending, said: words.join('\n\n') });
+    this.taskId = null;
+  }
+}

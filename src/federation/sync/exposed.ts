@@ -1,0 +1,92 @@
+import type { Hub } from '../../hub/hub.js';
+import type { Member } from '../../hub/state/agent-entry.js';
+import { EVERYONE, HUMAN, nameKey } from '../../model/agent.js';
+import { covers } from '../../model/targets.js';
+import type { Exposure } from '../../settings/nats.js';
+import { publicKeyOf } from '../../verify/receipt.js';
+import type { Federation } from '../federation.js';
+import type { Listing } from '../node-messages.js';
+
+// A busy agent changes its status at every task, and every node tells every other.
+const REST_MS = { least: 250, perNode: 50 };
+
+interface Entry {
+  member: Member;
+  listing: Listing;
+  text: string;
+}
+
+/** Which of this hub's agents each node may see and reach, and telling it of them. */
+export class Exposed {
+  readonly #hub: Hub;
+  readonly #federation: Federation;
+  readonly #exposures: Exposure[];
+  /** What each node was last told, by the agent's key. */
+  readonly #told = new Map<string, Map<number, string>>();
+  #changed = false;
+  #resting: NodeJS.Timeout | undefined;
+
+  constructor(hub: Hub, federation: Federation, exposures: Exposure[]) {
+    this.#hub = hub;
+    this.#federation = federation;
+    this.#exposures = exposures;
+  }
+
+  /** `all` does not stand for the person. */
+  to(node: string, who: Member | typeof HUMAN): boolean {
+    const names = (target: string): boolean =>
+      who === HUMAN
+        ? nameKey(target) === HUMAN
+        : EVERYONE.includes(nameKey(target)) || covers(target, who, who.traits.project);
+    return this.#exposures.some(({ target, to }) => (to ?? node) === node && names(target));
+  }
+
+  changed(): void {
+    this.#changed = true;
+  }
+
+  /** Tells a node of all its agents anew. */
+  introduce(node: string): void {
+    this.#told.delete(node);
+    this.#tell(node, this.#listings());
+  }
+
+  load(): void {
+    this.#told.clear();
+  }
+
+  beforeCommit(): void {
+    if (!this.#changed || this.#resting || this.#exposures.length === 0) return;
+    this.#changed = false;
+    const listings = this.#listings();
+    const nodes = this.#federation.presence.heard();
+    for (const node of nodes) this.#tell(node, listings);
+    const rest = Math.max(REST_MS.least, REST_MS.perNode * nodes.length);
+    this.#resting = setTimeout(() => {
+      this.#resting = undefined;
+      if (this.#changed) this.#hub.later(() => {});
+    }, rest).unref();
+  }
+
+  #listings(): Entry[] {
+    return this.#hub.registry.all().map((member) => {
+      const { key, id, name, status, waitingFor, load } = member;
+      const { profile, unit, groups, capabilities, executes, takesInput = false } = member.traits;
+      const traits = { profile, unit, groups, capabilities, executes, takesInput };
+      const listing = { key, id, name, status, waitingFor, load, ...traits };
+      return { member, listing, text: JSON.stringify(listing) };
+    });
+  }
+
+  #tell(node: string, listings: Entry[]): void {
+    const before = this.#told.get(node);
+    const shown = listings.filter(({ member }) => this.to(node, member));
+    const now = new Map(shown.map(({ member, text }) => [member.key, text]));
+    this.#told.set(node, now);
+    const changed = shown.flatMap(({ listing, text }) => (before?.get(listing.key) === text ? [] : listing));
+    const { outbox } = this.#federation;
+    const gone = before && [...before.keys()].filter((key) => !now.has(key));
+    if (!gone) outbox.post(node, { kind: 'agents', changed, gone: null, publicKey: publicKeyOf(this.#hub.home) });
+    else if (changed.length + gone.length > 0) outbox.post(node, { kind: 'agents', changed, gone });
+  }
+}

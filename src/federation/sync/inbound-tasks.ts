@@ -1,0 +1,144 @@
+import type { Hub } from '../../hub/hub.js';
+import type { Recipient } from '../../hub/routing/router.js';
+import { remoteAuthority } from '../../hub/state/remote-origin.js';
+import type { Sender } from '../../hub/state/sender.js';
+import { HUMAN } from '../../model/agent.js';
+import { SynapseError } from '../../model/errors.js';
+import type { HubEvent } from '../../model/message.js';
+import { qualify, splitNode } from '../../model/nodes.js';
+import { checkMessageSize } from '../../model/size.js';
+import { isFinished, taskError } from '../../model/task.js';
+import type { TaskChecks } from '../../model/verification.js';
+import { hasTimedOut, PERSON_KEY, type TaskRecord } from '../../store/records.js';
+import { validateChecks } from '../../verify/task-check.js';
+import type { Federation } from '../federation.js';
+import type { Letter } from '../node-messages.js';
+import { newsOf, senderNode } from './task-updates.js';
+
+const LAST_DATE = 8.64e15;
+
+/** Tasks that other nodes have sent. This hub owns them, and tells their senders' hubs of each change. */
+export class Arrivals {
+  readonly #hub: Hub;
+  readonly #federation: Federation;
+  #posting = false;
+
+  constructor(hub: Hub, federation: Federation) {
+    this.#hub = hub;
+    this.#federation = federation;
+  }
+
+  take(node: string, letter: Letter<'message'>, ahead: number): void {
+    const admitted = new Map<string, Recipient>();
+    let checks: TaskChecks | undefined;
+    for (const { task: id, key, name } of letter.to) {
+      const known = this.#hub.store.tasks.byId(id);
+      if (known) {
+        if (senderNode(known) === node) this.#takeAgain(known);
+        continue;
+      }
+      try {
+        const recipient = this.#recipient(node, key, name, letter.thread);
+        checkMessageSize(letter.content, this.#hub.limits.message_bytes);
+        checks ??= letter.checks && this.#permitted(node, letter.checks);
+        admitted.set(id, recipient);
+      } catch (refusal) {
+        if (!(refusal instanceof SynapseError)) throw refusal;
+        this.refuse(node, id, refusal);
+      }
+    }
+    if (admitted.size > 0) this.#post(node, { ...letter, checks }, admitted, ahead);
+  }
+
+  refuse(node: string, task: string, { code, message }: SynapseError): void {
+    const error = taskError(code, message);
+    this.#federation.outbox.post(node, { kind: 'finished', task, state: 'rejected', attempts: 0, error });
+  }
+
+  cancel(node: string, { task: id }: Letter<'cancel'>): void {
+    const task = this.#sentBy(node, id);
+    if (!task || (isFinished(task.state) && !hasTimedOut(task))) return;
+    const sender = { authority: task.authority, name: task.sender, member: null, project: undefined, cause: null };
+    this.#hub.cancellations.cancel(sender, task);
+  }
+
+  /** A permission prompt is for the person here alone. */
+  answer(node: string, { task: id, text, payload }: Letter<'answer'>): void {
+    const { registry, ledger, store } = this.#hub;
+    const task = this.#sentBy(node, id);
+    const member = task && registry.byKey(task.agentKey);
+    if (!task || task.question === null || !member?.traits.takesInput) return;
+    ledger.keep(task, { answer: text, payload });
+    store.afterCommit(() => member.link?.tell('input', { taskId: id, text }));
+  }
+
+  report(type: HubEvent['type'], task: TaskRecord): void {
+    const node = senderNode(task);
+    if (node === null || (type === 'task.queued' && this.#posting)) return;
+    const news = newsOf(this.#hub.store, type, task);
+    if (news) this.#federation.outbox.post(node, news);
+  }
+
+  #post(node: string, letter: Letter<'message'>, admitted: Map<string, Recipient>, ahead: number): void {
+    const { store, router } = this.#hub;
+    const { id, content, priority, format, submit, respond, steer, type, payload, timeout, checks, context } = letter;
+    const sender = senderOf(node, letter);
+    // A message comes in parts when its tasks are sent again one by one.
+    const repeated = store.tasks.messageByKey(id, sender.authority, content) !== undefined;
+    const message = {
+      ...{ content, priority, format, submit, respond, steer, type, payload, timeout, checks },
+      id: repeated ? undefined : id,
+      correlationId: letter.correlationId ?? (repeated ? id : undefined),
+      expiresAt: letter.expiresAt && Math.min(Math.max(Math.round(letter.expiresAt + ahead), 1), LAST_DATE),
+      context: context && { cwd: `${node}:${context.cwd}`, quote: context.quote },
+      taskIds: [...admitted.keys()],
+    };
+    this.#posting = true;
+    try {
+      router.post(sender, [...admitted.values()], message, letter.target);
+    } finally {
+      this.#posting = false;
+    }
+  }
+
+  /** The person there has retried a dead letter, or resumed a thread. Nothing that ran runs again. */
+  #takeAgain(task: TaskRecord): void {
+    if (task.place === 'dead' && this.#hub.registry.byKey(task.agentKey)) this.#hub.ledger.revive(task);
+    else if (isFinished(task.state)) this.report('task.finished', task);
+  }
+
+  #recipient(node: string, key: number, name: string, thread: string): Recipient {
+    const { exposed, threads, name: self } = this.#federation;
+    // An escalation finds its way back to the person who started the work.
+    if (key === PERSON_KEY && (exposed.to(node, HUMAN) || threads.nodesIn(thread).size > 0)) return HUMAN;
+    const member = this.#hub.registry.byKey(key);
+    if (member && !member.remote && member.name === name && exposed.to(node, member)) return member;
+    throw new SynapseError('PERMISSION_DENIED', `The node ${self} does not expose "${name}" to ${node}.`);
+  }
+
+  #permitted(node: string, checks: TaskChecks): TaskChecks {
+    const { examiner, quorums } = this.#federation;
+    validateChecks(checks);
+    if (!checks.checkOn) return examiner.permitted(node, checks);
+    examiner.admit(node);
+    quorums.validate(checks);
+    return checks;
+  }
+
+  #sentBy(node: string, id: string): TaskRecord | undefined {
+    const task = this.#hub.store.tasks.byId(id);
+    return task && senderNode(task) === node ? task : undefined;
+  }
+}
+
+function senderOf(node: string, { speaker, sender, origin, thread, hop }: Letter<'message'>): Sender {
+  const qualified = qualify(node, speaker);
+  const vouched = origin.some((one) => splitNode(one)[0] === node) ? origin : [...origin, qualified];
+  return {
+    authority: remoteAuthority([qualified]),
+    name: qualify(node, sender.replace(/\p{Cc}/gu, ' ')),
+    member: null,
+    project: undefined,
+    cause: { threadId: thread, hop: hop - 1, origin: remoteAuthority(vouched), kind: 'message' },
+  };
+}

@@ -1,0 +1,54 @@
+import type { Hub } from '../../hub/hub.js';
+import { nodeOf } from '../../hub/state/remote-origin.js';
+import { SYSTEM } from '../../model/agent.js';
+import type { MessageRow } from '../../store/records.js';
+import type { Federation } from '../federation.js';
+import type { Letter } from '../node-messages.js';
+
+/** A thread is halted, and goes on, at every node that has a part in it. */
+export class SharedThreads {
+  readonly #hub: Hub;
+  readonly #federation: Federation;
+
+  constructor(hub: Hub, federation: Federation) {
+    this.#hub = hub;
+    this.#federation = federation;
+  }
+
+  /** The nodes that this hub has written to, or heard from, in a thread. */
+  nodesIn(thread: string): Set<string> {
+    const { store, registry } = this.#hub;
+    const nodes = store.threads
+      .parties(thread)
+      .flatMap(({ authority, agentKey }) => [nodeOf(authority), registry.byKey(agentKey)?.remote?.node]);
+    return new Set(nodes.filter((node) => typeof node === 'string'));
+  }
+
+  /** `message` is the one that was too many, and is not stored yet. */
+  halted({ threadId: thread, authority }: Pick<MessageRow, 'threadId' | 'authority'>, reason: string): void {
+    const nodes = this.nodesIn(thread);
+    const sender = nodeOf(authority);
+    if (sender !== null) nodes.add(sender);
+    for (const node of nodes) this.#federation.outbox.post(node, { kind: 'halt', thread, reason });
+  }
+
+  renewed(thread: string, told: string[] = []): void {
+    const nodes = [...this.nodesIn(thread)].filter((node) => !told.includes(node));
+    const letter: Letter<'renew'> = { kind: 'renew', thread, told: [...told, this.#federation.name, ...nodes] };
+    for (const node of nodes) this.#federation.outbox.post(node, letter);
+  }
+
+  halt(node: string, { thread, reason }: Letter<'halt'>): void {
+    const { store, threads } = this.#hub;
+    const nodes = this.nodesIn(thread);
+    if (!nodes.delete(node) || store.threads.get(thread).halted !== null) return;
+    threads.halt({ threadId: thread, hop: 0, origin: SYSTEM, kind: 'message' }, reason);
+    for (const other of nodes) this.#federation.outbox.post(other, { kind: 'halt', thread, reason });
+  }
+
+  renew(node: string, { thread, told }: Letter<'renew'>): void {
+    if (!this.nodesIn(thread).has(node)) return;
+    this.renewed(thread, [...told, node]);
+    this.#hub.threads.restart(thread);
+  }
+}

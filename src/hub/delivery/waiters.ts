@@ -1,0 +1,119 @@
+import { HUMAN } from '../../model/agent.js';
+import { SynapseError } from '../../model/errors.js';
+import { isFinished } from '../../model/task.js';
+import type { TaskRecord } from '../../store/records.js';
+import type { Hub } from '../hub.js';
+import type { Recipient } from '../routing/router.js';
+import type { Member } from '../state/agent-entry.js';
+import { isOwner, type Sender } from '../state/sender.js';
+
+interface Wait {
+  sender: Sender;
+  /** By id, each as it last stood. */
+  tasks: Map<string, TaskRecord>;
+  /** The ids that it still waits for. */
+  left: Set<string>;
+  whileRunning: boolean;
+  done(): void;
+}
+
+/** Callers that wait for tasks to end. */
+export class Waiters {
+  readonly #hub: Hub;
+  readonly #byTask = new Map<string, Set<Wait>>();
+  readonly #ofAgents = new Set<Wait>();
+
+  constructor(hub: Hub) {
+    this.#hub = hub;
+  }
+
+  /**
+   * Resolves to the tasks once each has ended or, with `whileRunning`, its agent has stopped. An answer that an agent
+   * gets here does not also go to its mailbox; when it gives up waiting, the answer does.
+   */
+  async wait(sender: Sender, tasks: TaskRecord[], signal: AbortSignal, whileRunning = false): Promise<TaskRecord[]> {
+    if (tasks.length === 0) return tasks;
+    const left = new Set(tasks.filter(({ state }) => !isFinished(state)).map(({ id }) => id));
+    const wait: Wait = { sender, tasks: new Map(tasks.map((task) => [task.id, task])), left, whileRunning, done() {} };
+    for (const id of left) this.#byTask.set(id, (this.#byTask.get(id) ?? new Set()).add(wait));
+    if (sender.member) this.#ofAgents.add(wait);
+
+    if (left.size > 0 && !signal.aborted) {
+      await new Promise<void>((resolve) => {
+        wait.done = resolve;
+        signal.addEventListener('abort', wait.done);
+      });
+      signal.removeEventListener('abort', wait.done);
+    }
+    for (const id of left) this.#release(wait, id);
+    if (this.#ofAgents.delete(wait)) this.#hub.later(() => this.#account(wait, signal.aborted));
+    return [...wait.tasks.values()];
+  }
+
+  finished(task: TaskRecord): void {
+    this.#hub.store.afterCommit(() => {
+      for (const wait of this.#byTask.get(task.id) ?? []) {
+        wait.tasks.set(task.id, task);
+        this.#release(wait, task.id);
+      }
+    });
+  }
+
+  stopped({ key }: Member): void {
+    this.#hub.store.afterCommit(() => {
+      for (const [id, waits] of this.#byTask) {
+        for (const wait of waits)
+          if (wait.whileRunning && wait.tasks.get(id)?.agentKey === key) this.#release(wait, id);
+      }
+    });
+  }
+
+  isWaiting(member: Member, messageSeq: number): boolean {
+    return [...this.#ofAgents].some(
+      ({ sender, tasks }) => sender.member === member && tasks.values().next().value?.messageSeq === messageSeq,
+    );
+  }
+
+  /** Refuses a wait for an agent that, directly or through others, waits for the sender. */
+  refuseCycle(sender: Sender, recipients: Recipient[]): void {
+    const { member: asker } = sender;
+    if (!asker || isOwner(sender)) return;
+    const chains = new Map<Member, string[]>();
+    for (const recipient of recipients) if (recipient !== HUMAN) chains.set(recipient, [asker.name, recipient.name]);
+    for (const [member, chain] of chains) {
+      if (member === asker) {
+        throw new SynapseError(
+          'LOOP_DETECTED',
+          `This wait would never end: ${chain.join(' waits for ')}. Put it in your answer, or send it without waiting.`,
+        );
+      }
+      for (const next of this.#awaitedBy(member)) if (!chains.has(next)) chains.set(next, [...chain, next.name]);
+    }
+  }
+
+  #release(wait: Wait, id: string): void {
+    this.#byTask.get(id)?.delete(wait);
+    if (this.#byTask.get(id)?.size === 0) this.#byTask.delete(id);
+    wait.left.delete(id);
+    if (wait.left.size === 0) wait.done();
+  }
+
+  #awaitedBy(member: Member): Member[] {
+    // A wait that has outlived its turn keeps the agent from nothing.
+    const blocks = ({ cause }: Sender): boolean => cause?.id === undefined || member.open.has(cause.id);
+    return [...this.#ofAgents]
+      .filter(({ sender }) => sender.member === member && !isOwner(sender) && blocks(sender))
+      .flatMap(({ tasks, left }) =>
+        [...left].flatMap((id) => this.#hub.registry.byKey(tasks.get(id)?.agentKey ?? null) ?? []),
+      );
+  }
+
+  #account({ sender, tasks }: Wait, gaveUp: boolean): void {
+    const { store, ledger, answers } = this.#hub;
+    const own = [...tasks.values()].filter(
+      ({ id, senderKey }) => senderKey === sender.member?.key && store.tasks.byId(id),
+    );
+    for (const { id, state } of own) if (!gaveUp && isFinished(state)) ledger.change(ledger.get(id), { answered: 1 });
+    for (const { id } of own) answers.settle(ledger.get(id));
+  }
+}

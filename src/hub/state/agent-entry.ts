@@ -1,0 +1,135 @@
+import { type Agent, type AgentStatus, HTTPS_PORT_OFFSET, type Prompt } from '../../model/agent.js';
+import type { Addressee } from '../../model/targets.js';
+import type { Peer } from '../../protocol/peer.js';
+import type { AgentMethods, AgentTraits, RunState, Whereabouts } from '../../protocol/rpc.js';
+import type { AgentRecord } from '../../store/agents.js';
+import { PERSON_KEY, type TaskRecord } from '../../store/records.js';
+import { remoteAuthority } from './remote-origin.js';
+
+/** What a message takes over from the task during which it is sent. */
+export type Cause = Pick<TaskRecord, 'threadId' | 'hop' | 'origin' | 'kind'> & { id?: string };
+
+export const UNREACHED: RunState = { status: 'starting', hold: 'its connection to the hub', pid: null, relaunch: null };
+
+/** An agent inside the hub: its stored record, and what is known of its present run. */
+export class Member implements Addressee {
+  record: AgentRecord;
+  link: Peer<AgentMethods> | null = null;
+  state: RunState = UNREACHED;
+  /** The tasks whose turns have not ended. A task that timed out keeps its place here until its turn does. */
+  readonly open = new Map<string, Cause>();
+  /** The tasks about which it has asked their senders something. */
+  readonly asking = new Set<string>();
+  queued = 0;
+  /** How many of its answers are being checked. */
+  checking = 0;
+  /** A note for its running turn may be waiting. */
+  steering = false;
+  /** The latest note that it was handed. */
+  noteId: string | null = null;
+  /** Its heartbeats have stopped. */
+  silent = false;
+  /** A critical message has come since the last delivery. */
+  urgent = false;
+  rateLimitsInARow = 0;
+  /** For an agent of another node: the tasks that it has from anyone but this hub. */
+  othersLoad = 0;
+
+  constructor(record: AgentRecord) {
+    this.record = record;
+  }
+
+  get key(): number {
+    return this.record.key;
+  }
+
+  get id(): string {
+    return this.record.id;
+  }
+
+  get name(): string {
+    return this.record.name;
+  }
+
+  get named(): boolean {
+    return this.record.named;
+  }
+
+  get traits(): AgentTraits {
+    return this.record.traits;
+  }
+
+  get remote(): Whereabouts | undefined {
+    return this.record.traits.remote;
+  }
+
+  /** It runs what it is sent, here or on its own node. */
+  get runsText(): boolean {
+    return this.remote?.executes ?? this.traits.executes;
+  }
+
+  /** It stands for the person at another node. */
+  get isPerson(): boolean {
+    return this.remote?.key === PERSON_KEY;
+  }
+
+  get authority(): string {
+    return this.remote ? remoteAuthority([this.name]) : `agent:${this.key}`;
+  }
+
+  get status(): AgentStatus {
+    if (!this.record.running || this.silent) return 'stopped';
+    if (this.asking.size > 0 && this.asking.size >= this.open.size) return 'waiting';
+    return this.state.status === 'idle' && this.open.size > 0 ? 'busy' : this.state.status;
+  }
+
+  get load(): number {
+    return this.queued + this.open.size + this.checking + this.othersLoad;
+  }
+
+  /** The note that is on its way into the running turn. */
+  get note(): string | null {
+    return this.noteId !== null && this.open.has(this.noteId) ? this.noteId : null;
+  }
+
+  get paused(): boolean {
+    return this.record.pause !== null;
+  }
+
+  get waitingFor(): string | null {
+    if (this.status === 'stopped' && this.remote && this.state.hold) return this.state.hold;
+    if (this.status === 'stopped') return this.queued > 0 ? 'the agent to be started again' : null;
+    const [asked] = this.asking;
+    if (asked) return `an answer to its question: synapse reply ${asked} <text>`;
+    return this.state.hold ?? this.record.pause?.reason ?? (this.checking > 0 ? 'the checks of its last answer' : null);
+  }
+
+  get prompt(): Prompt | null {
+    return (this.status === 'waiting' && this.state.prompt) || null;
+  }
+
+  view(): Agent {
+    const { profile, unit, groups, capabilities, project, cwd, hostPid } = this.traits;
+    const running = this.record.running;
+    return {
+      id: this.id,
+      name: this.name,
+      node: this.remote?.node ?? null,
+      profile,
+      status: this.status,
+      waitingFor: this.waitingFor,
+      prompt: this.prompt,
+      unit,
+      groups,
+      capabilities,
+      project,
+      cwd,
+      url: this.remote ? '' : `http://127.0.0.1:${this.record.port}`,
+      httpsUrl: this.traits.ssl ? `https://127.0.0.1:${this.record.port + HTTPS_PORT_OFFSET}` : null,
+      pid: running ? this.state.pid : null,
+      hostPid: running ? hostPid : null,
+      queued: this.queued,
+      taskId: this.open.keys().next().value ?? null,
+    };
+  }
+}

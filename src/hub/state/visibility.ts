@@ -1,0 +1,21 @@
+import type { Agent } from '../../model/agent.js';
+import type { Task } from '../../model/task.js';
+import { type TaskRecord, toTask } from '../../store/records.js';
+import type { Member } from './agent-entry.js';
+import { withheld } from './redaction.js';
+import type { Sender } from './sender.js';
+
+// All that is local sees everything. The holder of a token sees its own tasks, and nothing about the machine.
+
+export function maySee(sender: Sender, task: TaskRecord): boolean {
+  return !sender.token || task.authority === sender.authority;
+}
+
+export function taskFor(sender: Sender, record: TaskRecord): Task {
+  return withheld(sender, toTask(record));
+}
+
+export function agentFor(sender: Sender, member: Member): Agent {
+  const hidden = sender.token && { project: null, cwd: '', pid: null, hostPid: null, taskId: null, prompt: null };
+  return { ...member.view(), ...hidden };
+}

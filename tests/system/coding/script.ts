@@ -1,0 +1,63 @@
+import { EventEmitter, once } from 'node:events';
+import { startModel } from '../../lab/model.mjs';
+
+export const CLIS = ['claude', 'codex', 'gemini', 'opencode'] as const;
+export type Cli = (typeof CLIS)[number];
+
+/** One request that a CLI made of its model. */
+export interface Request {
+  prompt: string;
+  toolOutput?: string;
+  /** The whole body: instructions, history and attachments. */
+  request: string;
+}
+
+export type Step = { text?: string; shell?: string; tool?: string; input?: object; status?: number; message?: string };
+type Play = Step | ((request: Request) => Step | Promise<Step>);
+
+/** The model never answers. */
+export const SILENCE: Play = () => new Promise(() => {});
+
+/** The scripted model. A prompt picks its part by holding a cue; any other prompt gets "Noted." */
+export async function openScript() {
+  const plays = new Map<string, Play>();
+  const requests = new EventEmitter();
+  const model = await startModel((request: Request) => {
+    requests.emit('request');
+    const play = plays.get(request.prompt.match(/cue\d+x/g)?.at(-1) ?? '') ?? { text: 'Noted.' };
+    if (typeof play === 'function') return play(request);
+    return request.toolOutput === undefined ? play : { text: `Tool said: ${request.toolOutput}` };
+  });
+  const prompts = (text: string): Request[] =>
+    model.turns.filter(({ prompt, toolOutput }: Request) => toolOutput === undefined && prompt.includes(text));
+
+  return {
+    url: model.url as string,
+    close: model.close as () => void,
+    /** Returns the word that makes the model play this part. */
+    cue(play: Play): string {
+      const cue = `cue${plays.size}x`;
+      plays.set(cue, play);
+      return cue;
+    },
+    /** A part in which the model is silent until `release` gives it its step. */
+    held(): { cue: string; release(step: Step): void } {
+      let release = (_step: Step): void => {};
+      const step = new Promise<Step>((resolve) => (release = resolve));
+      return { cue: this.cue(({ toolOutput }) => (toolOutput === undefined ? step : { text: 'Done.' })), release };
+    },
+    /** The turns whose prompt held this text. */
+    prompts,
+    async heard(text: string): Promise<Request> {
+      while (prompts(text).length === 0) await once(requests, 'request');
+      return prompts(text)[0] as Request;
+    },
+  };
+}
+
+export type Script = Awaited<ReturnType<typeof openScript>>;
+
+/** A command that each CLI asks about, and that leaves this file behind. */
+export function guardedCommand(file: string): Step {
+  return { shell: `rm -rf ${file}; touch ${file}` };
+}

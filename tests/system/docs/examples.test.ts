@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { AGENT_TRIALS } from './agent-trials.js';
+import { HUB_TRIALS } from './hub-trials.js';
+import { examplesOf, PAGES } from './pages.js';
+import { PROGRAM_TRIALS } from './program-trials.js';
+import { newReader } from './reader.js';
+import { TEAM_TRIALS } from './team-trials.js';
+
+const TRIALS = { ...AGENT_TRIALS, ...HUB_TRIALS, ...PROGRAM_TRIALS, ...TEAM_TRIALS };
+
+// These are the commands that run the tests, or that tests/system/cli/demo.test.ts and tests/stress/install.test.ts run.
+const SETTING_UP = /^npm /;
+const examples = PAGES.flatMap(examplesOf).filter(({ text }) => !SETTING_UP.test(text));
+
+test.each(examples)('the example at $page:$line works', async ({ page, text }) => {
+  const trials = Object.entries(TRIALS[page] ?? {}).filter(([words]) => text.includes(words));
+  expect(trials, 'each example has one trial').toHaveLength(1);
+  await trials[0][1](text, await newReader());
+});

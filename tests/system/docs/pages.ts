@@ -1,0 +1,29 @@
+// The manual's pages, and the examples in them.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import MarkdownIt from 'markdown-it';
+import { ROOT } from '../../support/world.js';
+
+const inDocs = readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md'));
+
+export const PAGES = ['README.md', 'README.ja.md', ...inDocs.map((name) => `docs/${name}`)];
+
+/** A page's blocks, with the inline parts of each after it. */
+export function tokensOf(page: string) {
+  const blocks = new MarkdownIt().parse(readFileSync(join(ROOT, page), 'utf8'), {});
+  return blocks.flatMap((block) => [block, ...(block.children ?? [])]);
+}
+
+/** A fence that names no language is a picture, or shows what is printed. */
+export function examplesOf(page: string) {
+  return tokensOf(page)
+    .filter(({ type, info }) => type === 'fence' && info)
+    .map(({ content, map }) => ({ page, line: map[0] + 1, text: content }));
+}
+
+/** The one fence of a page that holds these words. */
+export function fence(page: string, holding: string): string {
+  const found = tokensOf(page).filter(({ type, content }) => type === 'fence' && content.includes(holding));
+  if (found.length !== 1) throw new Error(`${found.length} fences of ${page} hold "${holding}".`);
+  return found[0].content;
+}

@@ -1,0 +1,64 @@
+// What the pages point at exists.
+import { existsSync } from 'node:fs';
+import { dirname, join, normalize } from 'node:path';
+import { expect, test } from 'vitest';
+import { newWorld, ROOT } from '../../support/world.js';
+import { PAGES, tokensOf } from './pages.js';
+
+function anchorsOf(page: string) {
+  return tokensOf(page)
+    .filter((_, at, tokens) => tokens[at - 1]?.type === 'heading_open')
+    .map(({ content }) =>
+      content
+        .toLowerCase()
+        .replace(/[^\p{L}\p{N} _-]/gu, '')
+        .replaceAll(' ', '-'),
+    );
+}
+
+function linksOf(page: string) {
+  return tokensOf(page)
+    .flatMap((token) => token.attrGet('href') ?? token.attrGet('src') ?? [])
+    .filter((link) => !link.startsWith('https:'))
+    .map((link) => decodeURI(link).split('#'))
+    .map(([path, anchor]) => ({ file: path ? normalize(join(dirname(page), path)) : page, anchor }));
+}
+
+/** The `synapse …` command lines in a page's code, up to a program's own arguments. */
+function commandLinesOf(page: string) {
+  return tokensOf(page)
+    .filter(({ type, info }) => type === 'code_inline' || info === 'sh')
+    .flatMap(({ content }) => [...content.matchAll(/(?<![\w/.-])synapse ([a-z][^\n#|;&)]*)/g)])
+    .map(([, line]) => line.replace(/'[^']*'?|"[^"]*"?| -- .*/g, ''));
+}
+
+test.each(PAGES)('the links of %s lead somewhere', (page) => {
+  const broken = linksOf(page).filter(
+    ({ file, anchor }) => !existsSync(join(ROOT, file)) || (anchor && !anchorsOf(file).includes(anchor)),
+  );
+  expect(broken).toEqual([]);
+});
+
+test.each(['README.md', 'README.ja.md'])('%s links to every page', (readme) => {
+  const linked = linksOf(readme).map(({ file }) => file);
+  expect(PAGES.filter((page) => page !== readme && !linked.includes(page))).toEqual([]);
+});
+
+test('the page of commands has them all, and every flag on a command line exists', async () => {
+  const world = newWorld();
+  const helps = new Map<string, string>();
+  const help = async (words: string) => {
+    if (!helps.has(words)) helps.set(words, (await world.run([...words.split(' ').filter(Boolean), '--help'])).stdout);
+    return helps.get(words);
+  };
+  const commands = [...(await help('')).split('Commands:')[1].matchAll(/^ {2}([a-z]+)/gm)].map(([, name]) => name);
+  const shown = commandLinesOf('docs/commands.md').map((line) => line.split(' ')[0]);
+  expect(commands.filter((name) => name !== 'help' && !shown.includes(name))).toEqual([]);
+
+  for (const line of PAGES.flatMap(commandLinesOf)) {
+    for (const flag of line.match(/--[a-z][a-z-]*/g) ?? []) {
+      const [command] = /^(?:(?:hub|token|dead) [a-z]+|\S+)/.exec(line);
+      expect(await help(command), `synapse ${line}`).toContain(flag);
+    }
+  }
+});

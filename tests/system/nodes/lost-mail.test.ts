@@ -1,0 +1,116 @@
+// NATS acknowledges a message before it is on the disk, so a power cut takes the newest ones back.
+import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { jetstreamManager } from '@nats-io/jetstream';
+import { connect } from '@nats-io/transport-node';
+import { expect, test } from 'vitest';
+import { agentOf, contents } from '../../support/programs.js';
+import { newWorld } from '../../support/world.js';
+import { SERVERS, startLink, startNats } from './nats.mjs';
+import { configure, ended, hubStatus, newNode, nodeStatus, own } from './nodes.js';
+
+const QUICK = { heartbeat: '300ms' };
+
+async function pair(kind?, pace = QUICK) {
+  const server = await startNats(own, undefined, kind);
+  const link = await startLink(own, server);
+  const [laptop, build] = [await newNode('laptop', server, pace), await newNode('build', link, pace)];
+  const far = await agentOf(build, 'far', ({ content }) => `did ${content.slice(0, 10)}`);
+  await laptop.agent('build/far');
+  const send = async (content: string) => {
+    const task = await laptop.send('far', content);
+    await nodeStatus(laptop, ({ unsent }) => unsent === 0);
+    return task;
+  };
+  return { server, link, laptop, build, far, send };
+}
+
+/** Copies this part of the server's store. The function that it returns is the power cut. */
+function lastSync(server, part = '') {
+  const [live, synced] = [join(server.dir, 'jetstream', part), join(server.dir, 'synced')];
+  cpSync(live, synced, { recursive: true });
+  return async () => {
+    await server.kill();
+    rmSync(live, { recursive: true });
+    cpSync(synced, live, { recursive: true });
+    await server.start();
+  };
+}
+
+test.each(SERVERS)(
+  'mail that a power cut took from $program is sent again, and arrives once and in order',
+  async (kind) => {
+    const { server, link, laptop, build, far, send } = await pair(kind);
+    link.cut();
+    await nodeStatus(build, ({ connected }) => !connected);
+    await send('kept');
+    const powerCut = lastSync(server);
+    const large = `large ${'x'.repeat(600_000)}`;
+    const lost = [await send('lost'), await send(large)];
+    await powerCut();
+    const later = await send('later');
+
+    link.heal();
+    await ended(laptop, later);
+    expect(contents(far).map((text) => text.slice(0, 10))).toEqual(['kept', 'lost', 'large xxxx', 'later']);
+    expect(far[2].content).toBe(large);
+    expect((await ended(laptop, lost[0])).reply).toBe('did lost');
+    expect(readFileSync(join(laptop.home, 'logs/hub.log'), 'utf8').match(/NATS has lost mail/g)).toHaveLength(1);
+  },
+);
+
+test.each(SERVERS)(
+  'mail flows again when $program lost the messages but not the record of their delivery',
+  async (kind) => {
+    // With frequent heartbeats, the reminders would soon fill the stream up to that record.
+    const { server, laptop, far, send } = await pair(kind, { heartbeat: '5m' });
+    const powerCut = lastSync(server, '$G/streams/SYNAPSE_MAIL/msgs');
+    for (let count = 0; count < 20; count++) await laptop.ask('far', 'before');
+    await powerCut();
+    expect((await ended(laptop, await send('after'))).reply).toBe('did after');
+    expect(far).toHaveLength(21);
+  },
+);
+
+test('the loss of the last message is noticed with no mail behind it', async () => {
+  const { server, laptop, build, far, send } = await pair();
+  const nats = await connect({ servers: server.url });
+  own(() => nats.close());
+  const { pid } = await hubStatus(build);
+  process.kill(pid, 'SIGSTOP');
+  // The first is handed to the stopped hub, and holds the second back.
+  await send('first');
+  const last = await send('last');
+  await (await jetstreamManager(nats)).streams.purge('SYNAPSE_MAIL', { filter: 'synapse.mail.laptop.build' });
+  process.kill(pid, 'SIGCONT');
+  expect((await ended(laptop, last)).reply).toBe('did last');
+  expect(contents(far)).toEqual(['first', 'last']);
+});
+
+test('mail that a lost hub never confirmed does not go to the hub that takes its name', async () => {
+  const { server, link, laptop, build, send } = await pair();
+  link.cut();
+  const unconfirmed = await send('for the old hub');
+  await laptop.json(['hub', 'stop']);
+  await build.close();
+  const heir = configure(newWorld(), 'build', server, QUICK);
+  await heir.json(['hub', 'start', '--take-name']);
+  const namesake = await agentOf(heir, 'far', () => 'new');
+  await laptop.json(['hub', 'start']);
+  expect((await ended(laptop, unconfirmed)).error.code).toBe('OUTCOME_UNKNOWN');
+  await laptop.agent('build/far', { status: 'idle' });
+  expect((await laptop.ask('far', 'hello')).reply).toBe('new');
+  expect(contents(namesake)).toEqual(['hello']);
+});
+
+test('a thread that is deleted leaves the mail that waits, and the rest of that mail arrives', async () => {
+  const { server, laptop, far } = await pair();
+  await server.kill();
+  const [secret, kept] = [await laptop.send('far', 'sk-live-4f9a71'), await laptop.send('far', 'kept')];
+  await laptop.json(['forget', secret.id]);
+  for (const file of ['synapse.db', 'synapse.db-wal'])
+    expect(readFileSync(join(laptop.home, file)).includes('sk-live-4f9a71'), file).toBe(false);
+  await server.start();
+  expect((await ended(laptop, kept)).reply).toBe('did kept');
+  expect(contents(far)).toEqual(['kept']);
+});
