@@ -24,7 +24,7 @@ export async function* measure(stage) {
   const bare = [];
   for (let n = 0; n < AGENTS; n++) {
     const { hostPid, pid } = await stage.synapse(['start', 'shell']);
-    ours.push(hostPid, parentOf(pid)); // The program's parent is the host's keeper shell.
+    ours.push(hostPid, parentOf(pid)); // The program's parent is the host's session leader.
     const host = stage.own(spawn(process.execPath, ['-e', BARE_HOST], { cwd: ROOT, env: stage.env }));
     await once(host.stdout, 'data');
     bare.push(host.pid);

@@ -1,6 +1,6 @@
 import { TaskNotFoundError } from '@a2a-js/sdk/errors';
 import type { Hub } from '../hub/hub.js';
-import type { Member } from '../hub/state/agent-entry.js';
+import type { AgentEntry } from '../hub/state/agent-entry.js';
 import { type Sender, viewpoint } from '../hub/state/sender.js';
 import { maySee } from '../hub/state/visibility.js';
 import { inSet, resolveTargets } from '../model/targets.js';
@@ -10,25 +10,25 @@ import type { TaskRecord } from '../store/records.js';
 export interface Addressee {
   name: string;
   isSet: boolean;
-  members: Member[];
+  agents: AgentEntry[];
 }
 
 export function findAddressee(hub: Hub, sender: Sender, word: string): Addressee {
   const visible = hub.registry.visibleTo(sender);
-  if (visible.some((member) => inSet(word, member)))
-    return { name: word, isSet: true, members: resolveTargets([word], visible, viewpoint(sender)) };
-  const member = hub.registry.find(word, sender);
-  return { name: member.name, isSet: false, members: [member] };
+  if (visible.some((agent) => inSet(word, agent)))
+    return { name: word, isSet: true, agents: resolveTargets([word], visible, viewpoint(sender)) };
+  const agent = hub.registry.find(word, sender);
+  return { name: agent.name, isSet: false, agents: [agent] };
 }
 
 /** The task of another agent, or one that the caller may not see, does not exist here. */
 export function findTask({ hub, sender, to }: { hub: Hub; sender: Sender; to: Addressee }, id: string): TaskRecord {
   const task = hub.store.tasks.byId(id);
-  if (task && maySee(sender, task) && to.members.some(({ key }) => key === task.agentKey)) return task;
+  if (task && maySee(sender, task) && to.agents.some(({ key }) => key === task.agentKey)) return task;
   throw new TaskNotFoundError(`${to.name} has no task "${id}".`);
 }
 
 /** An agent that runs what it is sent would run a file's path, or a piece of JSON, as a command. */
-export function takesOnlyText({ members }: Addressee): boolean {
-  return members.some(({ runsText }) => runsText);
+export function takesOnlyText({ agents }: Addressee): boolean {
+  return agents.some(({ runsText }) => runsText);
 }

@@ -5,7 +5,7 @@ import type { Webhooks } from './push/webhooks.js';
 import type { Updates } from './updates.js';
 
 /** The parts of the A2A server that outlive a request. */
-export interface Services extends Pick<Call, 'hub' | 'gate'> {
+export interface Services extends Pick<Call, 'hub' | 'authenticator'> {
   updates: Updates;
   webhooks: Webhooks;
 }

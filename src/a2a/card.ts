@@ -23,8 +23,8 @@ const CERTIFICATE: Scheme = { name: 'certificate', '1.0': { mtlsSecurityScheme: 
  * for a client of 1.0 that asks without naming its version.
  */
 export function cardOf(to: Addressee, { base, needsToken, needsCertificate, version }: CardOptions): object {
-  const profiles = [...new Set(to.members.map(({ traits }) => traits.profile))];
-  const capabilities = [...new Set(to.members.flatMap(({ traits }) => traits.capabilities))];
+  const profiles = [...new Set(to.agents.map(({ traits }) => traits.profile))];
+  const capabilities = [...new Set(to.agents.flatMap(({ traits }) => traits.capabilities))];
   const description = to.isSet
     ? `The team ${to.name} (${profiles.join(', ')}), served by Synapse. One of its members answers.`
     : `The agent ${to.name} (${profiles[0]}), served by Synapse.`;

@@ -21,7 +21,7 @@ const KEEP_ALIVE_MS = 15_000;
 
 /** Says who calls, and whom. It counts against the rate of a token. */
 export function admit({ services, c, word }: Exchange): Omit<A2aCall, 'version'> {
-  const sender = services.gate.identify(c.env.incoming)();
+  const sender = services.authenticator.identify(c.env.incoming)();
   return { ...services, sender, signal: c.req.raw.signal, to: findAddressee(services.hub, sender, word) };
 }
 

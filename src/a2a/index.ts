@@ -1,4 +1,4 @@
-import type { Gate } from '../api/auth/authenticator.js';
+import type { Authenticator } from '../api/auth/authenticator.js';
 import type { Mountable } from '../api/http/app.js';
 import type { Hub } from '../hub/hub.js';
 import type { Config } from '../model/config.js';
@@ -10,11 +10,11 @@ import { Webhooks } from './push/webhooks.js';
 import { Updates } from './updates.js';
 
 /** The A2A server of every agent, unit and group. What needs the SDK is loaded by the first request. */
-export function startA2a(hub: Hub, gate: Gate, config: Config): Mountable {
+export function startA2a(hub: Hub, authenticator: Authenticator, config: Config): Mountable {
   const updates = new Updates(hub);
   const services: Services = {
     hub,
-    gate,
+    authenticator,
     updates,
     webhooks: new Webhooks(hub, updates, new PushGuard(config.push_allow)),
   };

@@ -27,9 +27,9 @@ export const METHODS: Record<Method, Run> = {
     if (returnImmediately) return { event: { task } };
     // An update may be stale by now: a permission prompt can be reworded just as it is answered.
     for await (const { update, cursor: now } of updates.follow(sender, task.id, cursor, signal))
-      if ('statusUpdate' in update && needsCaller(now.state) && needsCaller(hub.ledger.get(task.id).state)) break;
+      if ('statusUpdate' in update && needsCaller(now.state) && needsCaller(hub.lifecycle.get(task.id).state)) break;
     return hub.store.read(() => {
-      const record = hub.ledger.get(task.id);
+      const record = hub.lifecycle.get(task.id);
       const direct = record.state === 'completed' && record.noteBytes === 0 && directReply(taskFor(sender, record));
       return { event: direct ? { message: direct } : { task: viewTask(hub, sender, record, { historyLength }) } };
     });
@@ -57,7 +57,7 @@ export const METHODS: Record<Method, Run> = {
     hub.store.read(() => {
       const { status, pageSize, historyLength, includeArtifacts: artifacts } = query;
       const { tasks, total, next } = listByStatus(hub.store, {
-        agentKeys: to.members.map(({ key }) => key),
+        agentKeys: to.agents.map(({ key }) => key),
         tokenAuthority: sender.token && sender.authority,
         thread: query.contextId,
         state: status && status !== 'TASK_STATE_UNSPECIFIED' ? plainState(status) : undefined,

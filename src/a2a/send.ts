@@ -43,7 +43,7 @@ function begin(call: A2aCall, { message, configuration }: SendRequest): Promise<
       const threadId = message.contextId;
       const target = targetOf(call, threadId);
       const [task] = hub.router.send(sender, { target, content, payload, threadId, single: true }).tasks;
-      return snapshot(call, hub.ledger.get((task as TaskRecord).id), configuration);
+      return snapshot(call, hub.lifecycle.get((task as TaskRecord).id), configuration);
     }),
   );
 }
@@ -59,9 +59,9 @@ function targetOf({ hub, sender, to }: A2aCall, threadId: string | undefined): s
       'INVALID_INPUT',
       'message.contextId: this context cannot be used. Leave it out to get a new one.',
     );
-  const member = to.members.find(({ key, status }) => !to.isSet || (key === agentKey && status !== 'stopped'));
-  if (member) hub.waiters.refuseCycle(sender, [member]);
-  return member?.id ?? ANY + to.name;
+  const agent = to.agents.find(({ key, status }) => !to.isSet || (key === agentKey && status !== 'stopped'));
+  if (agent) hub.waiters.refuseCycle(sender, [agent]);
+  return agent?.id ?? ANY + to.name;
 }
 
 async function goOn(call: A2aCall, id: string, { message, configuration }: SendRequest): Promise<Snapshot> {
@@ -76,10 +76,10 @@ async function goOn(call: A2aCall, id: string, { message, configuration }: SendR
     );
   }
   const before = await hub.store.write(() => snapshot(call, task, configuration));
-  const member = hub.registry.byKey(task.agentKey);
-  if (!member || member.traits.takesInput)
+  const agent = hub.registry.byKey(task.agentKey);
+  if (!agent || agent.traits.takesInput)
     await passOn(hub, message, (text, payload) => reply(call, { id, text, payload }));
-  else await answer(call, { agent: member.id, allow: permissionIn(call, message) });
+  else await answer(call, { agent: agent.id, allow: permissionIn(call, message) });
   const status = { state: stateName('working'), timestamp: new Date().toISOString() };
   return { ...before, task: { ...before.task, status } };
 }

@@ -17,8 +17,10 @@ export function serveCard(exchange: Exchange): Response {
   const version = namedVersion(exchange) === '0.3' ? '0.3' : '1.0';
   const card = JSON.stringify(
     cardOf(to, {
-      base: services.gate.origins.of(incoming) + new URL(c.req.url).pathname.replace(/\/\.well-known\/[^/]+\/?$/, ''),
-      needsToken: !services.gate.open,
+      base:
+        services.authenticator.origins.of(incoming) +
+        new URL(c.req.url).pathname.replace(/\/\.well-known\/[^/]+\/?$/, ''),
+      needsToken: !services.authenticator.open,
       // Only a server that asks for a client's certificate has verified one.
       needsCertificate: (incoming.socket as TLSSocket).authorized === true,
       version,

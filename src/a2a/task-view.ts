@@ -7,13 +7,13 @@ import { type Artifact as Chunk, joinChunks, type Part } from '../model/artifact
 import { artifactsText, partText } from '../model/part-text.js';
 import { type Task as HubTask, isFinished, type TaskState } from '../model/task.js';
 import type { TaskRecord } from '../store/records.js';
-import type { Note } from '../store/task-entries.js';
+import type { TaskEntry } from '../store/task-entries.js';
 import { statusTime } from '../store/task-status.js';
 import { keptMessage } from './inbound.js';
 import { type Artifact, type Message, type Status, stateName, type Task } from './protocol.js';
 import { agentMessage } from './requests.js';
 
-export type NumberedNote = Note & { seq: number };
+export type NumberedEntry = TaskEntry & { seq: number };
 
 export function viewTask(
   hub: Hub,
@@ -22,15 +22,15 @@ export function viewTask(
   { historyLength, artifacts = true }: { historyLength?: number; artifacts?: boolean } = {},
 ): Task {
   const task = taskFor(sender, record);
-  const notes = hub.store.notes.of(record.seq);
-  const asked = notes.findLast((note) => 'question' in note);
-  const made = artifacts ? wholeArtifacts(notes) : [];
+  const entries = hub.store.entries.of(record.seq);
+  const asked = entries.findLast((entry) => 'question' in entry);
+  const made = artifacts ? wholeArtifacts(entries) : [];
   return {
     id: task.id,
     contextId: task.threadId,
     status: statusOf(task, task, statusTime(hub.store, record.seq), asked?.seq),
     ...(artifacts && { artifacts: [...made, ...replyArtifact(task, made)].map(viewArtifact) }),
-    ...(historyLength !== 0 && { history: historyOf(task, notes).slice(-(historyLength ?? 0)) }),
+    ...(historyLength !== 0 && { history: historyOf(task, entries).slice(-(historyLength ?? 0)) }),
     metadata: metadataOf(task),
   };
 }
@@ -59,8 +59,8 @@ export function metadataOf({ to, error, warnings, verification }: HubTask): Reco
   };
 }
 
-export function wholeArtifacts(notes: Note[]): Chunk[] {
-  return joinChunks(notes.flatMap((note) => ('artifact' in note ? note.artifact : [])));
+export function wholeArtifacts(entries: TaskEntry[]): Chunk[] {
+  return joinChunks(entries.flatMap((entry) => ('artifact' in entry ? entry.artifact : [])));
 }
 
 /** The reply is one more artifact, unless it only repeats those that the agent made. */
@@ -81,7 +81,7 @@ export function viewArtifact({ id, name, parts }: Chunk): Artifact {
   return { artifactId: id, name, parts };
 }
 
-function historyOf(task: HubTask, notes: NumberedNote[]): Message[] {
+function historyOf(task: HubTask, entries: NumberedEntry[]): Message[] {
   const fromUser = (messageId: string, text: string, payload: unknown): Message => {
     const { data: kept } = keptMessage.safeParse(payload);
     // Where a file was saved is for the agent to know.
@@ -97,9 +97,9 @@ function historyOf(task: HubTask, notes: NumberedNote[]): Message[] {
   };
   return [
     fromUser(task.messageId, task.content, task.payload),
-    ...notes.flatMap((note) => {
-      if ('question' in note) return fromAgent(task, note.seq, [{ text: note.question }]);
-      return 'answer' in note ? fromUser(`${task.id}-${note.seq}`, note.answer, note.payload) : [];
+    ...entries.flatMap((entry) => {
+      if ('question' in entry) return fromAgent(task, entry.seq, [{ text: entry.question }]);
+      return 'answer' in entry ? fromUser(`${task.id}-${entry.seq}`, entry.answer, entry.payload) : [];
     }),
   ];
 }

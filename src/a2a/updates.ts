@@ -11,7 +11,7 @@ import { eventsOf } from '../store/task-status.js';
 import type { Update } from './protocol.js';
 import { metadataOf, replyArtifact, statusOf, viewArtifact, wholeArtifacts } from './task-view.js';
 
-/** How far a reader has followed a task: its last event and note, and the status that it knows. */
+/** How far a reader has followed a task: its last event and entry, and the status that it knows. Webhooks store it. */
 export interface Cursor {
   event: number;
   note: number;
@@ -41,8 +41,8 @@ export class Updates {
 
   /** Where the task stands now. Call it in the same `store.read` or `store.write` that found the task. */
   now({ seq, state, question }: TaskRecord): Cursor {
-    const { events, notes } = this.#hub.store;
-    return { event: events.last(), note: notes.of(seq).at(-1)?.seq ?? 0, state, question };
+    const { events, entries } = this.#hub.store;
+    return { event: events.last(), note: entries.of(seq).at(-1)?.seq ?? 0, state, question };
   }
 
   /** Every update after the cursor, until the task has ended. */
@@ -77,7 +77,7 @@ export class Updates {
     let seq = this.#hub.store.events.last();
     while (!signal.aborted) {
       try {
-        for (const event of await this.#hub.feed.after(seq, signal)) {
+        for (const event of await this.#hub.eventLog.after(seq, signal)) {
           seq = event.seq;
           if (event.task) this.#bell.emit(event.task.id);
         }
@@ -88,13 +88,13 @@ export class Updates {
   }
 
   #stepsAfter(sender: Sender, taskId: string, from: Cursor): { steps: Step[]; cursor: Cursor } {
-    const { store, ledger } = this.#hub;
-    const record = ledger.get(taskId);
+    const { store, lifecycle } = this.#hub;
+    const record = lifecycle.get(taskId);
     const task = taskFor(sender, record);
     const about = { taskId, contextId: task.threadId };
-    const notes = store.notes.of(record.seq, from.note);
-    const chunks = notes.filter((note) => 'artifact' in note).values();
-    const questions = notes.filter((note) => 'question' in note).values();
+    const entries = store.entries.of(record.seq, from.note);
+    const chunks = entries.filter((entry) => 'artifact' in entry).values();
+    const questions = entries.filter((entry) => 'question' in entry).values();
     const steps: Step[] = [];
     let cursor = from;
     const addChunk = (chunk: Chunk): void => {
@@ -110,7 +110,7 @@ export class Updates {
         addChunk(chunk.artifact);
       } else if (state !== cursor.state || question !== cursor.question) {
         const ended = isFinished(state);
-        if (ended) replyArtifact(task, wholeArtifacts(store.notes.of(record.seq))).forEach(addChunk);
+        if (ended) replyArtifact(task, wholeArtifacts(store.entries.of(record.seq))).forEach(addChunk);
         const asked = question === null ? undefined : questions.next().value;
         cursor = { event: seq, note: asked?.seq ?? cursor.note, state, question };
         const status = statusOf(task, event, event.at, asked?.seq);

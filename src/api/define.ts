@@ -4,12 +4,12 @@ import { isOwner, type Sender } from '../hub/state/sender.js';
 import { SynapseError } from '../model/errors.js';
 import { checkDepth } from '../model/size.js';
 import type { TokenRight } from '../model/tokens.js';
-import type { Gate } from './auth/authenticator.js';
+import type { Authenticator } from './auth/authenticator.js';
 import { check } from './schemas.js';
 
 export interface Call {
   hub: Hub;
-  gate: Gate;
+  authenticator: Authenticator;
   sender: Sender;
   /** Aborts when the caller has gone. */
   signal: AbortSignal;
@@ -31,7 +31,7 @@ export function operation<Input, Result>(
     requireRight(call.sender, right);
     checkDepth(input, call.hub.limits.json_depth, WRAPPING_DEPTH);
     const checked = check(schema, input);
-    if (call.hub.runs.settling) await call.hub.runs.settling;
+    if (call.hub.sessions.settling) await call.hub.sessions.settling;
     return run(call, checked);
   };
 }

@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import * as z from 'zod';
 import type { Hub } from '../hub/hub.js';
-import type { Member } from '../hub/state/agent-entry.js';
+import type { AgentEntry } from '../hub/state/agent-entry.js';
 import { isOwner } from '../hub/state/sender.js';
 import { SynapseError } from '../model/errors.js';
 import { requestBytes } from '../model/size.js';
@@ -17,7 +17,7 @@ import {
   type Result,
   RPC_UPGRADE,
 } from '../protocol/rpc.js';
-import type { Gate } from './auth/authenticator.js';
+import type { Authenticator } from './auth/authenticator.js';
 import { type Operation, requireOwner } from './define.js';
 import * as agentOperations from './operations/agents.js';
 import * as attest from './operations/attest.js';
@@ -57,10 +57,10 @@ const leave = z.object({ forget: z.boolean() });
 const OWNER_FRAME_BYTES = 500_000_000;
 
 /** Turns an upgraded connection into calls: those of a client, and once it has joined, those of an agent. */
-export function serveRpc(hub: Hub, gate: Gate, request: IncomingMessage, socket: Socket): void {
+export function serveRpc(hub: Hub, authenticator: Authenticator, request: IncomingMessage, socket: Socket): void {
   const hello = check(clientHello, Object.fromEntries(new URLSearchParams(String(request.headers[HELLO_HEADER]))));
   if (hello.protocol !== PROTOCOL) throw versionMismatch(hello);
-  const identify = gate.identify(request, hello.project === '' ? null : hello.project, hello.guest);
+  const identify = authenticator.identify(request, hello.project === '' ? null : hello.project, hello.guest);
 
   const { message_bytes: messageBytes, reply_bytes: replyBytes, json_depth: jsonDepth } = hub.limits;
   const frameBytes = isOwner(identify()) ? OWNER_FRAME_BYTES : requestBytes(messageBytes);
@@ -73,27 +73,27 @@ export function serveRpc(hub: Hub, gate: Gate, request: IncomingMessage, socket:
   setMaxListeners(0, gone.signal);
   socket.once('close', () => gone.abort());
 
-  let member: Member | undefined;
-  const asAgent = (change: (member: Member) => void): Promise<void> =>
+  let agent: AgentEntry | undefined;
+  const asAgent = (change: (agent: AgentEntry) => void): Promise<void> =>
     hub.store.write(() => {
-      if (member?.link !== peer) throw new SynapseError('CONFLICT', 'This connection is no longer that of an agent.');
-      change(member);
+      if (agent?.link !== peer) throw new SynapseError('CONFLICT', 'This connection is no longer that of an agent.');
+      change(agent);
     });
 
   const runMethods: Record<RunMethod, (params: unknown) => Promise<unknown>> = {
     async join(params) {
       requireOwner(identify(), 'start an agent');
       const checked = check(join, params);
-      hub.turns.readers(checked.registration.traits);
-      member = await hub.runs.join(checked, peer);
-      return member.view();
+      hub.reports.readers(checked.registration.traits);
+      agent = await hub.sessions.join(checked, peer);
+      return agent.view();
     },
-    report: (params) => asAgent((agent) => hub.turns.take(agent, check(numberedReport, params))),
-    state: (params) => asAgent((agent) => hub.runs.update(agent, check(runState, params))),
+    report: (params) => asAgent((agent) => hub.reports.take(agent, check(numberedReport, params))),
+    state: (params) => asAgent((agent) => hub.sessions.update(agent, check(runState, params))),
     leave: (params) =>
       asAgent((agent) => {
         const { forget } = check(leave, params);
-        hub.runs.end(agent);
+        hub.sessions.end(agent);
         if (forget && agent.queued === 0 && agent.record.relaunch === null) hub.registry.remove(agent);
       }),
   };
@@ -106,7 +106,10 @@ export function serveRpc(hub: Hub, gate: Gate, request: IncomingMessage, socket:
         `The running hub (${SYNAPSE_VERSION}) cannot "${method}". ${RESTART_HUB}`,
       );
     }
-    return OPERATIONS[method as keyof Operations]({ hub, gate, sender: identify(), signal: gone.signal }, params);
+    return OPERATIONS[method as keyof Operations](
+      { hub, authenticator, sender: identify(), signal: gone.signal },
+      params,
+    );
   };
 }
 

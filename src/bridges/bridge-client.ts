@@ -27,7 +27,7 @@ export function handedOverTo(agent: string): Artifact {
 }
 
 /** Takes requests to the hub, whether they came in a file or a frame, and waits out a hub that is away. */
-export class Desk {
+export class BridgeClient {
   readonly connection: Connection;
   readonly limits: HubHello;
   readonly log: Log;

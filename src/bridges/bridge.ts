@@ -1,7 +1,7 @@
 import { Connection } from '../client/connection.js';
 import { Home } from '../system/home.js';
 import { projectOf } from '../system/project.js';
-import { Desk, type Log, services } from './bridge-client.js';
+import { BridgeClient, type Log, services } from './bridge-client.js';
 import { Inbox } from './inbox/inbox.js';
 import { type BridgeSpec, checkBridge } from './spec.js';
 import { loopbackEndpoint, Token } from './zmq/access.js';
@@ -24,10 +24,10 @@ export async function startBridge(spec: BridgeSpec, log: Log): Promise<Bridge> {
     new Connection({ home }, { project: projectOf(process.cwd()), guest });
   const [owner, files, frames] = [connectAs(), connectAs('inbox'), connectAs('zmq')];
   const limits = await files.hello();
-  const inbox = new Inbox(dir, new Desk(files, limits, log));
+  const inbox = new Inbox(dir, new BridgeClient(files, limits, log));
   const token = endpoint === undefined ? undefined : new Token(home);
   const socket = endpoint === undefined ? undefined : await bind(endpoint, limits.replyBytes);
-  const broker = socket && token && new Broker(socket, token, new Desk(frames, limits, log), owner);
+  const broker = socket && token && new Broker(socket, token, new BridgeClient(frames, limits, log), owner);
 
   let stop = (): void => {};
   const running = new Promise<void>((resolve, reject) => {

@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { toErrorBody } from '../model/errors.js';
-import { note } from './output.js';
+import { printErr } from './output.js';
 import { isProfileWord, programFor, WRAP } from './program.js';
 
 /** These exit with 2, as wrong use or bad input. Every other failure exits with 1. */
@@ -21,6 +21,6 @@ main(process.argv.slice(2)).catch((error: unknown) => {
     return;
   }
   const { code, message } = toErrorBody(error);
-  note(`synapse: ${code}: ${message}`);
+  printErr(`synapse: ${code}: ${message}`);
   process.exitCode = BAD_INPUT.test(code) ? 2 : 1;
 });

@@ -27,7 +27,7 @@ export async function printed(): Promise<void> {
 }
 
 /** Progress or an error. */
-export function note(text: string): void {
+export function printErr(text: string): void {
   process.stderr.write(`${harmless(text)}\n`);
 }
 

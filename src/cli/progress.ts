@@ -2,7 +2,7 @@ import { followEvents, lastEvent } from '../client/events.js';
 import { type Agent, HUMAN } from '../model/agent.js';
 import { isFinished, type Task } from '../model/task.js';
 import { connectHere } from './connection.js';
-import { note } from './output.js';
+import { printErr } from './output.js';
 import { promptText, quotedPrompt } from './prompt-text.js';
 
 // A quick answer needs no commentary.
@@ -23,7 +23,7 @@ export async function withProgress<T>(answer: Promise<T>, tasks: { message: stri
         agents.find(({ id }) => id === task.agentId),
       );
       recipients.add(task.agentId);
-      if (said.get(task.id) !== line) note(line);
+      if (said.get(task.id) !== line) printErr(line);
       said.set(task.id, line);
     }
   };

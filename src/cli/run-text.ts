@@ -1,7 +1,7 @@
 import type { RunStep, RunSummary, WorkflowRun } from '../protocol/workflow.js';
 import { describeFields } from '../workflow/coordinator.js';
 import type { Watcher } from '../workflow/journal.js';
-import { excerpt, note, table } from './output.js';
+import { excerpt, printErr, table } from './output.js';
 import { withProgress } from './progress.js';
 import { clock } from './task-text.js';
 
@@ -13,14 +13,14 @@ export const NARRATOR: Watcher = {
   waiting(step, question, answer) {
     const id = step.taskId ?? '';
     if (question === null) {
-      note(`${title(step)}: sent to ${step.to}`);
+      printErr(`${title(step)}: sent to ${step.to}`);
       return withProgress(answer, { id });
     }
-    note(`${question}\nsynapse reply ${id} <answer>`);
+    printErr(`${question}\nsynapse reply ${id} <answer>`);
     return answer;
   },
   ended(step) {
-    note([title(step), step.state, excerpt(outcome(step), LINE_CHARS)].filter(Boolean).join(': '));
+    printErr([title(step), step.state, excerpt(outcome(step), LINE_CHARS)].filter(Boolean).join(': '));
   },
 };
 

@@ -1,5 +1,5 @@
 import { isFinished, type Task } from '../model/task.js';
-import { excerpt, type JsonFlag, note, print, table } from './output.js';
+import { excerpt, type JsonFlag, print, printErr, table } from './output.js';
 import { quotedPrompt } from './prompt-text.js';
 
 export function clock(time: string): string {
@@ -52,9 +52,9 @@ export function endedBadly({ state }: Task): boolean {
 export function printOutcomes(tasks: Task[], { json }: JsonFlag): void {
   for (const task of tasks) {
     if (!json && task.reply) print(tasks.length > 1 ? `── ${task.to}\n${task.reply}` : task.reply);
-    for (const { code, message } of task.warnings) note(`${task.to}: warning: ${code}: ${message}`);
-    if (task.verification) note(`${task.to}: verdict: ${verdictOf(task)}`);
-    if (endedBadly(task)) note(`${task.to}: ${task.state}: ${task.error?.code}: ${task.error?.message}`);
+    for (const { code, message } of task.warnings) printErr(`${task.to}: warning: ${code}: ${message}`);
+    if (task.verification) printErr(`${task.to}: verdict: ${verdictOf(task)}`);
+    if (endedBadly(task)) printErr(`${task.to}: ${task.state}: ${task.error?.code}: ${task.error?.message}`);
   }
   if (tasks.some(endedBadly)) process.exitCode = 1;
 }

@@ -9,7 +9,7 @@ import { CONNECTION_LOST } from '../protocol/peer.js';
 import type { AgentMethods, Handover, Params, Registration, Result, RunState } from '../protocol/rpc.js';
 import { newCredential } from '../system/credentials/credential.js';
 import { sha256 } from '../system/home.js';
-import { KeptReports } from '../system/report-spool.js';
+import { ReportSpool } from '../system/report-spool.js';
 import { dial, hubMayBeBack } from './dial.js';
 import type { Endpoint, Session } from './endpoint.js';
 import { lastLaunch } from './start-hub.js';
@@ -30,7 +30,7 @@ const LINGER_MS = 5;
  * and after a break it connects again, says which tasks it has, and replays the rest. Meanwhile the reports also
  * lie in the home, in case the agent is gone before a hub is back.
  */
-export class Link {
+export class AgentConnection {
   readonly credential: string;
   /** The longest reply that the hub takes. Known once joined. */
   replyBytes = 0;
@@ -42,7 +42,7 @@ export class Link {
   readonly #open = new Set<string>();
   readonly #left = new AbortController();
   readonly #joined = new EventTarget();
-  readonly #kept: KeptReports | undefined;
+  readonly #kept: ReportSpool | undefined;
   #session: Session | undefined;
   #state: RunState;
   #lastSeq = 0;
@@ -60,7 +60,7 @@ export class Link {
     trouble: (error: unknown) => void,
   ) {
     this.credential = newCredential('home' in endpoint ? endpoint.home : null);
-    this.#kept = 'home' in endpoint ? new KeptReports(endpoint.home, sha256(this.credential)) : undefined;
+    this.#kept = 'home' in endpoint ? new ReportSpool(endpoint.home, sha256(this.credential)) : undefined;
     this.#endpoint = endpoint;
     this.#registration = registration;
     this.#state = state;

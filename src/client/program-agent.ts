@@ -6,7 +6,7 @@ import { checkDepth } from '../model/size.js';
 import { type Task, taskError } from '../model/task.js';
 import type { Handover, OnBehalf, Registration } from '../protocol/rpc.js';
 import { projectOf } from '../system/project.js';
-import { Link } from './agent-connection.js';
+import { AgentConnection } from './agent-connection.js';
 import type { Endpoint } from './endpoint.js';
 import type { ServedAgent, ServeOptions, TaskContext, TaskHandler } from './types.js';
 
@@ -29,7 +29,7 @@ export async function serve(
   const asking = new Map<string, (answer: string) => void>();
   const end = (taskId: string, ending: Omit<TurnEnd, 'kind' | 'taskId'>): void => {
     asking.delete(taskId);
-    if (running.delete(taskId)) link.report({ kind: 'ended', taskId, ...ending });
+    if (running.delete(taskId)) connection.report({ kind: 'ended', taskId, ...ending });
   };
   const abort = (taskId: string, ending: Pick<TurnEnd, 'outcome' | 'error'>): void => {
     const controller = running.get(taskId);
@@ -41,32 +41,32 @@ export async function serve(
     const controller = new AbortController();
     const taskId = handed.id;
     running.set(taskId, controller);
-    link.report({ kind: 'started', taskId });
+    connection.report({ kind: 'started', taskId });
     const task: Task = { ...handed, state: 'working', deliveredAt: new Date().toISOString() };
     const context: TaskContext = {
       get signal() {
         return controller.signal;
       },
       artifact(artifact) {
-        answerOf(artifact, jsonDepth, link.replyBytes);
-        if (running.has(taskId)) link.report({ kind: 'artifact', taskId, artifact });
+        answerOf(artifact, jsonDepth, connection.replyBytes);
+        if (running.has(taskId)) connection.report({ kind: 'artifact', taskId, artifact });
       },
       askSender: (question) =>
         new Promise((resolve, reject) => {
           controller.signal.throwIfAborted();
           controller.signal.addEventListener('abort', () => reject(controller.signal.reason));
           asking.set(taskId, resolve);
-          link.report({ kind: 'question', taskId, question: String(question) });
+          connection.report({ kind: 'question', taskId, question: String(question) });
         }),
     };
     try {
       const value = await handling.run(
-        { endpoint, onBehalf: { credential: link.credential, taskId } },
+        { endpoint, onBehalf: { credential: connection.credential, taskId } },
         handler,
         task,
         context,
       );
-      end(taskId, { outcome: 'succeeded', ...answerOf(value, jsonDepth, link.replyBytes) });
+      end(taskId, { outcome: 'succeeded', ...answerOf(value, jsonDepth, connection.replyBytes) });
     } catch (error) {
       const code = (error as { code?: unknown } | null)?.code;
       const known = typeof code === 'string' && /^[A-Z][A-Z0-9_]{0,99}$/.test(code);
@@ -81,26 +81,26 @@ export async function serve(
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {
     clearInterval(heart);
-    link.update({ status: 'busy' });
+    connection.update({ status: 'busy' });
     const error = taskError('AGENT_EXITED', `${options.name} was stopped during this task.`);
     for (const taskId of running.keys()) abort(taskId, { outcome: 'failed', error });
-    closing ??= link.close();
+    closing ??= connection.close();
     return closing;
   };
 
-  const link: Link = new Link(
+  const connection: AgentConnection = new AgentConnection(
     endpoint,
     registration(endpoint, options),
     { status: 'idle', hold: null, pid: process.pid, relaunch: null },
     {
       deliver: (handover) =>
-        closing ? link.report({ kind: 'returned', taskId: handover.task.id }) : deliver(handover),
+        closing ? connection.report({ kind: 'returned', taskId: handover.task.id }) : deliver(handover),
       interrupt: ({ taskId }) => taskId !== null && abort(taskId, { outcome: 'canceled' }),
       input({ taskId, text }) {
         const resolve = asking.get(taskId);
         if (!resolve) throw new SynapseError('CONFLICT', `Task ${taskId} waits for no answer.`);
         asking.delete(taskId);
-        link.report({ kind: 'question', taskId, question: null });
+        connection.report({ kind: 'question', taskId, question: null });
         resolve(text);
       },
       // A hub at a URL may be on another machine, and the environment may hold keys.
@@ -113,15 +113,15 @@ export async function serve(
     () => {},
   );
   const silence = options.silenceMs ?? SILENCE_MS;
-  const heart = setInterval(() => link.heartbeat(silence), (silence || SILENCE_MS) / BEATS_PER_SILENCE);
+  const heart = setInterval(() => connection.heartbeat(silence), (silence || SILENCE_MS) / BEATS_PER_SILENCE);
   let agent: Agent;
   try {
-    agent = await link.open();
+    agent = await connection.open();
   } catch (error) {
     clearInterval(heart);
     throw error;
   }
-  link.heartbeat(silence);
+  connection.heartbeat(silence);
   return { ...agent, close };
 }
 

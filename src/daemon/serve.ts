@@ -1,12 +1,12 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import type { Server } from 'node:http';
 import { startA2a } from '../a2a/index.js';
-import { Gate } from '../api/auth/authenticator.js';
+import { Authenticator } from '../api/auth/authenticator.js';
 import { Origins } from '../api/auth/origin.js';
 import { agentApp, hubApp } from '../api/http/app.js';
 import { acceptUpgrades, serverFor } from '../api/http/servers.js';
 import { lastLaunch } from '../client/start-hub.js';
-import { keepNews } from '../federation/sync/task-updates.js';
+import { keepUpdates } from '../federation/sync/task-updates.js';
 import { Hub } from '../hub/hub.js';
 import type { HubStatus } from '../protocol/rpc.js';
 import { loadConfig } from '../settings/config.js';
@@ -36,7 +36,7 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
   const join = config.nats ? await federationFor(store, config.nats) : undefined;
   const hub = new Hub({
     join,
-    unjoined: (type, task) => keepNews(store, type, task),
+    unjoined: (type, task) => keepUpdates(store, type, task),
     home,
     store,
     log,
@@ -45,9 +45,9 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
     notify: config.notify,
     shippedProfiles: shippedProfileNames(),
   });
-  const gate = new Gate(hub, ownerToken(home), config.auth, new Origins(config));
-  const a2a = startA2a(hub, gate, config);
-  const forAgents = agentApp(hub, gate, a2a);
+  const authenticator = new Authenticator(hub, ownerToken(home), config.auth, new Origins(config));
+  const a2a = startA2a(hub, authenticator, config);
+  const forAgents = agentApp(hub, authenticator, a2a);
 
   const withdraw = (): void => {
     for (const file of [home.hubState, home.hubSocket]) rmSync(file, { force: true });
@@ -68,8 +68,9 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
     version: SYNAPSE_VERSION,
   });
 
-  const app = hubApp(hub, gate, { status, stop }, a2a);
-  const newServer = (secure?: ServerTls): Server => acceptUpgrades(serverFor(app, config.limits, secure), hub, gate);
+  const app = hubApp(hub, authenticator, { status, stop }, a2a);
+  const newServer = (secure?: ServerTls): Server =>
+    acceptUpgrades(serverFor(app, config.limits, secure), hub, authenticator);
   const { port, ...urls } = await openHubPorts(config, launch.lastPort, newServer(), tls && newServer(tls));
   const { take_name = false, ...flags } = launch.flags ?? {};
   writeFileSync(home.hubState, JSON.stringify({ ...launch, flags, lastPort: port, pid: process.pid }));
@@ -77,7 +78,7 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
   const openSocket = async (): Promise<void> => {
     home.create();
     rmSync(home.hubSocket, { force: true });
-    const local = newServer().on('connection', (connection) => gate.trust(connection));
+    const local = newServer().on('connection', (connection) => authenticator.trust(connection));
     await listen(local, { path: home.hubSocket });
   };
   await openSocket();
@@ -85,7 +86,7 @@ export async function serve(home: Home, launch: HubLaunch): Promise<void> {
     log.error({}, 'the database was deleted or moved, so the hub ends with its agents');
     // A new hub may have made the home anew.
     if (lastLaunch(home)?.pid === process.pid) withdraw();
-    await hub.runs.dismissAll();
+    await hub.sessions.dismissAll();
     store.abandon();
     process.exit(1);
   });

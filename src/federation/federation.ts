@@ -14,16 +14,16 @@ import { sha256 } from '../system/home.js';
 import type { CheckedAnswer } from '../verify/task-check.js';
 import { addressOf } from './nats/dial.js';
 import { Inbox } from './nats/inbox.js';
-import { Line } from './nats/link.js';
+import { NatsLink } from './nats/link.js';
 import { Outbox } from './nats/outbox.js';
 import { Presence } from './nats/presence.js';
-import { type AnyLetter, remains } from './node-messages.js';
+import { type AnyNodeMessage, remains } from './node-messages.js';
 import { Directory } from './sync/directory.js';
 import { Exposed } from './sync/exposed.js';
-import { Arrivals } from './sync/inbound-tasks.js';
-import { Mirrors } from './sync/outbound-tasks.js';
+import { InboundTasks } from './sync/inbound-tasks.js';
+import { OutboundTasks } from './sync/outbound-tasks.js';
 import { Quorums } from './sync/quorums.js';
-import { Examiner } from './sync/remote-check-runner.js';
+import { RemoteCheckRunner } from './sync/remote-check-runner.js';
 import { SharedThreads } from './sync/shared-threads.js';
 
 // How long a hub that has joined before waits for NATS as it starts, and any hub as it stops.
@@ -36,16 +36,16 @@ export class Federation implements Nodes {
   readonly presence: Presence;
   readonly directory: Directory;
   readonly exposed: Exposed;
-  readonly mirrors: Mirrors;
+  readonly outbound: OutboundTasks;
   readonly threads: SharedThreads;
-  readonly examiner: Examiner;
+  readonly checkRunner: RemoteCheckRunner;
   readonly quorums: Quorums;
   readonly #hub: Hub;
   readonly #own: OwnNode;
   readonly #servers: string[];
-  readonly #line: Line;
+  readonly #link: NatsLink;
   readonly #inbox: Inbox;
-  readonly #arrivals: Arrivals;
+  readonly #inbound: InboundTasks;
 
   constructor(hub: Hub, settings: NatsSettings, own: OwnNode) {
     this.name = settings.node;
@@ -54,25 +54,25 @@ export class Federation implements Nodes {
     this.#servers = readServers(settings.url).map(addressOf);
     const self = { name: this.name, instance: own.instance };
     this.#inbox = new Inbox(hub, this, own.instance);
-    this.#line = new Line(settings, hub.log, {
+    this.#link = new NatsLink(settings, hub.log, {
       opened: () => this.presence.say('hello'),
       mail: (message, connection) => void this.#inbox.take(message, connection),
       heartbeat: (message) => this.presence.hear(message),
     });
-    this.presence = new Presence(this.#line, self, settings.heartbeat, {
+    this.presence = new Presence(this.#link, self, settings.heartbeat, {
       came: (node, instance) => hub.later(() => this.#came(node, instance)),
       went: (node) => hub.later(() => this.#went(node)),
       restarted: (node) => this.quorums.lost(node),
       beat: (node) => this.outbox.remind(node),
     });
-    this.outbox = new Outbox(hub, this.#line, self, (node) => this.directory.instanceOf(node));
+    this.outbox = new Outbox(hub, this.#link, self, (node) => this.directory.instanceOf(node));
     this.directory = new Directory(hub, this);
     this.exposed = new Exposed(hub, this, readExposures(settings.expose));
-    this.mirrors = new Mirrors(hub, this);
+    this.outbound = new OutboundTasks(hub, this);
     this.threads = new SharedThreads(hub, this);
-    this.examiner = new Examiner(hub.home, settings);
+    this.checkRunner = new RemoteCheckRunner(hub.home, settings);
     this.quorums = new Quorums(hub, this);
-    this.#arrivals = new Arrivals(hub, this);
+    this.#inbound = new InboundTasks(hub, this);
     for (const { name } of hub.store.nodes.all()) this.presence.expect(name);
   }
 
@@ -86,9 +86,9 @@ export class Federation implements Nodes {
     const claim = { instance: this.#own.instance, force: takeName };
     const place = sha256([this.name, ...this.#servers].join(' '));
     if (this.#own.joined === place && !takeName) {
-      await Promise.race([this.#line.open(claim).catch(() => void this.#line.mend(claim)), delay(PATIENCE_MS)]);
+      await Promise.race([this.#link.open(claim).catch(() => void this.#link.mend(claim)), delay(PATIENCE_MS)]);
     } else {
-      await this.#line.openPatiently(claim);
+      await this.#link.openPatiently(claim);
       await store.write(() => store.nodes.saveJoined(place));
     }
   }
@@ -96,11 +96,11 @@ export class Federation implements Nodes {
   /** Spares the others the wait for its heartbeats. */
   async leave(): Promise<void> {
     this.presence.say('bye');
-    await Promise.race([this.#line.connection?.nats.flush().catch(() => {}), delay(PATIENCE_MS)]);
+    await Promise.race([this.#link.connection?.nats.flush().catch(() => {}), delay(PATIENCE_MS)]);
   }
 
   status(): NodeStatus {
-    const { connection, fault } = this.#line;
+    const { connection, fault } = this.#link;
     const [unsent, nodes] = [this.outbox.unsent(), this.directory.status()];
     return { node: this.name, servers: this.#servers, connected: connection !== undefined, fault, unsent, nodes };
   }
@@ -111,47 +111,47 @@ export class Federation implements Nodes {
     this.exposed.introduce(node);
   }
 
-  read(node: string, letter: AnyLetter, ahead: number): void {
-    if (letter.kind === 'agents') this.directory.take(node, letter);
-    else if (letter.kind === 'message') this.#arrivals.take(node, letter, ahead);
-    else if (letter.kind === 'cancel') this.#arrivals.cancel(node, letter);
-    else if (letter.kind === 'answer') this.#arrivals.answer(node, letter);
-    else if (letter.kind === 'halt') this.threads.halt(node, letter);
-    else if (letter.kind === 'renew') this.threads.renew(node, letter);
-    else if (letter.kind === 'verdict') this.quorums.count(node, letter);
-    else if (letter.kind !== 'check') this.mirrors.follow(node, letter);
+  read(node: string, nodeMessage: AnyNodeMessage, ahead: number): void {
+    if (nodeMessage.kind === 'agents') this.directory.take(node, nodeMessage);
+    else if (nodeMessage.kind === 'message') this.#inbound.take(node, nodeMessage, ahead);
+    else if (nodeMessage.kind === 'cancel') this.#inbound.cancel(node, nodeMessage);
+    else if (nodeMessage.kind === 'answer') this.#inbound.answer(node, nodeMessage);
+    else if (nodeMessage.kind === 'halt') this.threads.halt(node, nodeMessage);
+    else if (nodeMessage.kind === 'renew') this.threads.renew(node, nodeMessage);
+    else if (nodeMessage.kind === 'verdict') this.quorums.count(node, nodeMessage);
+    else if (nodeMessage.kind !== 'check') this.outbound.follow(node, nodeMessage);
     else {
       this.#hub.store.afterCommit(async () => {
-        const verdict = await this.examiner.examine(node, letter);
+        const verdict = await this.checkRunner.examine(node, nodeMessage);
         this.#hub.later(() => this.outbox.post(node, verdict));
       });
     }
   }
 
-  unreadable(node: string, letter: unknown, why: SynapseError): void {
-    const { data } = remains.safeParse(letter);
-    if (data?.kind === 'message') for (const { task } of data.to) this.#arrivals.refuse(node, task, why);
+  unreadable(node: string, nodeMessage: unknown, why: SynapseError): void {
+    const { data } = remains.safeParse(nodeMessage);
+    if (data?.kind === 'message') for (const { task } of data.to) this.#inbound.refuse(node, task, why);
     const error = taskError('OUTCOME_UNKNOWN', `The node ${node} sent an answer that cannot be read: ${why.message}`);
-    if (data?.kind === 'finished') this.mirrors.follow(node, { ...data, state: 'failed', attempts: 1, error });
+    if (data?.kind === 'finished') this.outbound.follow(node, { ...data, state: 'failed', attempts: 1, error });
   }
 
   forward(tasks: TaskRecord[]): void {
-    this.mirrors.forward(tasks);
+    this.outbound.forward(tasks);
   }
 
   changed(type: HubEvent['type'], task: TaskRecord): void {
-    const member = type === 'task.finished' ? this.#hub.registry.byKey(task.agentKey) : undefined;
-    if (member?.remote) member.open.delete(task.id);
-    else this.#arrivals.report(type, task);
+    const agent = type === 'task.finished' ? this.#hub.registry.byKey(task.agentKey) : undefined;
+    if (agent?.remote) agent.open.delete(task.id);
+    else this.#inbound.report(type, task);
   }
 
-  callOff(task: TaskRecord): void {
-    this.mirrors.tellOwner(task, { kind: 'cancel', task: task.id });
+  cancel(task: TaskRecord): void {
+    this.outbound.tellOwner(task, { kind: 'cancel', task: task.id });
   }
 
   answer(task: TaskRecord, text: string, payload: unknown): void {
-    this.#hub.ledger.keep(task, { answer: text, payload });
-    this.mirrors.tellOwner(task, { kind: 'answer', task: task.id, text, payload });
+    this.#hub.lifecycle.keep(task, { answer: text, payload });
+    this.outbound.tellOwner(task, { kind: 'answer', task: task.id, text, payload });
   }
 
   halted(message: MessageRow, reason: string): void {
@@ -172,7 +172,7 @@ export class Federation implements Nodes {
   }
 
   load(): void {
-    for (const part of [this.directory, this.mirrors, this.exposed, this.outbox]) part.load();
+    for (const part of [this.directory, this.outbound, this.exposed, this.outbox]) part.load();
   }
 
   validate(checks: TaskChecks): void {

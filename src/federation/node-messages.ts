@@ -1,4 +1,4 @@
-// All that one hub writes to another. A letter of an unknown kind is passed over, and so is an unknown field.
+// All that one hub writes to another. A node message of an unknown kind is passed over, and so is an unknown field.
 import * as z from 'zod';
 import { artifact, signedVerdict, taskChecks, taskError, verification } from '../api/schemas.js';
 import { AGENT_STATUSES } from '../model/agent.js';
@@ -24,7 +24,7 @@ const listing = z.object({
   load: count,
 });
 
-const LETTERS = [
+const KINDS = [
   z.object({
     kind: z.literal('agents'),
     changed: z.array(listing),
@@ -92,17 +92,17 @@ const LETTERS = [
   z.object({ kind: z.literal('verdict'), id: word, signed: signedVerdict, verification, feedback: z.string() }),
 ] as const;
 
-export const letter = z.discriminatedUnion('kind', LETTERS);
+export const nodeMessage = z.discriminatedUnion('kind', KINDS);
 
-/** What can still be made out in a letter that cannot be read: the tasks that would wait for it for ever. */
+/** What can still be made out in a node message that cannot be read: the tasks that would wait for it for ever. */
 export const remains = z.union([
   z.object({ kind: z.literal('message'), to: z.array(z.object({ task: word })) }),
   z.object({ kind: z.literal('finished'), task: word }),
 ]);
 
 export type Listing = z.infer<typeof listing>;
-export type AnyLetter = z.infer<typeof letter>;
-export type Letter<Kind extends AnyLetter['kind']> = Extract<AnyLetter, { kind: Kind }>;
+export type AnyNodeMessage = z.infer<typeof nodeMessage>;
+export type NodeMessage<Kind extends AnyNodeMessage['kind']> = Extract<AnyNodeMessage, { kind: Kind }>;
 
 /** What a NATS message of the mail stream says of its body. */
 export const postmark = z.object({
@@ -122,7 +122,7 @@ export const postmark = z.object({
 export type Postmark = z.infer<typeof postmark>;
 export const POSTMARK_HEADER = 'Synapse-Postmark';
 
-/** The body: numbered batches of letters, in order. */
+/** The body: numbered batches of node messages, in order. */
 export const batches = z.array(z.tuple([count, z.array(z.unknown())]));
 
 export const heartbeat = z.object({

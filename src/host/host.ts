@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { Link } from '../client/agent-connection.js';
+import { AgentConnection } from '../client/agent-connection.js';
 import type { Agent } from '../model/agent.js';
 import type { Readiness } from '../model/driver.js';
 import { messageOf, SynapseError } from '../model/errors.js';
@@ -32,7 +32,7 @@ export class Host {
   readonly #source: ProgramSource;
   readonly #home: Home;
   readonly #run = String(process.pid);
-  readonly #link: Link;
+  readonly #connection: AgentConnection;
   readonly #stopping = new AbortController();
   #onReady: () => void = () => {};
   #wasReady = false;
@@ -53,7 +53,7 @@ export class Host {
     this.#conversation = spec.resume;
     this.ready = new Promise<void>((resolve) => {
       this.#onReady = resolve;
-    }).then(() => this.#link.flush());
+    }).then(() => this.#connection.flush());
     const handlers = {
       deliver: (handover: Handover) => this.#deliver(handover),
       interrupt: ({ taskId }: { taskId: string | null }) => this.#program?.driver.interrupt(taskId),
@@ -66,13 +66,15 @@ export class Host {
     };
     const registration = registrationOf(spec, spec.pane ? null : this.#home.socket(this.#run));
     const state = { ...STARTING, pid: null, relaunch: null };
-    this.#link = new Link({ home: this.#home }, registration, state, handlers, (error) => this.log(error));
+    this.#connection = new AgentConnection({ home: this.#home }, registration, state, handlers, (error) =>
+      this.log(error),
+    );
   }
 
   /** Takes the agent's name and port. Nothing has started if this throws. */
   async join(): Promise<Agent> {
     try {
-      return await this.#link.open();
+      return await this.#connection.open();
     } catch (error) {
       await this.#source.abandon?.();
       throw error;
@@ -103,7 +105,7 @@ export class Host {
       }
     } finally {
       ended();
-      await this.#link.close(!this.#wasReady);
+      await this.#connection.close(!this.#wasReady);
     }
   }
 
@@ -132,7 +134,7 @@ export class Host {
     const { profile, args, cwd } = this.#spec;
     rmSync(runDir, { recursive: true, force: true });
     mkdirSync(runDir, { recursive: true, mode: 0o700 });
-    const env = agentEnvironment(this.#spec, this.#link.credential, runDir, this.suspend !== undefined);
+    const env = agentEnvironment(this.#spec, this.#connection.credential, runDir, this.suspend !== undefined);
     this.#env = env;
     const launch = { command: profile.command, args: [...profile.args, ...args], cwd, env };
     const context = {
@@ -142,17 +144,17 @@ export class Host {
       runDir,
       synapseCommand: synapseCommand(),
       resume: this.#conversation,
-      replyBytes: this.#link.replyBytes,
+      replyBytes: this.#connection.replyBytes,
       background: this.suspend === undefined,
     };
 
     this.#restarting = false;
     const program = await this.#source.start(context, this.display, {
       readiness: (readiness) => this.#changed(readiness),
-      report: (report) => this.#link.report(report),
+      report: (report) => this.#connection.report(report),
       started: (pid) => {
         this.#pid = pid;
-        this.#link.update({ pid });
+        this.#connection.update({ pid });
       },
       suspended: () => this.#whileSuspended(),
     });
@@ -172,7 +174,7 @@ export class Host {
 
   #deliver({ task, origin: _, ...rest }: Handover): void {
     const { id: taskId, threadId, from, type, content, format } = task;
-    if (!this.#program || this.#ending || this.#suspended) this.#link.report({ kind: 'returned', taskId });
+    if (!this.#program || this.#ending || this.#suspended) this.#connection.report({ kind: 'returned', taskId });
     else this.#program.driver.deliver({ taskId, threadId, from, type, content, format, ...rest });
   }
 
@@ -187,7 +189,7 @@ export class Host {
   }
 
   #tell({ status, hold, prompt }: Readiness): void {
-    this.#link.update({ status, hold, prompt });
+    this.#connection.update({ status, hold, prompt });
   }
 
   #noteConversation(always = false): void {
@@ -195,7 +197,7 @@ export class Host {
     if (conversation === this.#conversation && !always) return;
     this.#conversation = conversation;
     const { profileRef: profile, args, pane } = this.#spec;
-    this.#link.update({
+    this.#connection.update({
       relaunch: { profile, args, conversation, instructions: this.#spec.profile.instructions, pane: pane?.address },
     });
   }
@@ -215,7 +217,7 @@ export class Host {
     this.#running();
     this.#restarting = true;
     this.#end();
-    await this.#link.flush();
+    await this.#connection.flush();
   }
 
   #answerQuestion(text: string, promptId: string): Promise<void> {

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { Link } from '../client/agent-connection.js';
+import { AgentConnection } from '../client/agent-connection.js';
 import type { Agent } from '../model/agent.js';
 import type { Report, TurnEnd } from '../model/driver.js';
 import { messageOf, SynapseError } from '../model/errors.js';
@@ -15,7 +15,7 @@ const FAREWELL_MS = 3000;
 export interface Work {
   run(): Promise<void>;
   /** Ends the task at once. */
-  callOff(ending: Pick<TurnEnd, 'outcome' | 'error'>): void;
+  cancel(ending: Pick<TurnEnd, 'outcome' | 'error'>): void;
   /** Takes the sender's answer, if it asks questions. */
   answer?(text: string): void;
 }
@@ -37,7 +37,7 @@ interface StandIn {
 export async function standInFor({ home, registration, relaunch, begin }: StandIn): Promise<Agent> {
   const name = registration.name ?? registration.traits.profile;
   const log = (trouble: unknown): void => console.error(`${new Date().toISOString()} ${name}: ${messageOf(trouble)}`);
-  const report = (one: Report): void => link.report(one);
+  const report = (one: Report): void => connection.report(one);
   const running = new Map<string, Work>();
   const runs = new Set<Promise<unknown>>();
   let stopping = false;
@@ -62,7 +62,7 @@ export async function standInFor({ home, registration, relaunch, begin }: StandI
 
   async function interrupt({ taskId }: { taskId: string | null }): Promise<void> {
     await joined; // As a delivery does, so that it cannot overtake one.
-    running.get(taskId ?? '')?.callOff({ outcome: 'canceled' });
+    running.get(taskId ?? '')?.cancel({ outcome: 'canceled' });
   }
 
   function input({ taskId, text }: { taskId: string; text: string }): void {
@@ -73,18 +73,24 @@ export async function standInFor({ home, registration, relaunch, begin }: StandI
 
   async function stop(): Promise<void> {
     stopping = true;
-    link.update({ status: 'busy' });
+    connection.update({ status: 'busy' });
     const error = taskError('AGENT_EXITED', `${name} was stopped during this task.`);
-    for (const work of running.values()) work.callOff({ outcome: 'failed', error });
+    for (const work of running.values()) work.cancel({ outcome: 'failed', error });
     await Promise.race([Promise.all(runs), delay(FAREWELL_MS)]);
-    await link.close();
+    await connection.close();
     process.exit();
   }
 
   const workplace = (): Workplace => ({ cwd: registration.traits.cwd, env: process.env as Workplace['env'] });
   const state = { status: 'idle', hold: null, pid: process.pid, relaunch } as const;
-  const link: Link = new Link({ home }, registration, state, { deliver, interrupt, input, stop, workplace }, log);
-  const joined = link.open();
+  const connection: AgentConnection = new AgentConnection(
+    { home },
+    registration,
+    state,
+    { deliver, interrupt, input, stop, workplace },
+    log,
+  );
+  const joined = connection.open();
   process.on('SIGTERM', stop).on('SIGINT', stop);
   answerRollCall(home, await joined);
   return joined;

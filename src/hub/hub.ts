@@ -5,23 +5,23 @@ import type { Store } from '../store/store.js';
 import type { Home } from '../system/home.js';
 import { Checks } from './agents/checks.js';
 import { Heartbeats } from './agents/heartbeats.js';
-import { Turns } from './agents/report-handler.js';
-import { Runs } from './agents/sessions.js';
+import { ReportHandler } from './agents/report-handler.js';
+import { AgentSessions } from './agents/sessions.js';
 import { Cancellations } from './delivery/cancellations.js';
 import { Deadlines } from './delivery/deadlines.js';
-import { Mailboxes } from './delivery/dispatcher.js';
-import { Person } from './delivery/human-inbox.js';
+import { Dispatcher } from './delivery/dispatcher.js';
+import { HumanInbox } from './delivery/human-inbox.js';
 import { Retries } from './delivery/retries.js';
 import { Waiters } from './delivery/waiters.js';
 import { Erasure } from './routing/erasure.js';
-import { Answers } from './routing/responses.js';
+import { Responses } from './routing/responses.js';
 import { Router } from './routing/router.js';
 import { Threads } from './routing/threads.js';
-import type { Member } from './state/agent-entry.js';
-import { Feed } from './state/event-log.js';
+import type { AgentEntry } from './state/agent-entry.js';
+import { EventLog } from './state/event-log.js';
 import type { Nodes } from './state/nodes.js';
 import { Registry } from './state/registry.js';
-import { Ledger } from './state/task-lifecycle.js';
+import { TaskLifecycle } from './state/task-lifecycle.js';
 import { Tokens } from './state/tokens.js';
 
 export type Log = Record<'debug' | 'info' | 'warn' | 'error', (fields: object, message: string) => void>;
@@ -61,25 +61,25 @@ export class Hub {
   readonly limits: Limits;
   readonly log: Log;
   readonly registry: Registry;
-  readonly runs: Runs;
-  readonly person: Person;
-  readonly turns: Turns;
-  readonly feed: Feed;
+  readonly sessions: AgentSessions;
+  readonly person: HumanInbox;
+  readonly reports: ReportHandler;
+  readonly eventLog: EventLog;
   readonly nodes: Nodes | undefined;
   readonly heartbeats: Heartbeats = new Heartbeats(this);
   readonly router: Router = new Router(this);
   readonly threads: Threads = new Threads(this);
-  readonly mailboxes: Mailboxes = new Mailboxes(this);
+  readonly dispatcher: Dispatcher = new Dispatcher(this);
   readonly retries: Retries = new Retries(this);
   readonly cancellations: Cancellations = new Cancellations(this);
-  readonly ledger: Ledger = new Ledger(this);
-  readonly answers: Answers = new Answers(this);
+  readonly lifecycle: TaskLifecycle = new TaskLifecycle(this);
+  readonly responses: Responses = new Responses(this);
   readonly waiters: Waiters = new Waiters(this);
   readonly deadlines: Deadlines = new Deadlines(this);
   readonly erasure: Erasure = new Erasure(this);
   readonly tokens: Tokens = new Tokens(this);
   readonly checks: Checks = new Checks(this);
-  readonly #touched = new Set<Member>();
+  readonly #dirty = new Set<AgentEntry>();
 
   constructor({ home, store, limits, log, ports, shippedProfiles, notify, join, unjoined }: HubParts) {
     this.home = home;
@@ -87,10 +87,10 @@ export class Hub {
     this.limits = limits;
     this.log = log;
     this.registry = new Registry(this);
-    this.runs = new Runs(this, ports);
-    this.person = new Person(this, notify);
-    this.turns = new Turns(this, shippedProfiles);
-    this.feed = new Feed(this, unjoined);
+    this.sessions = new AgentSessions(this, ports);
+    this.person = new HumanInbox(this, notify);
+    this.reports = new ReportHandler(this, shippedProfiles);
+    this.eventLog = new EventLog(this, unjoined);
     this.nodes = join?.(this);
     store.beforeCommit = () => this.#catchUp();
     store.afterFailure = (error) => this.#recover(error);
@@ -98,8 +98,8 @@ export class Hub {
   }
 
   /** Something about this agent changed. It is looked at once, just before the commit. */
-  touch(member: Member): void {
-    this.#touched.add(member);
+  markDirty(agent: AgentEntry): void {
+    this.#dirty.add(agent);
   }
 
   /** A change that nobody waits for. It is tried again until the store takes it. */
@@ -114,24 +114,24 @@ export class Hub {
   }
 
   #catchUp(): void {
-    for (const member of this.#touched) {
-      this.#touched.delete(member);
-      if (this.registry.byKey(member.key) !== member) continue;
-      this.mailboxes.advance(member);
-      this.person.watchHold(member);
-      this.registry.announce(member);
+    for (const agent of this.#dirty) {
+      this.#dirty.delete(agent);
+      if (this.registry.byKey(agent.key) !== agent) continue;
+      this.dispatcher.dispatch(agent);
+      this.person.watchHold(agent);
+      this.registry.announce(agent);
     }
-    this.turns.saveProgress();
+    this.reports.saveProgress();
     this.nodes?.beforeCommit();
   }
 
   #load(): void {
-    this.#touched.clear();
+    this.#dirty.clear();
     this.store.tasks.forget();
     this.registry.load();
     this.nodes?.load();
-    for (const member of this.registry.all()) this.checks.resume(member);
-    this.runs.expectReturns();
+    for (const agent of this.registry.all()) this.checks.resume(agent);
+    this.sessions.expectReturns();
     this.deadlines.reschedule();
   }
 
@@ -140,7 +140,7 @@ export class Hub {
     this.log.error({ err: error }, 'a transaction was lost');
     // The hub is about to end, and needs the links to take its agents along.
     if (!this.store.isInPlace()) return;
-    this.runs.disconnectAll();
+    this.sessions.disconnectAll();
     try {
       this.#load();
     } catch (unreadable) {

@@ -68,10 +68,10 @@ export interface AgentTraits {
   /** Where its terminal can be attached to. */
   socket: string | null;
   /** Set for an agent of another hub. No agent can register with it. */
-  remote?: Whereabouts;
+  remote?: RemoteAgentRef;
 }
 
-export interface Whereabouts {
+export interface RemoteAgentRef {
   node: string;
   /** What its own hub knows it by. The person there has the key 0. */
   key: number;

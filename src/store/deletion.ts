@@ -1,7 +1,7 @@
 import { taskError } from '../model/task.js';
 import type { Store } from './store.js';
 
-interface StoredLetter {
+interface StoredNodeMessage {
   kind: string;
   thread?: string;
   task?: string;
@@ -46,7 +46,7 @@ export function deleteThread(store: Store, id: string): number {
   const about = `taskSeq IN (SELECT t.seq ${THREADS_TASKS}) OR taskSeq IS NULL
     AND (data ->> 'threadId' = @id OR data ->> '$.agent.taskId' IN (SELECT t.id ${THREADS_TASKS}))`;
   deleteEvents(store, about, { id });
-  strikeLetters(store, id);
+  strikeNodeMessages(store, id);
   const { changes } = store.sql(`DELETE FROM tasks WHERE seq IN (SELECT t.seq ${THREADS_TASKS})`).run({ id });
   store.sql('DELETE FROM messages WHERE threadId = ?').run(id);
   store.sql('DELETE FROM runs WHERE id = ?').run(id);
@@ -56,14 +56,14 @@ export function deleteThread(store: Store, id: string): number {
 }
 
 /** Takes the thread's text out of the mail that other nodes have not confirmed. A node that waits for an end still gets one. */
-function strikeLetters(store: Store, id: string): void {
+function strikeNodeMessages(store: Store, id: string): void {
   const tasks = new Set(store.sql<string>(`SELECT t.id ${THREADS_TASKS}`).pluck().all({ id }));
   const error = taskError('CANCELED', 'Its thread was deleted before the answer had left.');
-  const struck = (letter: StoredLetter): object[] => {
-    const { kind, task = '' } = letter;
-    if (kind === 'message') return letter.thread === id ? [] : [letter];
-    if (kind === 'cancel' || !tasks.has(task)) return [letter];
-    return kind === 'finished' ? [{ kind, task, attempts: letter.attempts, state: 'canceled', error }] : [];
+  const struck = (stored: StoredNodeMessage): object[] => {
+    const { kind, task = '' } = stored;
+    if (kind === 'message') return stored.thread === id ? [] : [stored];
+    if (kind === 'cancel' || !tasks.has(task)) return [stored];
+    return kind === 'finished' ? [{ kind, task, attempts: stored.attempts, state: 'canceled', error }] : [];
   };
   for (const row of store.sql<number>('SELECT rowid FROM outbox').pluck().all()) {
     const before = store.sql<string>('SELECT letters FROM outbox WHERE rowid = ?').pluck().get(row) as string;

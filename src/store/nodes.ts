@@ -12,7 +12,7 @@ export interface NodeRecord {
   publicKey: string | null;
 }
 
-/** Letters that one commit owes to one node, as a JSON array. */
+/** Node messages that one commit owes to one node, as a JSON array. */
 export interface Batch {
   seq: number;
   letters: string;

@@ -129,6 +129,6 @@ export function hasTimedOut({ error }: TaskRecord): boolean {
 }
 
 /** Nobody wants the rest of its turn. */
-export function isCalledOff(task: TaskRecord): boolean {
+export function isCanceled(task: TaskRecord): boolean {
   return task.state === 'canceled' || hasTimedOut(task);
 }

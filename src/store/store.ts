@@ -2,7 +2,7 @@ import { AgentTable } from './agents.js';
 import { Database } from './database.js';
 import { EventTable } from './events.js';
 import { NodeTable } from './nodes.js';
-import { NoteTable } from './task-entries.js';
+import { TaskEntryTable } from './task-entries.js';
 import { TaskTable } from './tasks.js';
 import { ThreadTable } from './threads.js';
 import { TokenTable } from './tokens.js';
@@ -11,7 +11,7 @@ export class Store extends Database {
   readonly agents: AgentTable = new AgentTable(this);
   readonly tasks: TaskTable = new TaskTable(this);
   readonly threads: ThreadTable = new ThreadTable(this, this.tasks);
-  readonly notes: NoteTable = new NoteTable(this);
+  readonly entries: TaskEntryTable = new TaskEntryTable(this);
   readonly tokens: TokenTable = new TokenTable(this);
   readonly nodes: NodeTable = new NodeTable(this);
   readonly events: EventTable = new EventTable(this);

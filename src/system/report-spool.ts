@@ -4,7 +4,7 @@ import type { NumberedReport } from '../protocol/rpc.js';
 import type { Home } from './home.js';
 
 /** What one run could not tell a hub, as JSON lines in the home. If the run never comes back, the hub reads them. */
-export class KeptReports {
+export class ReportSpool {
   readonly #home: Home;
   readonly #path: string;
 

@@ -4,7 +4,7 @@ import { hasCode } from '../model/errors.js';
 import { signal } from '../system/processes.js';
 import { endDescendants } from './process-tree.js';
 import type { Size } from './screen.js';
-import { Keeper } from './session-leader.js';
+import { SessionLeader } from './session-leader.js';
 import type { Device } from './terminal.js';
 
 export interface Launch {
@@ -35,8 +35,8 @@ export class Pty implements Device {
   #exited = false;
 
   constructor({ command, args, cwd, env }: Launch, size: Size, events: PtyEvents) {
-    const keeper = new Keeper();
-    const shell = keeper.around(command, args, env);
+    const leader = new SessionLeader();
+    const shell = leader.around(command, args, env);
     const options = { ...size, cwd, env: shell.env, name: env.TERM ?? 'xterm-256color', encoding: null };
     this.#pty = spawn('/bin/sh', shell.args, options) as IPty & {
       fd: number;
@@ -58,7 +58,7 @@ export class Pty implements Device {
       }
     };
     // With no encoding node-pty hands over Buffers, whatever its types say.
-    this.#pty.onData((chunk) => keeper.read(chunk as unknown as Buffer, events.output, report));
+    this.#pty.onData((chunk) => leader.read(chunk as unknown as Buffer, events.output, report));
     this.#pty.onExit((end) => exited(end.signal ? 128 + end.signal : end.exitCode));
   }
 

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 
 /*
- * A small shell, the keeper, leads the PTY's session and runs the program as its foreground job.
+ * A small shell leads the PTY's session and runs the program as its foreground job.
  * - Without a parent in its own session the kernel would discard the program's Ctrl+Z, and leave it hanging.
  * - It reports the exit in the output stream, after the program's last byte. node-pty alone drops that output.
- * It waits for a line after each report: the host sends one to continue, and kills the keeper after an exit.
+ * It waits for a line after each report: the host sends one to continue, and kills the leader after an exit.
  *
  * It is interactive because /bin/sh may be bash. Any other bash leaves the job in the background once its own notices
  * go to /dev/null, and a Mac's bash 3.2 does not hear that the job has stopped.
@@ -40,8 +40,8 @@ type Environment = Record<string, string>;
 const BELL = 7;
 const NOTHING = Buffer.alloc(0);
 
-/** Starts a program under the keeper, and takes the keeper's reports out of the output. */
-export class Keeper {
+/** Starts a program under the leader, and takes the leader's reports out of the output. */
+export class SessionLeader {
   readonly #nonce = `synapse-${randomBytes(6).toString('hex')};`;
   readonly #opening = Buffer.from(`\x1b_${this.#nonce}`);
   #unfinished: Buffer = NOTHING;
@@ -62,10 +62,10 @@ export class Keeper {
     const starter = `exec >&3 2>&3 3>&-; printf "$1" "pid $$"; shift; exec /usr/bin/env ${unset} -- ${givenBack} "$@"`;
     // `env` would take such a path for one more variable.
     const program = command.includes('=') ? ['/bin/sh', '-c', 'exec "$@"', 'sh', command] : [command];
-    return { args: ['-i', '-c', SCRIPT, 'synapse-keeper', this.mark, starter, ...program, ...args], env: passed };
+    return { args: ['-i', '-c', SCRIPT, 'synapse-leader', this.mark, starter, ...program, ...args], env: passed };
   }
 
-  /** Splits a chunk into the program's output and the keeper's reports, in order. */
+  /** Splits a chunk into the program's output and the leader's reports, in order. */
   read(chunk: Buffer, output: (bytes: Buffer) => void, report: (words: string[]) => void): void {
     let rest = this.#unfinished.length > 0 ? Buffer.concat([this.#unfinished, chunk]) : chunk;
     for (;;) {

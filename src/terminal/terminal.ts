@@ -70,11 +70,11 @@ export class Terminal {
     if (condition()) return Promise.resolve(true);
     return new Promise((resolve) => {
       const finish = (met: boolean): void => {
-        callOff?.();
+        cancel?.();
         stop();
         resolve(met);
       };
-      const callOff = deadlineMs === undefined ? undefined : afterAwake(deadlineMs, () => finish(condition()));
+      const cancel = deadlineMs === undefined ? undefined : afterAwake(deadlineMs, () => finish(condition()));
       const stop = this.onChange(() => condition() && finish(true));
     });
   }

@@ -73,7 +73,7 @@ async function supervise(child: ChildProcess, { timeLimit, signal, tailOnly }: R
     failure ??= cause;
     sendSignal(group, 'SIGKILL');
   };
-  const callOff = (): void => end('was called off');
+  const cancel = (): void => end('was called off');
   const stdout = tailOnly
     ? tailOf(out)
     : wholeOf(out, () => end(`printed more than ${LARGEST_OUTPUT} bytes, and was ended`));
@@ -83,7 +83,7 @@ async function supervise(child: ChildProcess, { timeLimit, signal, tailOnly }: R
   );
   let timer: NodeJS.Timeout | undefined;
   guard.on('error', (error) => end(`could not be supervised: ${error.message}`));
-  signal?.addEventListener('abort', callOff);
+  signal?.addEventListener('abort', cancel);
   let exitCode: number | undefined;
   const letGo = (): void => {
     if (child.exitCode === null && child.signalCode === null) sendSignal(group, 'SIGKILL');
@@ -106,7 +106,7 @@ async function supervise(child: ChildProcess, { timeLimit, signal, tailOnly }: R
   const [, killedBy] = await once(child, 'close');
   liftLimit();
   clearTimeout(timer);
-  signal?.removeEventListener('abort', callOff);
+  signal?.removeEventListener('abort', cancel);
   const output = { stdout: stdout(), stderr: stderr() };
   if (failure === undefined && exitCode !== undefined) return { ...output, exitCode };
   return { ...output, failure: failure ?? `was ended by ${killedBy ?? 'a signal'}` };

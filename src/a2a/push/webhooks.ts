@@ -125,7 +125,7 @@ export class Webhooks {
     const { V03_JSON } = await import('../v03.js');
     const { taskId, status } = update.statusUpdate;
     const hub = this.#hub;
-    const task = await hub.store.read(() => viewTask(hub, this.#reader(row), hub.ledger.get(taskId)));
+    const task = await hub.store.read(() => viewTask(hub, this.#reader(row), hub.lifecycle.get(taskId)));
     return V03_JSON.write({ task: { ...task, status } });
   }
 

@@ -2,7 +2,7 @@ import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Hub } from '../../hub/hub.js';
-import type { Member } from '../../hub/state/agent-entry.js';
+import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import { agentSender, guest, owner, type Sender } from '../../hub/state/sender.js';
 import { SynapseError } from '../../model/errors.js';
 import { isAgentCredential } from '../../system/credentials/credential.js';
@@ -14,7 +14,7 @@ import { pageKeyOf, SignIns } from './sign-ins.js';
 export type Identity = () => Sender;
 
 /** Decides who may come in, and as whom. */
-export class Gate {
+export class Authenticator {
   readonly origins: Origins;
   readonly signIns: SignIns;
   /** No token is asked for. */
@@ -69,16 +69,16 @@ export class Gate {
 
   /** An agent's credential is never taken for the owner's, whatever is wrong with it. */
   agent(credential: string, taskId?: string): Sender {
-    const member = this.#hub.registry.byCredential(credential);
-    if (!member?.record.running) {
+    const agent = this.#hub.registry.byCredential(credential);
+    if (!agent?.record.running) {
       throw new SynapseError('UNAUTHORIZED', 'This runs under an agent that has stopped. Use a terminal of your own.');
     }
-    return agentSender(member, this.#cause(member, taskId));
+    return agentSender(agent, this.#cause(agent, taskId));
   }
 
-  #cause(member: Member, taskId: string | undefined): Sender['cause'] {
-    if (taskId === undefined) return member.open.values().next().value ?? null;
+  #cause(agent: AgentEntry, taskId: string | undefined): Sender['cause'] {
+    if (taskId === undefined) return agent.open.values().next().value ?? null;
     const task = this.#hub.store.tasks.byId(taskId);
-    return task?.agentKey === member.key ? task : null;
+    return task?.agentKey === agent.key ? task : null;
   }
 }

@@ -9,7 +9,7 @@ import { SynapseError } from '../../model/errors.js';
 import { requestBytes, tooLarge } from '../../model/size.js';
 import { parseUntrusted } from '../../protocol/json-text.js';
 import type { HubStatus } from '../../protocol/rpc.js';
-import type { Gate } from '../auth/authenticator.js';
+import type { Authenticator } from '../auth/authenticator.js';
 import { requireOwner, requireRight } from '../define.js';
 import { httpError } from './errors.js';
 import { metricsOf } from './metrics.js';
@@ -31,15 +31,16 @@ export interface HubControl {
 }
 
 /** What the hub serves on its socket and its port. */
-export function hubApp(hub: Hub, gate: Gate, control: HubControl, a2a: Mountable): App {
-  const app = guardedApp(hub, gate);
+export function hubApp(hub: Hub, authenticator: Authenticator, control: HubControl, a2a: Mountable): App {
+  const app = guardedApp(hub, authenticator);
   a2a.mount(app, '/agents/:agent', (c) => c.req.param('agent') ?? '');
   mountPage(app);
-  for (const route of HUB_ROUTES) app[route.method](route.path, (c) => run(hub, gate, route, c));
-  for (const route of AGENT_ROUTES) app[route.method](`/agents/:agent${route.path}`, (c) => run(hub, gate, route, c));
+  for (const route of HUB_ROUTES) app[route.method](route.path, (c) => run(hub, authenticator, route, c));
+  for (const route of AGENT_ROUTES)
+    app[route.method](`/agents/:agent${route.path}`, (c) => run(hub, authenticator, route, c));
   const signedIn = (path: string, answer: () => object): unknown =>
     app.get(path, (c) => {
-      gate.identify(c.env.incoming);
+      authenticator.identify(c.env.incoming);
       return c.json(answer());
     });
   signedIn('/api/openapi.json', openApi);
@@ -50,16 +51,16 @@ export function hubApp(hub: Hub, gate: Gate, control: HubControl, a2a: Mountable
   }
   const metrics = metricsOf(hub);
   app.get('/metrics', (c) => {
-    requireRight(gate.identify(c.env.incoming)(), 'metrics');
+    requireRight(authenticator.identify(c.env.incoming)(), 'metrics');
     return metrics();
   });
   // Plain HTTP, so that any release can see and stop the hub of any other.
   app.get('/api/hub', (c) => {
-    requireRight(gate.identify(c.env.incoming)(), undefined);
+    requireRight(authenticator.identify(c.env.incoming)(), undefined);
     return c.json(control.status());
   });
   app.post('/api/hub/stop', (c) => {
-    requireOwner(gate.identify(c.env.incoming)(), 'stop the hub');
+    requireOwner(authenticator.identify(c.env.incoming)(), 'stop the hub');
     c.env.outgoing.once('close', control.stop);
     return c.json(control.status());
   });
@@ -67,8 +68,8 @@ export function hubApp(hub: Hub, gate: Gate, control: HubControl, a2a: Mountable
 }
 
 /** What every agent's own port serves. The port says which agent is meant. */
-export function agentApp(hub: Hub, gate: Gate, a2a: Mountable): App {
-  const app = guardedApp(hub, gate);
+export function agentApp(hub: Hub, authenticator: Authenticator, a2a: Mountable): App {
+  const app = guardedApp(hub, authenticator);
   const agentOf = (c: Context<Bindings>): string => {
     const { socket } = c.env.incoming;
     const port = (socket.localPort ?? 0) - ('encrypted' in socket ? HTTPS_PORT_OFFSET : 0);
@@ -76,11 +77,11 @@ export function agentApp(hub: Hub, gate: Gate, a2a: Mountable): App {
   };
   a2a.mount(app, '', agentOf);
   for (const route of AGENT_ROUTES)
-    app[route.method](route.path, (c) => run(hub, gate, route, c, { agent: agentOf(c) }));
+    app[route.method](route.path, (c) => run(hub, authenticator, route, c, { agent: agentOf(c) }));
   return app;
 }
 
-function guardedApp(hub: Hub, gate: Gate): App {
+function guardedApp(hub: Hub, authenticator: Authenticator): App {
   const app: App = new Hono({ strict: false });
   app.onError((error) => {
     if (!(error instanceof SynapseError)) hub.log.error({ err: error }, 'a request failed');
@@ -94,7 +95,7 @@ function guardedApp(hub: Hub, gate: Gate): App {
     );
   });
   app.use((c, next) => {
-    gate.checkOrigin(c.env.incoming);
+    authenticator.checkOrigin(c.env.incoming);
     return next();
   });
   app.get('/healthz', (c) => c.json({ status: 'ok' }));
@@ -111,13 +112,13 @@ function guardedApp(hub: Hub, gate: Gate): App {
 
 async function run(
   hub: Hub,
-  gate: Gate,
+  authenticator: Authenticator,
   route: Route,
   c: Context<Bindings>,
   path: Record<string, string> = {},
 ): Promise<Response> {
   const request = c.env.incoming;
-  const identify = route.public ? () => guest('anyone', undefined) : gate.identify(request);
+  const identify = route.public ? () => guest('anyone', undefined) : authenticator.identify(request);
   const body: unknown =
     route.body &&
     (await c.req
@@ -128,7 +129,7 @@ async function run(
         throw new SynapseError('INVALID_INPUT', `The body is not JSON: ${cause.message}`, { cause });
       }));
   const query = Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ''));
-  const call = { hub, gate, sender: identify(), signal: c.req.raw.signal };
+  const call = { hub, authenticator, sender: identify(), signal: c.req.raw.signal };
   const answer = await route.run(call, { path: { ...c.req.param(), ...path }, query, body, request });
   return answer instanceof Response ? answer : Response.json(answer);
 }

@@ -25,8 +25,8 @@ export async function serveEvents(
   query: URLSearchParams,
 ): Promise<void> {
   requireRight(identify(), undefined);
-  const after = check(eventQuery, Object.fromEntries(query)).after ?? (await hub.feed.last());
-  hub.feed.check(after);
+  const after = check(eventQuery, Object.fromEntries(query)).after ?? (await hub.eventLog.last());
+  hub.eventLog.check(after);
   server.handleUpgrade(request, socket, Buffer.alloc(0), (reader) => {
     const gone = new AbortController();
     reader.on('close', () => gone.abort()).on('error', () => reader.terminate());
@@ -42,7 +42,7 @@ async function stream(
   signal: AbortSignal,
 ): Promise<void> {
   for (let after = start; ; ) {
-    const page = await hub.feed.after(after, signal);
+    const page = await hub.eventLog.after(after, signal);
     identify(); // A sign-in may end while its socket is open.
     if (!(await sendPage(reader, page))) {
       if (!signal.aborted) hub.log.warn({ after }, 'closed a stalled reader of events');

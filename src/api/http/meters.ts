@@ -56,8 +56,8 @@ export class Meters {
   }
 
   async #countEvents(): Promise<void> {
-    const { store, feed } = this.#hub;
-    for (const last = await feed.last(); this.#counted < last; await nextTurn()) {
+    const { store, eventLog } = this.#hub;
+    for (const last = await eventLog.last(); this.#counted < last; await nextTurn()) {
       const upTo = Math.min(last, this.#counted + EVENTS_A_PAGE);
       for (const step of taskSteps(store, this.#counted, upTo)) this.#count(step);
       this.#counted = upTo;
@@ -74,12 +74,12 @@ export class Meters {
 
   #readGauges(): void {
     const { registry, store } = this.#hub;
-    const members = registry.all();
+    const entries = registry.all();
     for (const status of AGENT_STATUSES)
-      this.#agents.set({ status }, members.filter((member) => member.status === status).length);
+      this.#agents.set({ status }, entries.filter((agent) => agent.status === status).length);
     for (const meter of [this.#mailbox, this.#open, this.#cpu]) meter.reset();
     // Agents of two projects may have one name, and are then added up.
-    for (const { name: agent, queued, open } of members) {
+    for (const { name: agent, queued, open } of entries) {
       this.#mailbox.inc({ agent }, queued);
       this.#open.inc({ agent }, open.size);
     }

@@ -255,9 +255,9 @@ export const AGENT_ROUTES: Route[] = [
     query: waiting,
     response: task,
     run(call, { path, query }) {
-      const member = call.hub.registry.find(path.agent ?? '', call.sender);
-      if (call.hub.ledger.get(path.id ?? '', call.sender).agentKey !== member.key) {
-        throw new SynapseError('NOT_FOUND', `${member.name} has no task "${path.id}".`);
+      const agent = call.hub.registry.find(path.agent ?? '', call.sender);
+      if (call.hub.lifecycle.get(path.id ?? '', call.sender).agentKey !== agent.key) {
+        throw new SynapseError('NOT_FOUND', `${agent.name} has no task "${path.id}".`);
       }
       return tasks.task(call, { ...query, id: path.id });
     },

@@ -8,7 +8,7 @@ import type { Limits } from '../../model/config.js';
 import { SynapseError } from '../../model/errors.js';
 import { RPC_PATH } from '../../protocol/rpc.js';
 import type { ServerTls } from '../../tls/server-tls.js';
-import type { Gate } from '../auth/authenticator.js';
+import type { Authenticator } from '../auth/authenticator.js';
 import { serveRpc } from '../rpc.js';
 import type { App } from './app.js';
 import { httpError } from './errors.js';
@@ -36,18 +36,18 @@ export function serverFor(app: App, { request_time }: Limits, tls?: ServerTls): 
 }
 
 /** Adds the long-lived doors: calls, events and terminals. */
-export function acceptUpgrades(server: Server, hub: Hub, gate: Gate): Server {
+export function acceptUpgrades(server: Server, hub: Hub, authenticator: Authenticator): Server {
   return server.on('upgrade', async (request: IncomingMessage, socket: Socket) => {
     socket.on('error', () => socket.destroy());
     try {
-      gate.checkOrigin(request);
+      authenticator.checkOrigin(request);
       const { pathname, searchParams } = new URL(request.url ?? '', 'http://hub');
       const agent = TERMINAL_PATH.exec(pathname)?.[1];
-      if (pathname === RPC_PATH) serveRpc(hub, gate, request, socket);
+      if (pathname === RPC_PATH) serveRpc(hub, authenticator, request, socket);
       else if (pathname === '/api/events')
-        await serveEvents(hub, gate.identify(request), request, socket, searchParams);
+        await serveEvents(hub, authenticator.identify(request), request, socket, searchParams);
       else if (agent)
-        serveTerminal(hub, gate.identify(request), request, socket, querystring.unescape(agent), searchParams);
+        serveTerminal(hub, authenticator.identify(request), request, socket, querystring.unescape(agent), searchParams);
       else throw new SynapseError('NOT_FOUND', `${pathname} takes no Upgrade header. Send it as plain HTTP/1.1.`);
     } catch (error) {
       const { status, headers, body } = httpError(error);

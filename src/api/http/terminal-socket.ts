@@ -34,10 +34,10 @@ export function serveTerminal(
   const sender = identify();
   requireOwner(sender, "use an agent's terminal");
   const size = check(terminalSize, Object.fromEntries(query));
-  const member = hub.registry.find(word, sender);
-  linkOf(member);
-  const path = member.traits.socket;
-  if (!path) throw new SynapseError('UNSUPPORTED', `${member.name} has no terminal to attach to.`);
+  const agent = hub.registry.find(word, sender);
+  linkOf(agent);
+  const path = agent.traits.socket;
+  if (!path) throw new SynapseError('UNSUPPORTED', `${agent.name} has no terminal to attach to.`);
   server.handleUpgrade(request, socket, Buffer.alloc(0), (viewer) =>
     relay(viewer, path, identify).tell('attach', size),
   );

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { unreachable } from '../../hub/agents/sessions.js';
-import type { Member } from '../../hub/state/agent-entry.js';
+import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import { agentFor } from '../../hub/state/visibility.js';
 import { SynapseError } from '../../model/errors.js';
 import { checkMessageSize } from '../../model/size.js';
@@ -20,7 +20,7 @@ export const overview = operation(
   z.object({}),
   ({ hub, sender }) =>
     hub.store.read(() => ({
-      agents: hub.registry.visibleTo(sender).map((member) => agentFor(sender, member)),
+      agents: hub.registry.visibleTo(sender).map((agent) => agentFor(sender, agent)),
       forHuman: sender.token ? [] : readHistory(hub.store, { place: 'person' }).tasks,
     })),
   'read',
@@ -32,10 +32,10 @@ export const agents = operation(
     hub.store.read(() => {
       const rest = hub.registry
         .visibleTo(sender)
-        .filter((member) => member.key > Number(cursor) && (status?.includes(member.status) ?? true));
+        .filter((agent) => agent.key > Number(cursor) && (status?.includes(agent.status) ?? true));
       const page = rest.slice(0, limit);
       return {
-        agents: page.map((member) => agentFor(sender, member)),
+        agents: page.map((agent) => agentFor(sender, agent)),
         next: rest.length > limit ? String(page.at(-1)?.key) : null,
       };
     }),
@@ -48,28 +48,28 @@ export const agent = operation(
   'read',
 );
 
-export const screen = onAgent(null, async (member) => ({
-  screen: await inTime(member, linkOf(member).call('screen', {})),
+export const screen = onAgent(null, async (agent) => ({
+  screen: await inTime(agent, linkOf(agent).call('screen', {})),
 }));
 
-export const launchOf = onAgent('attach to an agent or start one', async (member) => {
-  const { traits, named, relaunch } = member.record;
-  return { agent: member.view(), traits, named, relaunch };
+export const launchOf = onAgent('attach to an agent or start one', async (agent) => {
+  const { traits, named, relaunch } = agent.record;
+  return { agent: agent.view(), traits, named, relaunch };
 });
 
 export const answer = operation(
   byAgent.extend({ allow: z.boolean(), ...seenPrompt.shape }),
   async ({ hub, sender }, { agent: word, allow, question, prompt }) => {
     requireOwner(sender, 'answer a permission prompt');
-    const member = hub.registry.find(word, sender);
-    if (question !== undefined && ![...member.open.keys()].some((id) => hub.ledger.get(id).question === question))
-      throw new SynapseError('NO_PROMPT', `${member.name} no longer asks that.`);
-    const link = linkOf(member);
-    if (prompt !== undefined) requirePrompt(member, prompt);
+    const agent = hub.registry.find(word, sender);
+    if (question !== undefined && ![...agent.open.keys()].some((id) => hub.lifecycle.get(id).question === question))
+      throw new SynapseError('NO_PROMPT', `${agent.name} no longer asks that.`);
+    const link = linkOf(agent);
+    if (prompt !== undefined) requirePrompt(agent, prompt);
     // The agent looks again just before it presses a key.
-    const seen = prompt ?? (question === undefined ? undefined : member.prompt?.id);
-    await inTime(member, link.call('answer', { allow, prompt: seen }));
-    return hub.store.read(() => member.view());
+    const seen = prompt ?? (question === undefined ? undefined : agent.prompt?.id);
+    await inTime(agent, link.call('answer', { allow, prompt: seen }));
+    return hub.store.read(() => agent.view());
   },
 );
 
@@ -78,41 +78,41 @@ export const answerQuestion = operation(
   async ({ hub, sender }, { agent: word, prompt, text }) => {
     requireOwner(sender, "answer a program's question");
     checkMessageSize(text, hub.limits.message_bytes);
-    const member = hub.registry.find(word, sender);
-    const link = linkOf(member);
-    requirePrompt(member, prompt);
-    await inTime(member, link.call('answerQuestion', { prompt, text }));
-    return hub.store.read(() => member.view());
+    const agent = hub.registry.find(word, sender);
+    const link = linkOf(agent);
+    requirePrompt(agent, prompt);
+    await inTime(agent, link.call('answerQuestion', { prompt, text }));
+    return hub.store.read(() => agent.view());
   },
 );
 
-export const stop = onAgent('stop an agent', async (member, { hub, signal }) => {
-  await inTime(member, hub.runs.stop(member, signal));
-  return member.view();
+export const stop = onAgent('stop an agent', async (agent, { hub, signal }) => {
+  await inTime(agent, hub.sessions.stop(agent, signal));
+  return agent.view();
 });
 
-export const restart = onAgent('restart an agent', async (member, { hub }) => {
-  await inTime(member, linkOf(member).call('restart', {}));
-  await hub.store.write(() => hub.retries.resume(member));
-  return member.view();
+export const restart = onAgent('restart an agent', async (agent, { hub }) => {
+  await inTime(agent, linkOf(agent).call('restart', {}));
+  await hub.store.write(() => hub.retries.resume(agent));
+  return agent.view();
 });
 
 /** An agent of a node that is gone can be removed too. */
 export const remove = operation(byAgent, async ({ hub, sender, signal }, { agent: word }) => {
   requireOwner(sender, 'remove an agent');
-  const member = hub.registry.findAnywhere(word, sender);
-  await inTime(member, hub.runs.stop(member, signal));
-  await hub.store.write(() => hub.registry.remove(member));
-  return member.view();
+  const agent = hub.registry.findAnywhere(word, sender);
+  await inTime(agent, hub.sessions.stop(agent, signal));
+  await hub.store.write(() => hub.registry.remove(agent));
+  return agent.view();
 });
 
-function requirePrompt({ name, prompt }: Member, id: string): void {
+function requirePrompt({ name, prompt }: AgentEntry, id: string): void {
   if (prompt?.id !== id) throw new SynapseError('NO_PROMPT', `${name} no longer asks that. See \`synapse list\`.`);
 }
 
 function onAgent<Result>(
   ownersAction: string | null,
-  run: (member: Member, call: Call) => Promise<Result>,
+  run: (agent: AgentEntry, call: Call) => Promise<Result>,
 ): Operation<Result> {
   return operation(byAgent, (call, { agent: word }) => {
     if (ownersAction) requireOwner(call.sender, ownersAction);
@@ -120,9 +120,9 @@ function onAgent<Result>(
   });
 }
 
-function inTime<T>(member: Member, answer: Promise<T>): Promise<T> {
+function inTime<T>(agent: AgentEntry, answer: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    const callOff = afterAwake(ANSWER_MS, () => reject(unreachable(member)));
-    answer.then(resolve, reject).finally(callOff);
+    const cancel = afterAwake(ANSWER_MS, () => reject(unreachable(agent)));
+    answer.then(resolve, reject).finally(cancel);
   });
 }

@@ -9,7 +9,7 @@ import type { Route } from '../http/routes.js';
 const run = z.object({ command: z.string(), cwd: z.string(), exitCode: z.int() });
 
 const attest = operation(run.extend({ digest: z.hash('sha256') }), async ({ hub, sender }, { digest, ...facts }) => {
-  if (!sender.member) requireOwner(sender, 'attest a run outside an agent');
+  if (!sender.agent) requireOwner(sender, 'attest a run outside an agent');
   checkMessageSize(facts.command + facts.cwd, hub.limits.message_bytes);
   const receipt = signReceipt(hub.home, digest);
   const record = { ...facts, receipt, authority: sender.authority, sender: sender.name, recordedAt: Date.now() };

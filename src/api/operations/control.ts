@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import * as z from 'zod';
-import type { Member } from '../../hub/state/agent-entry.js';
+import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import type { Agent } from '../../model/agent.js';
 import { SynapseError } from '../../model/errors.js';
 import type { AgentControls, StartOptions, Surroundings } from '../../protocol/dashboard.js';
@@ -37,7 +37,7 @@ export const ROUTES: Route[] = [
       return {
         profiles: profileNames({ shippedDir: packageFile('profiles'), userDir: call.hub.home.file('profiles') }),
         cwd,
-        environment: call.gate.signIns.lentTo(input.request) ? 'lent' : 'hub',
+        environment: call.authenticator.signIns.lentTo(input.request) ? 'lent' : 'hub',
       };
     },
   },
@@ -63,7 +63,7 @@ export const ROUTES: Route[] = [
     summary: 'Start an agent again, running or not',
     response: agent,
     run: (call, input) =>
-      runSynapse(call, surroundingsOf(call, input), ['restart', '--json', '--', memberOf(call, input).id]),
+      runSynapse(call, surroundingsOf(call, input), ['restart', '--json', '--', agentOf(call, input).id]),
   },
   {
     method: 'post',
@@ -73,16 +73,16 @@ export const ROUTES: Route[] = [
     run(call, input) {
       const { hub, sender } = call;
       requireOwner(sender, 'interrupt an agent');
-      const member = memberOf(call, input);
+      const agent = agentOf(call, input);
       return hub.store.write(() => {
-        linkOf(member);
-        if (member.open.size === 0) hub.cancellations.interrupt(member, null);
-        for (const id of [...member.open.keys()]) {
+        linkOf(agent);
+        if (agent.open.size === 0) hub.cancellations.interrupt(agent, null);
+        for (const id of [...agent.open.keys()]) {
           const task = hub.store.tasks.byId(id);
           if (task && task.state !== 'canceled') hub.cancellations.cancel(sender, task);
-          else hub.cancellations.interrupt(member, id);
+          else hub.cancellations.interrupt(agent, id);
         }
-        return member.view();
+        return agent.view();
       });
     },
   },
@@ -93,21 +93,21 @@ export const ROUTES: Route[] = [
     response: z.object({ terminal: z.enum(['live', 'screen']).nullable(), restart: z.boolean() }),
     async run(call, input): Promise<AgentControls> {
       requireOwner(call.sender, 'control an agent');
-      const { traits, record } = memberOf(call, input);
+      const { traits, record } = agentOf(call, input);
       const terminal = traits.socket ? 'live' : record.relaunch?.pane ? 'screen' : null;
       return { terminal, restart: record.relaunch !== null };
     },
   },
 ];
 
-function memberOf({ hub, sender }: Call, { path }: RouteInput): Member {
+function agentOf({ hub, sender }: Call, { path }: RouteInput): AgentEntry {
   return hub.registry.find(path.agent ?? '', sender);
 }
 
-function surroundingsOf({ gate, sender }: Call, { request }: RouteInput): Surroundings {
+function surroundingsOf({ authenticator, sender }: Call, { request }: RouteInput): Surroundings {
   requireOwner(sender, 'start an agent');
   const hubs = { cwd: homedir(), env: process.env as Record<string, string>, umask: HUB_UMASK };
-  return gate.signIns.lentTo(request) ?? hubs;
+  return authenticator.signIns.lentTo(request) ?? hubs;
 }
 
 /** The command itself does the work, so an agent starts exactly as it would from the person's shell. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Hub } from '../../hub/hub.js';
-import type { Member } from '../../hub/state/agent-entry.js';
+import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import { HUMAN, SYSTEM } from '../../model/agent.js';
 import type { Task } from '../../model/task.js';
 import type { Need, Needs } from '../../protocol/dashboard.js';
@@ -25,7 +25,7 @@ const needs = operation(z.object({}), ({ hub }) =>
     // The reminder of a long hold says nothing that the agent's own entry does not.
     const reminders = new Set(waiting.map(({ authority }) => `hold:${authority}`));
     const listed: Need[] = [
-      ...waiting.flatMap((member) => needsOfAgent(hub, member)),
+      ...waiting.flatMap((agent) => needsOfAgent(hub, agent)),
       ...forPerson.filter((one) => !reminders.has(one.correlationId ?? '')).map((one) => needOfMessage(hub, one)),
       ...dead.map((one): Need => ({ id: one.id, kind: 'dead', task: one })),
     ];
@@ -34,21 +34,21 @@ const needs = operation(z.object({}), ({ hub }) =>
   }),
 );
 
-function needsOfAgent({ store }: Hub, member: Member): Need[] {
-  const asking = [...member.open.keys()]
+function needsOfAgent({ store }: Hub, agent: AgentEntry): Need[] {
+  const asking = [...agent.open.keys()]
     .flatMap((id) => store.tasks.byId(id) ?? [])
     .filter(({ question }) => question !== null);
   const idOf = (about: string, question?: string | null): string => `${about}:${sha256(question ?? '').slice(0, 8)}`;
   // Such an agent asks whoever sent the task.
-  if (member.traits.takesInput) {
+  if (agent.traits.takesInput) {
     return asking
       .filter(({ authority }) => authority === HUMAN)
       .map((one) => ({ id: idOf(one.id, one.question), kind: 'question', task: toTask(one) }));
   }
   const [asked] = asking;
-  const agent = member.view();
-  const id = agent.prompt ? `${member.id}:${agent.prompt.id}` : idOf(asked?.id ?? member.id, asked?.question);
-  return [{ id, kind: 'prompt', agent, task: asked ? toTask(asked) : null }];
+  const view = agent.view();
+  const id = view.prompt ? `${agent.id}:${view.prompt.id}` : idOf(asked?.id ?? agent.id, asked?.question);
+  return [{ id, kind: 'prompt', agent: view, task: asked ? toTask(asked) : null }];
 }
 
 function needOfMessage({ store }: Hub, message: Task): Need {

@@ -60,22 +60,20 @@ export const publish = operation(
 
 /** The owner may speak under any name, and an agent of that name then hears how it ends. */
 function speaker(
-  { hub, gate, sender: caller }: Call,
+  { hub, authenticator, sender: caller }: Call,
   onBehalf: z.infer<typeof sending>['onBehalf'],
   name?: string,
 ): Sender {
-  const sender = onBehalf ? gate.agent(onBehalf.credential, onBehalf.taskId) : caller;
-  if (name === undefined || [sender.name, sender.member?.id].some((own) => own && nameKey(own) === nameKey(name)))
+  const sender = onBehalf ? authenticator.agent(onBehalf.credential, onBehalf.taskId) : caller;
+  if (name === undefined || [sender.name, sender.agent?.id].some((own) => own && nameKey(own) === nameKey(name)))
     return sender;
   // What a bridge reads in a file or a frame is only a label.
   if (sender.authority.startsWith(GUEST)) return { ...sender, name: `${sender.name}:${name}` };
   if (!isOwner(sender)) throw new SynapseError('FORBIDDEN', `${sender.name} cannot send under the name "${name}".`);
-  const namesakes = hub.registry
-    .all()
-    .filter((member) => [member.id, member.name].map(nameKey).includes(nameKey(name)));
+  const namesakes = hub.registry.all().filter((agent) => [agent.id, agent.name].map(nameKey).includes(nameKey(name)));
   const only = (namesakes.length === 1 && namesakes[0]) || null;
-  const member = namesakes.find((one) => covers(name, one, sender.project ?? null)) ?? only;
-  return { ...sender, name: member?.name ?? name, member };
+  const agent = namesakes.find((one) => covers(name, one, sender.project ?? null)) ?? only;
+  return { ...sender, name: agent?.name ?? name, agent };
 }
 
 async function receipt(

@@ -9,10 +9,13 @@ const surroundings = z.object({
   umask: z.int().min(0).max(0o777),
 });
 
-const signInCode = operation(z.object({ surroundings: surroundings.optional() }), async ({ gate, sender }, input) => {
-  requireOwner(sender, 'open the dashboard');
-  return gate.signIns.newCode(input.surroundings);
-});
+const signInCode = operation(
+  z.object({ surroundings: surroundings.optional() }),
+  async ({ authenticator, sender }, input) => {
+    requireOwner(sender, 'open the dashboard');
+    return authenticator.signIns.newCode(input.surroundings);
+  },
+);
 
 export const OPERATIONS = { signInCode };
 
@@ -33,9 +36,9 @@ export const ROUTES: Route[] = [
     public: true,
     body: withCode,
     response: z.object({ key: z.string() }),
-    async run({ gate }, { body, request }) {
-      const secure = gate.origins.of(request).startsWith('https:');
-      const { key, cookie } = gate.signIns.open(check(withCode, body).code, secure);
+    async run({ authenticator }, { body, request }) {
+      const secure = authenticator.origins.of(request).startsWith('https:');
+      const { key, cookie } = authenticator.signIns.open(check(withCode, body).code, secure);
       return Response.json({ key }, { headers: { 'set-cookie': cookie } });
     },
   },
@@ -44,8 +47,8 @@ export const ROUTES: Route[] = [
     path: '/api/sign-in',
     summary: "End the caller's sign-in",
     response: z.object({}),
-    async run({ gate }, { request }) {
-      gate.signIns.close(request);
+    async run({ authenticator }, { request }) {
+      authenticator.signIns.close(request);
       return {};
     },
   },

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { withheld } from '../../hub/state/redaction.js';
+import { redactSharedTurn } from '../../hub/state/redaction.js';
 import { runsElsewhere } from '../../hub/state/registry.js';
 import { taskFor } from '../../hub/state/visibility.js';
 import { HUMAN, nameKey } from '../../model/agent.js';
@@ -19,7 +19,7 @@ export const task = operation(
   byId.extend({ wait: optional(flag) }),
   async ({ hub, sender, signal }, { id, wait }) => {
     const { answers } = await hub.store.read(() => {
-      const found = hub.ledger.get(id, sender);
+      const found = hub.lifecycle.get(id, sender);
       if (!wait) return { answers: [found] };
       const assignee = hub.registry.byKey(found.agentKey);
       if (assignee && !isFinished(found.state)) hub.waiters.refuseCycle(sender, [assignee]);
@@ -41,7 +41,7 @@ export const tasks = operation(
             ? PERSON_KEY
             : hub.registry.findAnywhere(agent, sender).key;
       const page = readHistory(hub.store, { ...filter, agentKey, tokenAuthority: sender.token && sender.authority });
-      return { ...page, tasks: page.tasks.map((one) => withheld(sender, one)) };
+      return { ...page, tasks: page.tasks.map((one) => redactSharedTurn(sender, one)) };
     }),
   'read',
 );
@@ -51,7 +51,9 @@ export const artifacts = operation(
   ({ hub, sender }, { id }) =>
     hub.store.read(() =>
       joinChunks(
-        hub.store.notes.of(hub.ledger.get(id, sender).seq).flatMap((note) => ('artifact' in note ? note.artifact : [])),
+        hub.store.entries
+          .of(hub.lifecycle.get(id, sender).seq)
+          .flatMap((note) => ('artifact' in note ? note.artifact : [])),
       ),
     ),
   'read',
@@ -74,7 +76,7 @@ export const reply = operation(
   async (call, { id, text, payload, question }) => {
     const { hub, sender } = call;
     checkMessageSize(text, hub.limits.message_bytes);
-    const asking = await hub.store.read(() => hub.ledger.get(id, sender));
+    const asking = await hub.store.read(() => hub.lifecycle.get(id, sender));
     if (asking.state !== 'input-required')
       throw new SynapseError('CONFLICT', `Task ${id} is ${asking.state}, and waits for no answer.`);
     if (asking.place === 'person' || asking.authority !== sender.authority) requireOwner(sender, 'answer this');
@@ -90,7 +92,7 @@ export const reply = operation(
     if (!link) throw new SynapseError('AGENT_STOPPED', `${asking.recipient} cannot be reached just now.`);
     if (asker.prompt?.kind === 'question') {
       await answerQuestion(call, { agent: asker.id, prompt: asker.prompt.id, text });
-      return hub.store.read(() => taskFor(sender, hub.ledger.get(id)));
+      return hub.store.read(() => taskFor(sender, hub.lifecycle.get(id)));
     }
     if (!asker.traits.takesInput) {
       throw new SynapseError(
@@ -98,9 +100,9 @@ export const reply = operation(
         `${asking.recipient} waits for the person, who answers in its terminal or with \`synapse approve\`.`,
       );
     }
-    await change(call, id, (one) => hub.ledger.keep(one, { answer: text, payload }));
+    await change(call, id, (one) => hub.lifecycle.keep(one, { answer: text, payload }));
     await link.call('input', { taskId: id, text });
-    return hub.store.read(() => taskFor(sender, hub.ledger.get(id)));
+    return hub.store.read(() => taskFor(sender, hub.lifecycle.get(id)));
   },
   'send',
 );
@@ -123,7 +125,7 @@ export const deadLetters = operation(paging, ({ hub }, page) =>
 export const retryDead = onDeadLetter('retry a dead letter', ({ hub }, one) => hub.router.sendAgain(one));
 
 export const discardDead = onDeadLetter('discard a dead letter', ({ hub }, one) =>
-  hub.ledger.change(one, { place: null }),
+  hub.lifecycle.change(one, { place: null }),
 );
 
 export const purgeDead = operation(z.object({}), ({ hub, sender }) => {
@@ -132,8 +134,8 @@ export const purgeDead = operation(z.object({}), ({ hub, sender }) => {
 });
 
 export const events = operation(z.object({ after: optional(count) }), async ({ hub, signal }, { after }) => {
-  if (after === undefined) return { events: [], last: await hub.feed.last() };
-  const page = await hub.feed.after(after, signal);
+  if (after === undefined) return { events: [], last: await hub.eventLog.last() };
+  const page = await hub.eventLog.after(after, signal);
   return { events: page, last: page.at(-1)?.seq ?? after };
 });
 
@@ -150,7 +152,7 @@ function onDeadLetter(action: string, apply: (call: Call, task: TaskRecord) => v
 
 function change({ hub, sender }: Call, id: string, apply: (task: TaskRecord) => void): Promise<Task> {
   return hub.store.write(() => {
-    const found = hub.ledger.get(id, sender);
+    const found = hub.lifecycle.get(id, sender);
     apply(found);
     return taskFor(sender, found);
   });

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { publish } from '../../hub/routing/envelopes.js';
-import type { Member } from '../../hub/state/agent-entry.js';
+import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import type { Sender } from '../../hub/state/sender.js';
 import { HUMAN, nameKey } from '../../model/agent.js';
 import { InvalidTargetError, SynapseError } from '../../model/errors.js';
@@ -99,7 +99,7 @@ const endRun = byOwner(
     table.end(id, state, error);
     const run = withSteps(table, id);
     for (const { taskId, state } of run.steps)
-      if (taskId && !isFinished(state)) hub.cancellations.cancel(sender, hub.ledger.get(taskId));
+      if (taskId && !isFinished(state)) hub.cancellations.cancel(sender, hub.lifecycle.get(taskId));
     return withSteps(table, id);
   },
 );
@@ -162,18 +162,18 @@ function byOwner<Input, Result>(
 }
 
 /** A step has one result, so its target must stand for one recipient. The person is no agent, and yields none. */
-function candidates({ hub }: Call, sender: Sender, target: string): Member[] {
+function candidates({ hub }: Call, sender: Sender, target: string): AgentEntry[] {
   const words = splitTargets(target);
   const [word = ''] = words;
   if (words.length === 1 && nameKey(word) === HUMAN) return [];
   const all = hub.registry.visibleTo(sender);
-  const members = resolveTargets(words, all, hub.registry.viewpoint(sender));
-  if (words.length !== 1 || members.length !== 1) {
+  const agents = resolveTargets(words, all, hub.registry.viewpoint(sender));
+  if (words.length !== 1 || agents.length !== 1) {
     throw new InvalidTargetError(
-      `A step goes to one agent, and "${target}" stands for ${members.length}. Use a name, any:<group>, or parallel steps.`,
+      `A step goes to one agent, and "${target}" stands for ${agents.length}. Use a name, any:<group>, or parallel steps.`,
     );
   }
-  if (!nameKey(word).startsWith(ANY)) return members;
+  if (!nameKey(word).startsWith(ANY)) return agents;
   const [node, set] = splitNode(nameKey(word).slice(ANY.length));
   return all.filter((one) => inSet(set, one) && (node === null || node === (one.remote?.node ?? hub.nodes?.name)));
 }

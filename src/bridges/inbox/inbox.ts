@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
 import { takeLock } from '../../store/lock.js';
-import type { Desk } from '../bridge-client.js';
+import type { BridgeClient } from '../bridge-client.js';
 import { inTurn } from '../in-turn.js';
 import { senderOf } from '../request.js';
 import { refusal, responseTo } from '../response.js';
@@ -22,7 +22,7 @@ const FILE_BYTES_PER_MESSAGE_BYTE = 8;
 export class Inbox {
   readonly folder: Folder;
   readonly #dir: string;
-  readonly #desk: Desk;
+  readonly #client: BridgeClient;
   readonly #unlock: () => void;
   readonly #writing = inTurn();
   /** The files that are not claimed yet, and how to make each be looked at again. */
@@ -33,9 +33,9 @@ export class Inbox {
   #scan: NodeJS.Immediate | undefined;
 
   /** Makes the folders, and makes this their only bridge. */
-  constructor(dir: string, desk: Desk) {
+  constructor(dir: string, client: BridgeClient) {
     this.#dir = dir;
-    this.#desk = desk;
+    this.#client = client;
     this.folder = new Folder(dir);
     let unlock: (() => void) | undefined;
     try {
@@ -124,36 +124,36 @@ export class Inbox {
     if (!reading) return;
     const { content } = reading;
     const unreadable = content instanceof SynapseError;
-    const outcome = unreadable ? refusal(content) : await this.#desk.handle(`inbox-${claim.id}`, content);
+    const outcome = unreadable ? refusal(content) : await this.#client.handle(`inbox-${claim.id}`, content);
     const response = responseTo(unreadable ? null : senderOf(content), claim.name, outcome);
 
     const draft = await this.#patiently(claim.name, () => this.#writing(() => folder.draft(claim, response)));
     if (!draft) return;
     await this.#patiently(claim.name, () => folder.file(claim, outcome.refused ? 'rejected' : 'processed'));
     const published = await this.#patiently(claim.name, () => folder.publish(draft));
-    if (published) this.#desk.log(`${claim.name} → ${published}${outcome.error ? `: ${outcome.error.message}` : ''}`);
+    if (published) this.#client.log(`${claim.name} → ${published}${outcome.error ? `: ${outcome.error.message}` : ''}`);
   }
 
   #read(path: string, changed: (ms: number) => Promise<unknown>, before?: Reading): Promise<Reading | undefined> {
-    return readWhole(path, FILE_BYTES_PER_MESSAGE_BYTE * this.#desk.limits.messageBytes, changed, before);
+    return readWhole(path, FILE_BYTES_PER_MESSAGE_BYTE * this.#client.limits.messageBytes, changed, before);
   }
 
   /** Repeats a step until the disk allows it. Undefined when its file has been removed. */
   async #patiently<T>(subject: string, step: () => T | Promise<T>): Promise<T | undefined> {
     for (let told = false; ; told = true) {
-      this.#desk.connection.closed.throwIfAborted();
+      this.#client.connection.closed.throwIfAborted();
       try {
         return await step();
       } catch (error) {
         if (hasCode(error, 'ENOENT')) return undefined;
         if (!told)
-          this.#desk.log(`${subject} waits, and is tried again every ${RETRY_MS / 1000} s: ${messageOf(error)}`);
+          this.#client.log(`${subject} waits, and is tried again every ${RETRY_MS / 1000} s: ${messageOf(error)}`);
         await delay(RETRY_MS);
       }
     }
   }
 
   #inBackground(work: Promise<unknown>): void {
-    work.catch((error) => this.#desk.connection.closed.aborted || this.#desk.log(messageOf(error)));
+    work.catch((error) => this.#client.connection.closed.aborted || this.#client.log(messageOf(error)));
   }
 }

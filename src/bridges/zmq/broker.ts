@@ -4,7 +4,7 @@ import type { Connection } from '../../client/connection.js';
 import { nameKey } from '../../model/agent.js';
 import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
 import { newId } from '../../system/ids.js';
-import type { Desk } from '../bridge-client.js';
+import type { BridgeClient } from '../bridge-client.js';
 import { inTurn } from '../in-turn.js';
 import { checkFields, type Fields, parseFields, senderOf, typeOf } from '../request.js';
 import { type Outcome, refusal, responseTo } from '../response.js';
@@ -46,7 +46,7 @@ export async function bind(endpoint: string, replyBytes: number): Promise<Router
 export class Broker {
   readonly #socket: Router;
   readonly #token: Token;
-  readonly #desk: Desk;
+  readonly #client: BridgeClient;
   readonly #crew: Crew;
   readonly #workers = new Set<Worker>();
   // A socket takes one send at a time.
@@ -55,12 +55,12 @@ export class Broker {
   readonly #registering = inTurn();
   #leaving: Promise<unknown> = Promise.resolve();
 
-  constructor(socket: Router, token: Token, desk: Desk, owner: Connection) {
+  constructor(socket: Router, token: Token, client: BridgeClient, owner: Connection) {
     this.#socket = socket;
     this.#token = token;
-    this.#desk = desk;
+    this.#client = client;
     this.#crew = {
-      desk,
+      client,
       owner,
       isDead: (id) => [...this.#workers].some(({ agent, dealer }) => agent?.id === id && !dealer),
       left: (worker) => {
@@ -109,7 +109,7 @@ export class Broker {
       else if (['HEARTBEAT', 'ANSWER', 'ERROR', 'BYE'].includes(type)) await this.#fromWorker(dealer, type, fields);
       else {
         const request = { sender: worker?.registration.name, ...fields };
-        await respond(await this.#desk.handle(`zmq-${newId()}`, request, worker?.onBehalf));
+        await respond(await this.#client.handle(`zmq-${newId()}`, request, worker?.onBehalf));
       }
     } catch (error) {
       await respond(refusal(error));
@@ -132,7 +132,7 @@ export class Broker {
 
     await this.#leaving;
     // It would take over that agent's mailbox.
-    const other = (await this.#desk.agents()).find(({ name, profile }) => isWanted(name) && profile !== 'program');
+    const other = (await this.#client.agents()).find(({ name, profile }) => isWanted(name) && profile !== 'program');
     if (other)
       throw new SynapseError('NAME_TAKEN', `The name "${wanted.name}" belongs to ${other.id}. Choose another.`);
     const worker = new Worker(wanted, this.#crew);

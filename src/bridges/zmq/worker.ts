@@ -7,7 +7,7 @@ import type { Task } from '../../model/task.js';
 import type { OnBehalf } from '../../protocol/rpc.js';
 import { afterAwake } from '../../system/awake.js';
 import { newId } from '../../system/ids.js';
-import { type Desk, handedOverTo, isMember } from '../bridge-client.js';
+import { type BridgeClient, handedOverTo, isMember } from '../bridge-client.js';
 import { timestamp } from '../response.js';
 import type { Registration } from './frames.js';
 
@@ -19,7 +19,7 @@ export interface Dealer {
 
 /** What a worker knows of its broker. */
 export interface Crew {
-  desk: Desk;
+  client: BridgeClient;
   /** For what a guest may not do: cancel what a worker's agent has sent. */
   owner: Connection;
   isDead(agentId: string): boolean;
@@ -58,7 +58,7 @@ export class Worker {
 
   async join(dealer: Dealer): Promise<void> {
     const { name, unit, groups, capabilities, concurrency } = this.registration;
-    const { connection, limits } = this.#crew.desk;
+    const { connection, limits } = this.#crew.client;
     const options = {
       name,
       unit,
@@ -86,7 +86,7 @@ export class Worker {
 
   welcome(dealer: Dealer): void {
     const beat = Math.ceil(Math.min(this.#silenceMs / BEATS_PER_SILENCE, LONGEST_BEAT_MS));
-    if (!this.dealer) this.#crew.desk.log(`The worker ${this.registration.name} has registered.`);
+    if (!this.dealer) this.#crew.client.log(`The worker ${this.registration.name} has registered.`);
     this.#stopClocks();
     this.dealer = dealer;
     this.#beat = setInterval(() => this.probe(), beat);
@@ -115,7 +115,7 @@ export class Worker {
     if (!this.dealer) return;
     this.dealer = undefined;
     this.#stopClocks();
-    this.#crew.desk.log(`The worker ${this.registration.name} ${how}.`);
+    this.#crew.client.log(`The worker ${this.registration.name} ${how}.`);
     for (const { end } of this.#asked.values()) end(null);
     if (this.#tasks === 0) this.close();
   }
@@ -172,8 +172,8 @@ export class Worker {
 
   // Through the hub and within the task, so that the first sender gets the answer and reaches no further than before.
   async #handOver({ content, priority }: Task, { signal, artifact }: TaskContext): Promise<string | Error> {
-    const { desk } = this.#crew;
-    const [heir] = this.#heirs(await desk.agents());
+    const { client } = this.#crew;
+    const [heir] = this.#heirs(await client.agents());
     if (!heir) {
       const why = `${this.registration.name} went away, and no other member of its groups is running.`;
       return new SynapseError('AGENT_EXITED', why);
@@ -181,20 +181,20 @@ export class Worker {
     signal.throwIfAborted();
     const message = { id: newId(), target: heir.id, content, metadata: { priority } };
     const cancel = async (): Promise<void> => {
-      const [task] = (await desk.call('tasks', { message: message.id })).tasks;
+      const [task] = (await client.call('tasks', { message: message.id })).tasks;
       if (task) await this.#crew.owner.call('cancel', { id: task.id }, true);
     };
     // It may have ended meanwhile.
     signal.addEventListener('abort', () => cancel().catch(() => {}));
     const onBehalf = handling.getStore()?.onBehalf;
-    const { tasks } = await desk.call('route', { message, single: true, wait: true, onBehalf });
-    const { agent, answer, error } = await desk.outcome(tasks[0] as Task);
+    const { tasks } = await client.call('route', { message, single: true, wait: true, onBehalf });
+    const { agent, answer, error } = await client.outcome(tasks[0] as Task);
     artifact(handedOverTo(agent));
     return error ? fromErrorBody(error) : answer;
   }
 
   async #hasMoreToHandOver(): Promise<boolean> {
-    const agents = await this.#crew.desk.agents();
+    const agents = await this.#crew.client.agents();
     return agents.some(({ id, queued }) => id === this.agent?.id && queued > 0) && this.#heirs(agents).length > 0;
   }
 

@@ -7,7 +7,7 @@ import type { HostMethods } from '../../protocol/attach.js';
 import { Peer } from '../../protocol/peer.js';
 import { PersonTerminal } from '../../terminal/person-terminal.js';
 import { connectHere } from '../connection.js';
-import { note } from '../output.js';
+import { printErr } from '../output.js';
 
 // Ctrl+] as a plain terminal sends it, and under the two keyboard protocols that coding CLIs turn on.
 const DETACH = /\x1d|\x1b\[93;5(:1)?u|\x1b\[27;5;93~/;
@@ -67,5 +67,5 @@ async function attach(word: string): Promise<void> {
   person.write(CLEAR);
   host.tell('attach', person.size);
   await once(socket, 'close').finally(() => person.restore());
-  note(detached ? `\nDetached. ${agent.name} keeps running.` : `\nThe connection to ${agent.name} has ended.`);
+  printErr(detached ? `\nDetached. ${agent.name} keeps running.` : `\nThe connection to ${agent.name} has ended.`);
 }

@@ -8,7 +8,7 @@ import { commandLine } from '../../verify/command-line.js';
 import { reportDigest } from '../../verify/receipt.js';
 import { runCommand, WORK_TIME_LIMIT_MS } from '../../verify/run-command.js';
 import { duration } from '../flags.js';
-import { type JsonFlag, note, withJson } from '../output.js';
+import { type JsonFlag, printErr, withJson } from '../output.js';
 
 // A hub that is stuck, or a sandbox that drops the call, must not hold the report back.
 const HUB_PATIENCE_MS = 5000;
@@ -45,7 +45,7 @@ async function askForReceipt(report: Attested, exitCode: number): Promise<string
     const digest = reportDigest(report, report.data);
     return (await peer.call('attest', { digest, command: report.command, cwd: process.cwd(), exitCode })).receipt;
   } catch (error) {
-    if (!hasCode(error, HUB_UNREACHABLE, 'HUB_BLOCKED')) note(`The report has no receipt: ${messageOf(error)}`);
+    if (!hasCode(error, HUB_UNREACHABLE, 'HUB_BLOCKED')) printErr(`The report has no receipt: ${messageOf(error)}`);
     return undefined;
   }
 }

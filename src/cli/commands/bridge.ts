@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { BridgeSpec } from '../../bridges/spec.js';
 import { LONGEST_TIMER_MS } from '../../parsing/duration.js';
 import { duration } from '../flags.js';
-import { note } from '../output.js';
+import { printErr } from '../output.js';
 
 export function define(command: Command): void {
   command
@@ -19,7 +19,7 @@ export function define(command: Command): void {
     .action(async (dir: string, flags: Omit<BridgeSpec, 'dir'>) => {
       const { startBridge } = await import('../../bridges/bridge.js');
       try {
-        await (await startBridge({ ...flags, dir }, note)).ended;
+        await (await startBridge({ ...flags, dir }, printErr)).ended;
       } finally {
         // Once a fault has been told. A service call or a half-written file must not hold up the end.
         setImmediate(() => process.exit());

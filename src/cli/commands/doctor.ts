@@ -4,7 +4,7 @@ import { SynapseError } from '../../model/errors.js';
 import { LONGEST_TIMER_MS } from '../../parsing/duration.js';
 import { Home } from '../../system/home.js';
 import { duration } from '../flags.js';
-import { type JsonFlag, note, show, withJson } from '../output.js';
+import { type JsonFlag, printErr, show, withJson } from '../output.js';
 
 const PROBE_MS = 120_000;
 
@@ -30,7 +30,7 @@ export function define(command: Command): void {
 async function examine(args: string[], { probe, timeout }: DoctorFlags): Promise<Finding[]> {
   if (probe !== undefined) {
     const { runProbe } = await import('../run-probe.js');
-    if (process.stderr.isTTY) note(`Giving ${probe} one short turn…`);
+    if (process.stderr.isTTY) printErr(`Giving ${probe} one short turn…`);
     return runProbe(probe, args, Math.min(timeout ?? PROBE_MS, LONGEST_TIMER_MS));
   }
   if (args.length > 0 || timeout !== undefined)

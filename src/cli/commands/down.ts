@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { stopBridge } from '../../bridges/background.js';
 import { connectHere } from '../connection.js';
-import { type JsonFlag, note, show, withJson } from '../output.js';
+import { type JsonFlag, printErr, show, withJson } from '../output.js';
 import { isInItsProject, loadTeam, runningNamesakes, TEAM_FILE } from '../team.js';
 
 export function define(command: Command): void {
@@ -15,12 +15,12 @@ export function define(command: Command): void {
       const ours = members.flatMap((member) =>
         runningNamesakes(member, agents).filter((agent) => {
           if (isInItsProject(member, agent)) return true;
-          note(`${agent.name} runs in another project (${agent.cwd}), and is left running.`);
+          printErr(`${agent.name} runs in another project (${agent.cwd}), and is left running.`);
           return false;
         }),
       );
       const stopped = await Promise.all(ours.map(({ id }) => hub.call('stop', { agent: id })));
-      if (bridge && (await stopBridge(bridge.dir))) note(`Stopped the bridge of ${bridge.dir}.`);
+      if (bridge && (await stopBridge(bridge.dir))) printErr(`Stopped the bridge of ${bridge.dir}.`);
       show(flags, stopped, () =>
         stopped.length > 0
           ? `Stopped ${stopped.map(({ name }) => name).join(', ')}.`

@@ -13,7 +13,7 @@ import { Home } from '../../system/home.js';
 import { isAlive } from '../../system/processes.js';
 import { wholeNumber } from '../flags.js';
 import { describeNode, type NatsFlags, natsOf, withNatsFlags } from '../nats-flags.js';
-import { type JsonFlag, note, show, withJson } from '../output.js';
+import { type JsonFlag, printErr, show, withJson } from '../output.js';
 import { sslOf, type TlsFlags, withTlsFlags } from '../tls-flags.js';
 
 // Nothing announces the exit of a process that is not our child.
@@ -98,7 +98,7 @@ async function stop(flags: JsonFlag): Promise<void> {
   const status = await askHub(home, 'POST', '/api/hub/stop');
   if (!status) {
     rmSync(home.hubState, { force: true }); // So that one that crashed is not brought back.
-    note('The hub is not running.');
+    printErr('The hub is not running.');
     return;
   }
   for (const deadline = Date.now() + EXIT_MS; isAlive(status.pid) && Date.now() < deadline; )

@@ -4,7 +4,7 @@ import { SynapseError } from '../../model/errors.js';
 import type { RunToPlay } from '../../protocol/workflow.js';
 import { playRun, startRun } from '../../workflow/runs.js';
 import { connectHere } from '../connection.js';
-import { type JsonFlag, note, show, withJson } from '../output.js';
+import { type JsonFlag, printErr, show, withJson } from '../output.js';
 import { NARRATOR, runDetails, runTable } from '../run-text.js';
 
 interface Flags extends JsonFlag {
@@ -59,7 +59,9 @@ async function run(file: string | undefined, flags: Flags): Promise<void> {
 
 async function play(hub: Connection, run: RunToPlay, flags: JsonFlag): Promise<void> {
   if (run.state === 'running')
-    note(`Run ${run.id} of ${run.name}. If it is interrupted or fails, \`synapse run --resume ${run.id}\` goes on.`);
+    printErr(
+      `Run ${run.id} of ${run.name}. If it is interrupted or fails, \`synapse run --resume ${run.id}\` goes on.`,
+    );
   // Closing ends the waits of parallel steps, which would keep an interrupted run's process alive.
   const ended = await playRun(hub, run, NARRATOR).finally(() => hub.close());
   show(flags, ended, runDetails);

@@ -11,7 +11,7 @@ import { type CheckFlags, checksOf, withCheckFlags } from '../check-flags.js';
 import { connectHere } from '../connection.js';
 import { duration } from '../flags.js';
 import { messageText } from '../message-text.js';
-import { type JsonFlag, note, show, withJson } from '../output.js';
+import { type JsonFlag, printErr, show, withJson } from '../output.js';
 import { withProgress } from '../progress.js';
 import { printOutcomes } from '../task-text.js';
 
@@ -135,6 +135,6 @@ async function noteStopped(hub: Connection, tasks: Task[]): Promise<number> {
     const next = agent.node ? `task ${id} --wait` : `restart ${wordFor(agent, agents)}`;
     return `${to} is ${agent.node ? 'stopped or offline' : 'stopped'}. Task ${id} waits for its return: \`synapse ${next}\`.`;
   });
-  for (const line of parked) note(line);
+  for (const line of parked) printErr(line);
   return parked.length;
 }

@@ -7,7 +7,7 @@ import { ownCredential } from '../../system/credentials/credential.js';
 import { Home } from '../../system/home.js';
 import { projectOf } from '../../system/project.js';
 import { connectHere } from '../connection.js';
-import { type JsonFlag, note, show, withJson } from '../output.js';
+import { type JsonFlag, printErr, show, withJson } from '../output.js';
 
 /** The hub cannot run, or has lost its line to the agent. */
 const HUB_FAULTS = [
@@ -58,6 +58,6 @@ async function stopWithoutHub(word: string | undefined, fault: unknown): Promise
   );
   await Promise.all(meant.map((host) => host.stop()));
   if (meant.length === 0 || (word === undefined && silent > 0)) throw fault;
-  note(messageOf(fault));
+  printErr(messageOf(fault));
   return meant.map(({ agent }) => ({ ...agent, status: 'stopped', waitingFor: null, pid: null, hostPid: null }));
 }

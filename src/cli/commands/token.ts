@@ -7,7 +7,7 @@ import { readToken } from '../../system/credentials/owner-token.js';
 import { Home } from '../../system/home.js';
 import { connectHere } from '../connection.js';
 import { wholeNumber } from '../flags.js';
-import { type JsonFlag, note, show, table, withJson } from '../output.js';
+import { type JsonFlag, printErr, show, table, withJson } from '../output.js';
 
 export function define(command: Command): void {
   withJson(command)
@@ -28,7 +28,7 @@ export function define(command: Command): void {
         rights,
         requestsPerMinute: flags.rate,
       });
-      note(`Token ${made.id} for ${name}. It cannot be shown again.`);
+      printErr(`Token ${made.id} for ${name}. It cannot be shown again.`);
       show(flags, made, ({ token }) => token);
     });
   withJson(command.command('list'))

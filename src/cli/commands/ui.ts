@@ -6,7 +6,7 @@ import { type DashboardMethods, SIGN_IN_FRAGMENT } from '../../protocol/dashboar
 import type { Peer } from '../../protocol/peer.js';
 import type { HubStatus } from '../../protocol/rpc.js';
 import { Home } from '../../system/home.js';
-import { type JsonFlag, note, show, withJson } from '../output.js';
+import { type JsonFlag, printErr, show, withJson } from '../output.js';
 
 export function define(command: Command): void {
   withJson(command)
@@ -16,7 +16,7 @@ export function define(command: Command): void {
       const url = await signInLink(new Home());
       show(flags, { url }, () => url);
       if (flags.json) return;
-      note('The link works once, within five minutes.');
+      printErr('The link works once, within five minutes.');
       if (flags.open) openInBrowser(url);
     });
 }
@@ -32,6 +32,6 @@ async function signInLink(home: Home): Promise<string> {
 function openInBrowser(url: string): void {
   const opener = process.env.BROWSER || (process.platform === 'darwin' ? 'open' : 'xdg-open');
   spawn(opener, [url], { stdio: 'ignore', detached: true })
-    .on('error', () => note(`"${opener}" cannot be run, so open the link yourself.`))
+    .on('error', () => printErr(`"${opener}" cannot be run, so open the link yourself.`))
     .unref();
 }

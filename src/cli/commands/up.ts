@@ -12,7 +12,7 @@ import { planWorktree, worktreeFor } from '../../workflow/worktree.js';
 import { hostSpec } from '../agent-flags.js';
 import { describeStart, startInBackground } from '../background.js';
 import { connectHere } from '../connection.js';
-import { type JsonFlag, note, show, withJson } from '../output.js';
+import { type JsonFlag, printErr, show, withJson } from '../output.js';
 import { isInItsProject, loadTeam, runningNamesakes, TEAM_FILE } from '../team.js';
 
 interface Seat {
@@ -58,7 +58,7 @@ async function up(file: string, flags: JsonFlag & { tmux?: boolean }): Promise<v
       name,
     ];
     const session = await layOut(team.name, agents, viewer);
-    note(`See them with: tmux ${process.env.TMUX ? 'switch-client' : 'attach'} -t ${session}`);
+    printErr(`See them with: tmux ${process.env.TMUX ? 'switch-client' : 'attach'} -t ${session}`);
   }
 }
 
@@ -86,7 +86,7 @@ async function runningAs({ member, spec }: Seat, agents: Agent[], hub: Connectio
   if (ours) {
     const settings = ({ unit, groups, cwd }: Agent | HostSpec): string => JSON.stringify([unit, groups, cwd]);
     if (settings(ours) !== settings(spec))
-      note(
+      printErr(
         `${ours.name} runs with another unit, groups or folder. \`synapse stop ${ours.name}\` and \`up\` apply the file.`,
       );
     return ours;
@@ -119,7 +119,7 @@ async function start({ member, spec }: Seat, hub: Connection): Promise<Agent | [
 
 async function openBridge(spec: BridgeSpec): Promise<void> {
   try {
-    note(`A bridge ${(await launchBridge(spec)) ? 'now' : 'already'} answers the files in ${spec.dir}.`);
+    printErr(`A bridge ${(await launchBridge(spec)) ? 'now' : 'already'} answers the files in ${spec.dir}.`);
   } catch (error) {
     didNotStart('The bridge', error);
   }
@@ -127,7 +127,7 @@ async function openBridge(spec: BridgeSpec): Promise<void> {
 
 function didNotStart(who: string, error: unknown): void {
   const { code, message } = toErrorBody(error);
-  note(`${who} did not start: ${code}: ${message}`);
+  printErr(`${who} did not start: ${code}: ${message}`);
   process.exitCode = 1;
 }
 

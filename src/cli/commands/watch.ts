@@ -4,7 +4,7 @@ import { HUMAN } from '../../model/agent.js';
 import type { HubEvent } from '../../model/message.js';
 import { connectHere } from '../connection.js';
 import { wholeNumber } from '../flags.js';
-import { excerpt, type JsonFlag, note, print, printed } from '../output.js';
+import { excerpt, type JsonFlag, print, printErr, printed } from '../output.js';
 import { clock } from '../task-text.js';
 
 const LENGTH = 160;
@@ -18,7 +18,7 @@ export function define(command: Command): void {
     .action(async ({ json, after }: JsonFlag & { after?: number }) => {
       const hub = connectHere();
       const now = await lastEvent(hub);
-      note('Watching. Ctrl+C ends it.');
+      printErr('Watching. Ctrl+C ends it.');
       for await (const event of followEvents(hub, after ?? now)) {
         const text = describe(event);
         if (json) print(JSON.stringify(event));

@@ -53,7 +53,7 @@ export class RemoteTask {
   /** Ends the present call or pause. */
   #wake = new AbortController();
   #over = false;
-  #calledOff = false;
+  #canceled = false;
 
   constructor(task: Task, origin: string, around: Surroundings) {
     this.#task = task;
@@ -83,9 +83,9 @@ export class RemoteTask {
   }
 
   /** Ends the task here at once, and there as soon as its id is known. */
-  callOff(ending: Pick<Ending, 'outcome' | 'error'>): void {
+  cancel(ending: Pick<Ending, 'outcome' | 'error'>): void {
     if (this.#over) return;
-    this.#calledOff = true;
+    this.#canceled = true;
     this.#end({ ...ending, reply: '' });
     if (this.#remoteId === undefined) setTimeout(() => this.#wake.abort(), this.#around.timeout).unref();
     else this.#wake.abort();
@@ -122,7 +122,7 @@ export class RemoteTask {
       if (remote.streams && !this.#over)
         await this.#take(remote.client.resubscribeTask({ tenant: '', id }, { signal })).catch(() => {});
     }
-    if (!this.#calledOff) return;
+    if (!this.#canceled) return;
     await remote.client
       .cancelTask({ tenant: '', id, metadata: undefined }, { signal: AbortSignal.timeout(timeout) })
       .catch((error) => log(`The remote task ${id} was not canceled: ${messageOf(error)}`));

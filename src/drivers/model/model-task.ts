@@ -47,7 +47,7 @@ export class ModelTask {
   }
 
   /** Ends the task, and with it the request. */
-  callOff(ending: Pick<TurnEnd, 'outcome' | 'error'>): void {
+  cancel(ending: Pick<TurnEnd, 'outcome' | 'error'>): void {
     if (!this.#over.signal.aborted) this.#end({ ...ending, reply: '' });
   }
 

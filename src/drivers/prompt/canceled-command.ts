@@ -75,8 +75,8 @@ export class CanceledCommand {
 
   #isNewInFront(all: Running[]): (one: Running) => boolean {
     const inFront = this.#isInFront();
-    // Start times are rough, so the program is told by its place: it is the child of our keeper.
-    const keepers = all.filter(({ parent }) => parent === process.pid).map(({ pid }) => pid);
-    return (one) => inFront(one) && one.startedAt >= this.#turn.startedAt - TICK_MS && !keepers.includes(one.parent);
+    // Start times are rough, so the program is told by its place: it is the child of our session leader.
+    const leaders = all.filter(({ parent }) => parent === process.pid).map(({ pid }) => pid);
+    return (one) => inFront(one) && one.startedAt >= this.#turn.startedAt - TICK_MS && !leaders.includes(one.parent);
   }
 }

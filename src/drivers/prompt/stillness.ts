@@ -4,7 +4,7 @@ import { afterAwake } from '../../system/awake.js';
 export class Stillness {
   readonly #look: () => void;
   #changedAt = performance.now();
-  #callOff: (() => void) | undefined;
+  #cancel: (() => void) | undefined;
   #lookAt = Number.POSITIVE_INFINITY;
 
   constructor(look: () => void) {
@@ -26,12 +26,12 @@ export class Stillness {
   lookIn(ms: number): void {
     const at = performance.now() + ms;
     if (at >= this.#lookAt) return;
-    this.#callOff?.();
+    this.#cancel?.();
     this.#lookAt = at;
     const look = (): void => {
       this.#lookAt = Number.POSITIVE_INFINITY;
       this.#look();
     };
-    this.#callOff = afterAwake(ms, look);
+    this.#cancel = afterAwake(ms, look);
   }
 }

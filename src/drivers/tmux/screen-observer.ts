@@ -2,9 +2,9 @@ import type { Delivery } from '../../model/driver.js';
 import { taskError, taskWarning } from '../../model/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { layout } from '../coding/claude/layout.js';
-import type { Account, Activity, Ending, Signals, Witness } from '../coding/shared/cli.js';
+import type { Activity, CliObserver, Ending, Signals, TurnRecord } from '../coding/shared/cli.js';
 import { CANCELED } from '../coding/shared/endings.js';
-import { Lasting } from '../coding/shared/held-for.js';
+import { HeldFor } from '../coding/shared/held-for.js';
 import { LiveBox } from '../coding/shared/input-box.js';
 import type { Message } from '../coding/shared/message.js';
 import { readDialog, showsMessage } from '../coding/shared/reading.js';
@@ -40,7 +40,7 @@ interface OpenTurn {
 }
 
 /** Tells what Claude Code's hooks would: from its screen when a turn starts and ends, and from its transcript what was said. */
-export class ScreenWitness implements Witness {
+export class ScreenObserver implements CliObserver {
   /** The last turn's words are the transcript's, and not the screen's. */
   exact = false;
   readonly #transcript: ClaudeTranscript;
@@ -48,13 +48,13 @@ export class ScreenWitness implements Witness {
   readonly #folder: string;
   readonly #input: LiveBox;
   readonly #stopWatching: () => void;
-  readonly #settled = new Lasting(() => this.#terminal.changed());
-  readonly #silent = new Lasting(() => this.#terminal.changed());
+  readonly #settled = new HeldFor(() => this.#terminal.changed());
+  readonly #silent = new HeldFor(() => this.#terminal.changed());
   #signals: Signals | undefined;
   #sent: Sent | undefined;
   #turn: OpenTurn | undefined;
   #turns = 0;
-  #last: Account & { key: string } = { key: '', said: [] };
+  #last: TurnRecord & { key: string } = { key: '', said: [] };
   /** All that was read after the last prompt, reported or not. */
   #readBefore: string[] = [];
   #boxText = '';
@@ -95,7 +95,7 @@ export class ScreenWitness implements Witness {
     // The screen is never behind.
   }
 
-  account(key: string): Account {
+  turnRecord(key: string): TurnRecord {
     return this.#last.key === key ? this.#last : { said: [] };
   }
 

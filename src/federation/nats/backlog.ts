@@ -28,7 +28,7 @@ export class Backlog {
   #leave(unread: number): void {
     this.#unread = unread;
     clearTimeout(this.#stalled);
-    if (this.isRead) for (const member of this.#hub.registry.all()) this.#hub.touch(member);
+    if (this.isRead) for (const agent of this.#hub.registry.all()) this.#hub.markDirty(agent);
     else this.#stalled = setTimeout(() => this.#hub.later(() => this.#leave(0)), PATIENCE_MS).unref();
   }
 }

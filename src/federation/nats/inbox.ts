@@ -4,14 +4,21 @@ import type { Hub } from '../../hub/hub.js';
 import { messageOf, SynapseError } from '../../model/errors.js';
 import { NODE_NAME } from '../../model/nodes.js';
 import { checkDepth } from '../../model/size.js';
-import { type AnyLetter, batches, letter, POSTMARK_HEADER, type Postmark, postmark } from '../node-messages.js';
+import {
+  type AnyNodeMessage,
+  batches,
+  nodeMessage,
+  POSTMARK_HEADER,
+  type Postmark,
+  postmark,
+} from '../node-messages.js';
 import { Backlog } from './backlog.js';
 import type { Connection } from './link.js';
 import type { Outbox } from './outbox.js';
 import { senderOf } from './subjects.js';
 
 const LARGEST_BATCH = 256 * 1024 * 1024;
-// The levels of a letter around the JSON that a user wrote.
+// The levels of a node message around the JSON that a user wrote.
 const WRAPPING = 5;
 // One confirmation answers all that a node sends in this time.
 const CONFIRM_MS = 1000;
@@ -21,8 +28,8 @@ export interface Reader {
   readonly outbox: Outbox;
   meet(node: string, instance: string): void;
   /** `ahead` is how far this machine's clock is ahead of the sender's. */
-  read(node: string, letter: AnyLetter, ahead: number): void;
-  unreadable(node: string, letter: unknown, why: SynapseError): void;
+  read(node: string, nodeMessage: AnyNodeMessage, ahead: number): void;
+  unreadable(node: string, nodeMessage: unknown, why: SynapseError): void;
 }
 
 /** Applies each batch once and in order, and confirms it only when that is on the disk. */
@@ -67,9 +74,9 @@ export class Inbox {
     if (hasGap) return;
     const body = mark.piece ? this.#assemble(node, mark.piece, data) : data;
     if (!body) return;
-    for (const [seq, letters] of check(batches, parse(new TextDecoder().decode(body)))) {
+    for (const [seq, nodeMessages] of check(batches, parse(new TextDecoder().decode(body)))) {
       if (!this.#hub.store.nodes.receive(node, seq)) continue;
-      for (const unread of letters) this.#leniently(node, () => this.#read(node, unread, mark.skew - skew));
+      for (const unread of nodeMessages) this.#leniently(node, () => this.#read(node, unread, mark.skew - skew));
     }
   }
 
@@ -85,10 +92,10 @@ export class Inbox {
   }
 
   #read(node: string, unread: unknown, ahead: number): void {
-    let checked: AnyLetter;
+    let checked: AnyNodeMessage;
     try {
       checkDepth(unread, this.#hub.limits.json_depth, WRAPPING);
-      checked = check(letter, unread);
+      checked = check(nodeMessage, unread);
     } catch (error) {
       if (error instanceof SynapseError) this.#reader.unreadable(node, unread, error);
       throw error;
@@ -118,7 +125,7 @@ export class Inbox {
       work();
     } catch (error) {
       if (!(error instanceof SynapseError)) throw error;
-      this.#hub.log.warn({ node, cause: error.message }, 'a letter was passed over');
+      this.#hub.log.warn({ node, cause: error.message }, 'a node message was passed over');
     }
   }
 }

@@ -19,22 +19,22 @@ export interface Connection extends Streams {
   nats: NatsConnection;
 }
 
-export interface LineEvents {
+export interface LinkEvents {
   opened(): void;
   mail(message: JsMsg, connection: Connection): void;
   heartbeat(message: Msg): void;
 }
 
 /** The line to NATS. After each break it starts afresh, since the server may have lost the streams or the name. */
-export class Line {
+export class NatsLink {
   connection: Connection | undefined;
   fault: string | null = 'It is connecting.';
   readonly #settings: NatsSettings;
   readonly #log: Log;
-  readonly #events: LineEvents;
+  readonly #events: LinkEvents;
   readonly #bell = new EventEmitter().setMaxListeners(0);
 
-  constructor(settings: NatsSettings, log: Log, events: LineEvents) {
+  constructor(settings: NatsSettings, log: Log, events: LinkEvents) {
     this.#settings = settings;
     this.#log = log;
     this.#events = events;

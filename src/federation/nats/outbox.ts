@@ -3,8 +3,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { headers } from '@nats-io/transport-node';
 import type { Hub } from '../../hub/hub.js';
 import { messageOf } from '../../model/errors.js';
-import { type AnyLetter, POSTMARK_HEADER, type Postmark } from '../node-messages.js';
-import type { Connection, Line } from './link.js';
+import { type AnyNodeMessage, POSTMARK_HEADER, type Postmark } from '../node-messages.js';
+import type { Connection, NatsLink } from './link.js';
 import { subjects } from './subjects.js';
 
 const MESSAGE_BYTES = 256 * 1024;
@@ -33,12 +33,12 @@ interface Progress {
 }
 
 /**
- * Letters are stored in the commit that owes them, and go to NATS from there, in order. They stay until their node
+ * Node messages are stored in the commit that owes them, and go to NATS from there, in order. They stay until their node
  * confirms them, because NATS acknowledges what it has not yet synced.
  */
 export class Outbox {
   readonly #hub: Hub;
-  readonly #line: Line;
+  readonly #link: NatsLink;
   readonly #self: { name: string; instance: string };
   readonly #instanceOf: (node: string) => string | undefined;
   readonly #unwritten = new Map<string, string[][]>();
@@ -50,19 +50,19 @@ export class Outbox {
 
   constructor(
     hub: Hub,
-    line: Line,
+    line: NatsLink,
     self: { name: string; instance: string },
     instanceOf: (node: string) => string | undefined,
   ) {
     this.#instanceOf = instanceOf;
     this.#hub = hub;
-    this.#line = line;
+    this.#link = line;
     this.#self = self;
   }
 
   /** Inside a `store.write`. */
-  post(node: string, letter: AnyLetter): void {
-    const text = JSON.stringify(letter);
+  post(node: string, nodeMessage: AnyNodeMessage): void {
+    const text = JSON.stringify(nodeMessage);
     const batches = this.#unwritten.get(node) ?? [];
     this.#unwritten.set(node, batches);
     let batch = batches.at(-1);
@@ -135,9 +135,9 @@ export class Outbox {
     this.#tidying ??= setTimeout(() => this.#hub.later(() => this.#tidy()), TIDY_MS).unref();
   }
 
-  /** A message with no letters. One that is lost needs no retry: the next reminder leads to another. */
+  /** A NATS message with no body. One that is lost needs no retry: the next reminder leads to another. */
   #signal(node: string, marks: Marks): void {
-    const { connection } = this.#line;
+    const { connection } = this.#link;
     if (connection)
       this.#publish(connection, node, NO_BATCHES, { ...marks, to: this.#instanceOf(node) }).catch(() => {});
   }
@@ -167,7 +167,7 @@ export class Outbox {
     progress.sending = true;
     let failed = false;
     while (progress.sent < progress.stored) {
-      const connection = this.#line.connection ?? (await this.#line.ready());
+      const connection = this.#link.connection ?? (await this.#link.ready());
       try {
         const { round } = progress;
         const last = await this.#sendNext(connection, node, progress);

@@ -3,7 +3,7 @@ import type { Msg } from '@nats-io/transport-node';
 import { NODE_NAME } from '../../model/nodes.js';
 import { afterAwake } from '../../system/awake.js';
 import { type Heartbeat, heartbeat } from '../node-messages.js';
-import type { Line } from './link.js';
+import type { NatsLink } from './link.js';
 import { senderOf, subjects } from './subjects.js';
 
 const MISSED_BEATS = 3;
@@ -24,7 +24,7 @@ export interface PresenceEvents {
 
 /** Which nodes are there. It goes by heartbeats and this machine's timers, and reads no clock. */
 export class Presence {
-  readonly #line: Line;
+  readonly #link: NatsLink;
   readonly #self: { name: string; instance: string };
   readonly #every: number;
   readonly #events: PresenceEvents;
@@ -33,8 +33,8 @@ export class Presence {
   readonly #there = new Map<string, { boot: string | null; stopWatching(): void }>();
   #answering: NodeJS.Timeout | undefined;
 
-  constructor(line: Line, self: { name: string; instance: string }, every: number, events: PresenceEvents) {
-    this.#line = line;
+  constructor(line: NatsLink, self: { name: string; instance: string }, every: number, events: PresenceEvents) {
+    this.#link = line;
     this.#self = self;
     this.#every = every;
     this.#events = events;
@@ -55,7 +55,7 @@ export class Presence {
   }
 
   say(says: Heartbeat['says']): void {
-    const { nats } = this.#line.connection ?? {};
+    const { nats } = this.#link.connection ?? {};
     const beat: Heartbeat = { instance: this.#self.instance, boot: this.#boot, every: this.#every, says };
     if (nats && !nats.isClosed()) nats.publish(subjects.heartbeat(this.#self.name), JSON.stringify(beat));
   }

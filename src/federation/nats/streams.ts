@@ -71,7 +71,7 @@ async function mailOf(manager: JetStreamManager, node: string): Promise<Consumer
       filter_subject: subjects.mail('*', node),
       ack_policy: AckPolicy.Explicit,
       ack_wait: nanos(ACK_WAIT_MS),
-      // Only so does JetStream keep the order through redeliveries. A message holds many letters.
+      // Only so does JetStream keep the order through redeliveries. A NATS message holds many node messages.
       max_ack_pending: 1,
     });
   let info = await manager.consumers.info(MAIL_STREAM, node).catch(unless(JetStreamApiCodes.ConsumerNotFound, create));

@@ -1,12 +1,12 @@
 import type { Hub } from '../../hub/hub.js';
-import type { Member } from '../../hub/state/agent-entry.js';
+import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import { HUMAN } from '../../model/agent.js';
 import { type NodeStatus, qualify } from '../../model/nodes.js';
 import type { AgentTraits } from '../../protocol/rpc.js';
 import type { NodeRecord } from '../../store/nodes.js';
 import { PERSON_KEY } from '../../store/records.js';
 import type { Federation } from '../federation.js';
-import type { Letter, Listing } from '../node-messages.js';
+import type { Listing, NodeMessage } from '../node-messages.js';
 
 const THE_PERSON: Listing = {
   key: PERSON_KEY,
@@ -23,13 +23,13 @@ const THE_PERSON: Listing = {
   load: 0,
 };
 
-/** The other nodes and their agents. Each agent is a member of the registry here, so that it is a target like any. */
+/** The other nodes and their agents. Each agent is an entry of the registry here, so that it is a target like any. */
 export class Directory {
   readonly #hub: Hub;
   readonly #federation: Federation;
-  readonly #nodes = new Map<string, NodeRecord & { members: Map<number, Member> }>();
+  readonly #nodes = new Map<string, NodeRecord & { agents: Map<number, AgentEntry> }>();
   /** The last word of each, which holds again when its node is back. */
-  readonly #listings = new WeakMap<Member, Listing>();
+  readonly #listings = new WeakMap<AgentEntry, Listing>();
 
   constructor(hub: Hub, federation: Federation) {
     this.#hub = hub;
@@ -38,9 +38,9 @@ export class Directory {
 
   load(): void {
     this.#nodes.clear();
-    for (const node of this.#hub.store.nodes.all()) this.#nodes.set(node.name, { ...node, members: new Map() });
-    for (const member of this.#hub.registry.remote())
-      if (member.remote) this.#nodes.get(member.remote.node)?.members.set(member.remote.key, member);
+    for (const node of this.#hub.store.nodes.all()) this.#nodes.set(node.name, { ...node, agents: new Map() });
+    for (const agent of this.#hub.registry.remote())
+      if (agent.remote) this.#nodes.get(agent.remote.node)?.agents.set(agent.remote.key, agent);
   }
 
   names(): string[] {
@@ -57,27 +57,27 @@ export class Directory {
 
   status(): NodeStatus['nodes'] {
     const heard = this.#federation.presence.heard();
-    return [...this.#nodes.values()].map(({ name, members }) => ({
+    return [...this.#nodes.values()].map(({ name, agents }) => ({
       name,
       online: heard.includes(name),
-      agents: [...members.values()].filter(({ remote }) => remote?.listed).length,
+      agents: [...agents.values()].filter(({ remote }) => remote?.listed).length,
     }));
   }
 
   /** Says whether the node is new, or another hub than the one that had its name. */
   meet(node: string, instance: string): boolean {
     if (this.#nodes.get(node)?.instance === instance) return false;
-    for (const member of this.#members(node)) {
-      this.#federation.mirrors.abandon(member);
-      this.#hub.registry.remove(member);
+    for (const agent of this.#agents(node)) {
+      this.#federation.outbound.abandon(agent);
+      this.#hub.registry.remove(agent);
     }
     this.#hub.store.nodes.meet(node, instance);
-    this.#nodes.set(node, { name: node, instance, publicKey: null, members: new Map() });
+    this.#nodes.set(node, { name: node, instance, publicKey: null, agents: new Map() });
     this.#save(node, THE_PERSON);
     return true;
   }
 
-  take(node: string, { changed, gone, publicKey }: Letter<'agents'>): void {
+  take(node: string, { changed, gone, publicKey }: NodeMessage<'agents'>): void {
     const record = this.#nodes.get(node);
     if (record && publicKey && record.publicKey !== publicKey) {
       record.publicKey = publicKey;
@@ -85,9 +85,9 @@ export class Directory {
     }
     const keys = new Set(changed.map(({ key }) => key));
     const keyOfId = new Map(changed.map(({ id, key }) => [qualify(node, id), key]));
-    for (const [key, member] of record?.members ?? []) {
-      const displaced = (keyOfId.get(member.id) ?? key) !== key;
-      if (!member.isPerson && (displaced || (gone ? gone.includes(key) : !keys.has(key)))) this.#unlist(member);
+    for (const [key, agent] of record?.agents ?? []) {
+      const displaced = (keyOfId.get(agent.id) ?? key) !== key;
+      if (!agent.isPerson && (displaced || (gone ? gone.includes(key) : !keys.has(key)))) this.#unlist(agent);
     }
     for (const listing of changed)
       if (listing.id !== HUMAN && keyOfId.get(qualify(node, listing.id)) === listing.key) this.#save(node, listing);
@@ -95,57 +95,57 @@ export class Directory {
 
   /** The node has come or gone. */
   refresh(node: string): void {
-    for (const member of this.#members(node)) this.#show(member);
+    for (const agent of this.#agents(node)) this.#show(agent);
   }
 
   /** Without those that the person has removed. */
-  #members(node: string): Member[] {
-    return [...(this.#nodes.get(node)?.members.values() ?? [])].filter(({ key }) => this.#hub.registry.byKey(key));
+  #agents(node: string): AgentEntry[] {
+    return [...(this.#nodes.get(node)?.agents.values() ?? [])].filter(({ key }) => this.#hub.registry.byKey(key));
   }
 
   #save(node: string, listing: Listing): void {
     const { registry } = this.#hub;
-    const members = this.#nodes.get(node)?.members;
+    const agents = this.#nodes.get(node)?.agents;
     const [id, name, traits] = [qualify(node, listing.id), qualify(node, listing.name), traitsOf(node, listing)];
-    let member = registry.byKey(members?.get(listing.key)?.key ?? null);
-    if (!member) {
+    let agent = registry.byKey(agents?.get(listing.key)?.key ?? null);
+    if (!agent) {
       const unrun = { named: true, port: 0, relaunch: null, run: null, running: false, lastReport: 0, pause: null };
-      member = registry.save({ key: null, id, name, traits, ...unrun });
-      members?.set(listing.key, member);
-    } else if (member.id !== id || JSON.stringify(member.traits) !== JSON.stringify(traits)) {
-      registry.update(member, { id, name, traits });
+      agent = registry.save({ key: null, id, name, traits, ...unrun });
+      agents?.set(listing.key, agent);
+    } else if (agent.id !== id || JSON.stringify(agent.traits) !== JSON.stringify(traits)) {
+      registry.update(agent, { id, name, traits });
     }
-    this.#listings.set(member, listing);
-    this.#show(member);
+    this.#listings.set(agent, listing);
+    this.#show(agent);
   }
 
-  #show(member: Member): void {
-    const { registry, answers } = this.#hub;
-    const node = member.remote?.node ?? '';
-    const listing = member.isPerson ? THE_PERSON : this.#listings.get(member);
+  #show(agent: AgentEntry): void {
+    const { registry, responses } = this.#hub;
+    const node = agent.remote?.node ?? '';
+    const listing = agent.isPerson ? THE_PERSON : this.#listings.get(agent);
     const there = this.#federation.presence.has(node);
     if (there && !listing) return;
     const { status = 'stopped', waitingFor = `its node, ${node}, to come back` } = (there && listing) || {};
-    member.state = { status: status === 'stopped' ? 'starting' : status, hold: waitingFor, pid: null, relaunch: null };
-    member.othersLoad = Math.max((listing?.load ?? 0) - member.queued - member.open.size, 0);
-    this.#hub.touch(member);
-    if (member.record.running === (status !== 'stopped')) return;
-    registry.update(member, { running: status !== 'stopped' });
-    if (status === 'stopped') answers.stopWaitingFor(member);
+    agent.state = { status: status === 'stopped' ? 'starting' : status, hold: waitingFor, pid: null, relaunch: null };
+    agent.othersLoad = Math.max((listing?.load ?? 0) - agent.queued - agent.open.size, 0);
+    this.#hub.markDirty(agent);
+    if (agent.record.running === (status !== 'stopped')) return;
+    registry.update(agent, { running: status !== 'stopped' });
+    if (status === 'stopped') responses.stopWaitingFor(agent);
   }
 
   /** One that still owes an answer stays, out of sight. */
-  #unlist(member: Member): void {
-    const { registry, feed } = this.#hub;
-    const { remote, traits } = member;
-    if (!remote || !registry.byKey(member.key)) return;
-    if (member.queued + member.open.size === 0) {
-      registry.remove(member);
-      this.#nodes.get(remote.node)?.members.delete(remote.key);
+  #unlist(agent: AgentEntry): void {
+    const { registry, eventLog } = this.#hub;
+    const { remote, traits } = agent;
+    if (!remote || !registry.byKey(agent.key)) return;
+    if (agent.queued + agent.open.size === 0) {
+      registry.remove(agent);
+      this.#nodes.get(remote.node)?.agents.delete(remote.key);
     } else if (remote.listed) {
-      feed.record('agent.removed', null, { agent: member.view() });
+      eventLog.record('agent.removed', null, { agent: agent.view() });
       const id = qualify(remote.node, ` ${remote.key}`);
-      registry.update(member, { id, traits: { ...traits, remote: { ...remote, listed: false } } });
+      registry.update(agent, { id, traits: { ...traits, remote: { ...remote, listed: false } } });
     }
   }
 }

@@ -1,5 +1,5 @@
 import type { Hub } from '../../hub/hub.js';
-import type { Member } from '../../hub/state/agent-entry.js';
+import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import { EVERYONE, HUMAN, nameKey } from '../../model/agent.js';
 import { covers } from '../../model/targets.js';
 import type { Exposure } from '../../settings/nats.js';
@@ -11,7 +11,7 @@ import type { Listing } from '../node-messages.js';
 const REST_MS = { least: 250, perNode: 50 };
 
 interface Entry {
-  member: Member;
+  agent: AgentEntry;
   listing: Listing;
   text: string;
 }
@@ -33,7 +33,7 @@ export class Exposed {
   }
 
   /** `all` does not stand for the person. */
-  to(node: string, who: Member | typeof HUMAN): boolean {
+  to(node: string, who: AgentEntry | typeof HUMAN): boolean {
     const names = (target: string): boolean =>
       who === HUMAN
         ? nameKey(target) === HUMAN
@@ -69,19 +69,19 @@ export class Exposed {
   }
 
   #listings(): Entry[] {
-    return this.#hub.registry.all().map((member) => {
-      const { key, id, name, status, waitingFor, load } = member;
-      const { profile, unit, groups, capabilities, executes, takesInput = false } = member.traits;
+    return this.#hub.registry.all().map((agent) => {
+      const { key, id, name, status, waitingFor, load } = agent;
+      const { profile, unit, groups, capabilities, executes, takesInput = false } = agent.traits;
       const traits = { profile, unit, groups, capabilities, executes, takesInput };
       const listing = { key, id, name, status, waitingFor, load, ...traits };
-      return { member, listing, text: JSON.stringify(listing) };
+      return { agent, listing, text: JSON.stringify(listing) };
     });
   }
 
   #tell(node: string, listings: Entry[]): void {
     const before = this.#told.get(node);
-    const shown = listings.filter(({ member }) => this.to(node, member));
-    const now = new Map(shown.map(({ member, text }) => [member.key, text]));
+    const shown = listings.filter(({ agent }) => this.to(node, agent));
+    const now = new Map(shown.map(({ agent, text }) => [agent.key, text]));
     this.#told.set(node, now);
     const changed = shown.flatMap(({ listing, text }) => (before?.get(listing.key) === text ? [] : listing));
     const { outbox } = this.#federation;

@@ -12,13 +12,13 @@ import type { TaskChecks } from '../../model/verification.js';
 import { hasTimedOut, PERSON_KEY, type TaskRecord } from '../../store/records.js';
 import { validateChecks } from '../../verify/task-check.js';
 import type { Federation } from '../federation.js';
-import type { Letter } from '../node-messages.js';
-import { newsOf, senderNode } from './task-updates.js';
+import type { NodeMessage } from '../node-messages.js';
+import { senderNode, updateOf } from './task-updates.js';
 
 const LAST_DATE = 8.64e15;
 
 /** Tasks that other nodes have sent. This hub owns them, and tells their senders' hubs of each change. */
-export class Arrivals {
+export class InboundTasks {
   readonly #hub: Hub;
   readonly #federation: Federation;
   #posting = false;
@@ -28,26 +28,26 @@ export class Arrivals {
     this.#federation = federation;
   }
 
-  take(node: string, letter: Letter<'message'>, ahead: number): void {
+  take(node: string, nodeMessage: NodeMessage<'message'>, ahead: number): void {
     const admitted = new Map<string, Recipient>();
     let checks: TaskChecks | undefined;
-    for (const { task: id, key, name } of letter.to) {
+    for (const { task: id, key, name } of nodeMessage.to) {
       const known = this.#hub.store.tasks.byId(id);
       if (known) {
         if (senderNode(known) === node) this.#takeAgain(known);
         continue;
       }
       try {
-        const recipient = this.#recipient(node, key, name, letter.thread);
-        checkMessageSize(letter.content, this.#hub.limits.message_bytes);
-        checks ??= letter.checks && this.#permitted(node, letter.checks);
+        const recipient = this.#recipient(node, key, name, nodeMessage.thread);
+        checkMessageSize(nodeMessage.content, this.#hub.limits.message_bytes);
+        checks ??= nodeMessage.checks && this.#permitted(node, nodeMessage.checks);
         admitted.set(id, recipient);
       } catch (refusal) {
         if (!(refusal instanceof SynapseError)) throw refusal;
         this.refuse(node, id, refusal);
       }
     }
-    if (admitted.size > 0) this.#post(node, { ...letter, checks }, admitted, ahead);
+    if (admitted.size > 0) this.#post(node, { ...nodeMessage, checks }, admitted, ahead);
   }
 
   refuse(node: string, task: string, { code, message }: SynapseError): void {
@@ -55,47 +55,48 @@ export class Arrivals {
     this.#federation.outbox.post(node, { kind: 'finished', task, state: 'rejected', attempts: 0, error });
   }
 
-  cancel(node: string, { task: id }: Letter<'cancel'>): void {
+  cancel(node: string, { task: id }: NodeMessage<'cancel'>): void {
     const task = this.#sentBy(node, id);
     if (!task || (isFinished(task.state) && !hasTimedOut(task))) return;
-    const sender = { authority: task.authority, name: task.sender, member: null, project: undefined, cause: null };
+    const sender = { authority: task.authority, name: task.sender, agent: null, project: undefined, cause: null };
     this.#hub.cancellations.cancel(sender, task);
   }
 
   /** A permission prompt is for the person here alone. */
-  answer(node: string, { task: id, text, payload }: Letter<'answer'>): void {
-    const { registry, ledger, store } = this.#hub;
+  answer(node: string, { task: id, text, payload }: NodeMessage<'answer'>): void {
+    const { registry, lifecycle, store } = this.#hub;
     const task = this.#sentBy(node, id);
-    const member = task && registry.byKey(task.agentKey);
-    if (!task || task.question === null || !member?.traits.takesInput) return;
-    ledger.keep(task, { answer: text, payload });
-    store.afterCommit(() => member.link?.tell('input', { taskId: id, text }));
+    const agent = task && registry.byKey(task.agentKey);
+    if (!task || task.question === null || !agent?.traits.takesInput) return;
+    lifecycle.keep(task, { answer: text, payload });
+    store.afterCommit(() => agent.link?.tell('input', { taskId: id, text }));
   }
 
   report(type: HubEvent['type'], task: TaskRecord): void {
     const node = senderNode(task);
     if (node === null || (type === 'task.queued' && this.#posting)) return;
-    const news = newsOf(this.#hub.store, type, task);
-    if (news) this.#federation.outbox.post(node, news);
+    const update = updateOf(this.#hub.store, type, task);
+    if (update) this.#federation.outbox.post(node, update);
   }
 
-  #post(node: string, letter: Letter<'message'>, admitted: Map<string, Recipient>, ahead: number): void {
+  #post(node: string, nodeMessage: NodeMessage<'message'>, admitted: Map<string, Recipient>, ahead: number): void {
     const { store, router } = this.#hub;
-    const { id, content, priority, format, submit, respond, steer, type, payload, timeout, checks, context } = letter;
-    const sender = senderOf(node, letter);
+    const { id, content, priority, format, submit, respond, steer, type, payload, timeout, checks, context } =
+      nodeMessage;
+    const sender = senderOf(node, nodeMessage);
     // A message comes in parts when its tasks are sent again one by one.
     const repeated = store.tasks.messageByKey(id, sender.authority, content) !== undefined;
     const message = {
       ...{ content, priority, format, submit, respond, steer, type, payload, timeout, checks },
       id: repeated ? undefined : id,
-      correlationId: letter.correlationId ?? (repeated ? id : undefined),
-      expiresAt: letter.expiresAt && Math.min(Math.max(Math.round(letter.expiresAt + ahead), 1), LAST_DATE),
+      correlationId: nodeMessage.correlationId ?? (repeated ? id : undefined),
+      expiresAt: nodeMessage.expiresAt && Math.min(Math.max(Math.round(nodeMessage.expiresAt + ahead), 1), LAST_DATE),
       context: context && { cwd: `${node}:${context.cwd}`, quote: context.quote },
       taskIds: [...admitted.keys()],
     };
     this.#posting = true;
     try {
-      router.post(sender, [...admitted.values()], message, letter.target);
+      router.post(sender, [...admitted.values()], message, nodeMessage.target);
     } finally {
       this.#posting = false;
     }
@@ -103,7 +104,7 @@ export class Arrivals {
 
   /** The person there has retried a dead letter, or resumed a thread. Nothing that ran runs again. */
   #takeAgain(task: TaskRecord): void {
-    if (task.place === 'dead' && this.#hub.registry.byKey(task.agentKey)) this.#hub.ledger.revive(task);
+    if (task.place === 'dead' && this.#hub.registry.byKey(task.agentKey)) this.#hub.lifecycle.revive(task);
     else if (isFinished(task.state)) this.report('task.finished', task);
   }
 
@@ -111,16 +112,16 @@ export class Arrivals {
     const { exposed, threads, name: self } = this.#federation;
     // An escalation finds its way back to the person who started the work.
     if (key === PERSON_KEY && (exposed.to(node, HUMAN) || threads.nodesIn(thread).size > 0)) return HUMAN;
-    const member = this.#hub.registry.byKey(key);
-    if (member && !member.remote && member.name === name && exposed.to(node, member)) return member;
+    const agent = this.#hub.registry.byKey(key);
+    if (agent && !agent.remote && agent.name === name && exposed.to(node, agent)) return agent;
     throw new SynapseError('PERMISSION_DENIED', `The node ${self} does not expose "${name}" to ${node}.`);
   }
 
   #permitted(node: string, checks: TaskChecks): TaskChecks {
-    const { examiner, quorums } = this.#federation;
+    const { checkRunner, quorums } = this.#federation;
     validateChecks(checks);
-    if (!checks.checkOn) return examiner.permitted(node, checks);
-    examiner.admit(node);
+    if (!checks.checkOn) return checkRunner.permitted(node, checks);
+    checkRunner.admit(node);
     quorums.validate(checks);
     return checks;
   }
@@ -131,13 +132,13 @@ export class Arrivals {
   }
 }
 
-function senderOf(node: string, { speaker, sender, origin, thread, hop }: Letter<'message'>): Sender {
+function senderOf(node: string, { speaker, sender, origin, thread, hop }: NodeMessage<'message'>): Sender {
   const qualified = qualify(node, speaker);
   const vouched = origin.some((one) => splitNode(one)[0] === node) ? origin : [...origin, qualified];
   return {
     authority: remoteAuthority([qualified]),
     name: qualify(node, sender.replace(/\p{Cc}/gu, ' ')),
-    member: null,
+    agent: null,
     project: undefined,
     cause: { threadId: thread, hop: hop - 1, origin: remoteAuthority(vouched), kind: 'message' },
   };

@@ -1,5 +1,5 @@
 import type { Hub } from '../../hub/hub.js';
-import type { Member } from '../../hub/state/agent-entry.js';
+import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import { isRemote, speakersOf } from '../../hub/state/remote-origin.js';
 import { qualify } from '../../model/nodes.js';
 import { PRIORITIES } from '../../model/priority.js';
@@ -7,11 +7,11 @@ import { isFinished, taskError } from '../../model/task.js';
 import { fromJson, toJson } from '../../store/database.js';
 import type { TaskRecord } from '../../store/records.js';
 import type { Federation } from '../federation.js';
-import type { Letter } from '../node-messages.js';
-import type { News } from './task-updates.js';
+import type { NodeMessage } from '../node-messages.js';
+import type { TaskUpdate } from './task-updates.js';
 
 /** Tasks for the agents of other nodes. The hub there owns each, and the task here follows it under the same id. */
-export class Mirrors {
+export class OutboundTasks {
   readonly #hub: Hub;
   readonly #federation: Federation;
 
@@ -22,76 +22,80 @@ export class Mirrors {
 
   load(): void {
     const { registry, store } = this.#hub;
-    for (const member of registry.remote()) {
-      member.open.clear();
-      member.asking.clear();
-      for (const task of store.tasks.at('agent', member.key)) {
-        member.open.set(task.id, task);
-        if (task.question !== null && member.traits.takesInput) member.asking.add(task.id);
+    for (const agent of registry.remote()) {
+      agent.open.clear();
+      agent.asking.clear();
+      for (const task of store.tasks.at('agent', agent.key)) {
+        agent.open.set(task.id, task);
+        if (task.question !== null && agent.traits.takesInput) agent.asking.add(task.id);
       }
     }
   }
 
   forward(tasks: TaskRecord[]): void {
-    const { registry, ledger } = this.#hub;
-    const letters = new Map<string, Letter<'message'>>();
+    const { registry, lifecycle } = this.#hub;
+    const nodeMessages = new Map<string, NodeMessage<'message'>>();
     for (const task of tasks) {
       const { remote } = registry.byKey(task.agentKey) ?? {};
       if (!remote) continue;
-      const letter = letters.get(remote.node) ?? this.#letterOf(task);
-      letters.set(remote.node, letter);
-      letter.to.push({ task: task.id, key: remote.key, name: remote.name });
+      const nodeMessage = nodeMessages.get(remote.node) ?? this.#nodeMessageOf(task);
+      nodeMessages.set(remote.node, nodeMessage);
+      nodeMessage.to.push({ task: task.id, key: remote.key, name: remote.name });
       // Only its owner can know that it expired, and was not delivered.
-      if (task.dueAt !== null) ledger.change(task, { dueAt: null });
+      if (task.dueAt !== null) lifecycle.change(task, { dueAt: null });
     }
-    for (const [node, letter] of letters) this.#federation.outbox.post(node, letter);
+    for (const [node, nodeMessage] of nodeMessages) this.#federation.outbox.post(node, nodeMessage);
   }
 
-  tellOwner(task: TaskRecord, letter: Letter<'cancel' | 'answer'>): void {
+  tellOwner(task: TaskRecord, nodeMessage: NodeMessage<'cancel' | 'answer'>): void {
     const node = this.#hub.registry.byKey(task.agentKey)?.remote?.node;
-    if (node) this.#federation.outbox.post(node, letter);
+    if (node) this.#federation.outbox.post(node, nodeMessage);
   }
 
-  follow(node: string, news: News): void {
-    const { store, registry, ledger } = this.#hub;
-    const task = store.tasks.byId(news.task);
-    const member = task && registry.byKey(task.agentKey);
-    if (!task || member?.remote?.node !== node) return;
+  follow(node: string, update: TaskUpdate): void {
+    const { store, registry, lifecycle } = this.#hub;
+    const task = store.tasks.byId(update.task);
+    const agent = task && registry.byKey(task.agentKey);
+    if (!task || agent?.remote?.node !== node) return;
     if (isFinished(task.state)) {
       const neverTaken = ['UNDELIVERABLE', 'LOOP_DETECTED'].includes(
         fromJson<{ code: string }>(task.error)?.code ?? '',
       );
-      if (news.kind === 'requeued' && neverTaken) ledger.revive(task);
-    } else if (news.kind === 'delivered') {
-      ledger.change(task, { place: 'agent' });
-      member.open.set(task.id, task);
-      ledger.confirm(task);
-    } else if (news.kind === 'updated') this.#update(task, news);
-    else if (news.kind === 'artifact') ledger.addArtifact(task, news.artifact);
-    else if (news.kind === 'finished') {
-      const { state, attempts, verification, kind: _, task: __, ...ending } = news;
-      ledger.change(task, { attempts, warnings: null, verification: toJson(verification) });
+      if (update.kind === 'requeued' && neverTaken) lifecycle.revive(task);
+    } else if (update.kind === 'delivered') {
+      lifecycle.change(task, { place: 'agent' });
+      agent.open.set(task.id, task);
+      lifecycle.confirm(task);
+    } else if (update.kind === 'updated') this.#update(task, update);
+    else if (update.kind === 'artifact') lifecycle.addArtifact(task, update.artifact);
+    else if (update.kind === 'finished') {
+      const { state, attempts, verification, kind: _, task: __, ...ending } = update;
+      lifecycle.change(task, { attempts, warnings: null, verification: toJson(verification) });
       // The person is told of a halted thread, and the sender is not.
-      ledger.finish(task, state, { ...ending, known: ending.error?.code === 'LOOP_DETECTED' && state === 'rejected' });
+      lifecycle.finish(task, state, {
+        ...ending,
+        known: ending.error?.code === 'LOOP_DETECTED' && state === 'rejected',
+      });
     }
   }
 
   /** Another hub has taken over the name of this agent's node. */
-  abandon(member: Member): void {
-    const { store, ledger } = this.#hub;
-    const error = taskError('OUTCOME_UNKNOWN', `The hub of ${member.name} was replaced while it had this task.`);
-    for (const { id } of [...store.tasks.at('mailbox', member.key), ...store.tasks.at('agent', member.key)])
-      ledger.finish(ledger.get(id), 'failed', { error });
+  abandon(agent: AgentEntry): void {
+    const { store, lifecycle } = this.#hub;
+    const error = taskError('OUTCOME_UNKNOWN', `The hub of ${agent.name} was replaced while it had this task.`);
+    for (const { id } of [...store.tasks.at('mailbox', agent.key), ...store.tasks.at('agent', agent.key)])
+      lifecycle.finish(lifecycle.get(id), 'failed', { error });
   }
 
-  #update(task: TaskRecord, { question, progress, warnings }: Letter<'updated'>): void {
-    const { ledger } = this.#hub;
-    for (const warning of warnings) if (!task.warnings?.includes(JSON.stringify(warning))) ledger.warn(task, warning);
-    if (toJson(progress) !== task.progress) ledger.progress(task, progress);
-    ledger.ask(task, question);
+  #update(task: TaskRecord, { question, progress, warnings }: NodeMessage<'updated'>): void {
+    const { lifecycle } = this.#hub;
+    for (const warning of warnings)
+      if (!task.warnings?.includes(JSON.stringify(warning))) lifecycle.warn(task, warning);
+    if (toJson(progress) !== task.progress) lifecycle.progress(task, progress);
+    lifecycle.ask(task, question);
   }
 
-  #letterOf(task: TaskRecord): Letter<'message'> {
+  #nodeMessageOf(task: TaskRecord): NodeMessage<'message'> {
     return {
       kind: 'message',
       id: task.messageId,
@@ -115,13 +119,13 @@ export class Mirrors {
       correlationId: task.correlationId ?? undefined,
       expiresAt: task.expiresAt ?? undefined,
       timeout: task.timeout ?? undefined,
-      checks: fromJson<Letter<'message'>['checks']>(task.checks) ?? undefined,
-      context: fromJson<Letter<'message'>['context']>(task.context) ?? undefined,
+      checks: fromJson<NodeMessage<'message'>['checks']>(task.checks) ?? undefined,
+      context: fromJson<NodeMessage<'message'>['context']>(task.context) ?? undefined,
     };
   }
 
   #speaker(authority: string): string {
-    const agent = authority.startsWith('agent:') ? this.#hub.registry.byAuthority(authority) : undefined;
-    return agent?.name ?? authority.replace(/[\s\p{Cc}]/gu, '_');
+    const speaker = authority.startsWith('agent:') ? this.#hub.registry.byAuthority(authority) : undefined;
+    return speaker?.name ?? authority.replace(/[\s\p{Cc}]/gu, '_');
   }
 }

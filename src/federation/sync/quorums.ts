@@ -7,13 +7,13 @@ import { newId } from '../../system/ids.js';
 import { WORK_TIME_LIMIT_MS } from '../../verify/run-command.js';
 import { type CheckedAnswer, notChecked } from '../../verify/task-check.js';
 import type { Federation } from '../federation.js';
-import type { Letter } from '../node-messages.js';
+import type { NodeMessage } from '../node-messages.js';
 import { digestOf, isGenuine } from './verdicts.js';
 
 const TRAVEL_MS = 30_000;
 
 /** A node's verdict, or why there is none. */
-type Vote = Letter<'verdict'> | string;
+type Vote = NodeMessage<'verdict'> | string;
 
 interface Poll {
   digest: string;
@@ -45,9 +45,9 @@ export class Quorums {
 
   /** Resolves as soon as the outcome is certain. Never rejects. */
   check(checks: TaskChecks, text: string, signal: AbortSignal): Promise<CheckedAnswer> {
-    const { name, presence, examiner, outbox } = this.#federation;
+    const { name, presence, checkRunner, outbox } = this.#federation;
     const { nodes, quorum } = jury(checks);
-    const request: Letter<'check'> = { kind: 'check', id: newId(), checks, text };
+    const request: NodeMessage<'check'> = { kind: 'check', id: newId(), checks, text };
     const votes = new Map<string, Vote>();
 
     return new Promise((resolve) => {
@@ -68,7 +68,7 @@ export class Quorums {
       this.#polls.set(request.id, { digest: digestOf(request), cast });
       this.#hub.later(() => {
         for (const node of nodes) {
-          if (node === name) void examiner.examine(name, request).then((vote) => cast(node, vote));
+          if (node === name) void checkRunner.examine(name, request).then((vote) => cast(node, vote));
           else if (presence.has(node)) outbox.post(node, request);
           else cast(node, 'It is offline.');
         }
@@ -76,7 +76,7 @@ export class Quorums {
     });
   }
 
-  count(node: string, vote: Letter<'verdict'>): void {
+  count(node: string, vote: NodeMessage<'verdict'>): void {
     const poll = this.#polls.get(vote.id);
     const { signed } = vote;
     const own = signed.node === node && signed.publicKey === this.#federation.directory.publicKey(node);

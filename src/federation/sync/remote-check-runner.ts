@@ -5,14 +5,14 @@ import type { TaskChecks } from '../../model/verification.js';
 import type { Home } from '../../system/home.js';
 import { allowList, commandLine } from '../../verify/command-line.js';
 import { type CheckedAnswer, checkAnswer, notChecked, validateChecks } from '../../verify/task-check.js';
-import type { Letter } from '../node-messages.js';
+import type { NodeMessage } from '../node-messages.js';
 import { digestOf, signVerdict } from './verdicts.js';
 
 const AT_ONCE = 8;
 const WILDCARD = /(?<=\s)\*(?=\s|$)/g;
 
 /** Runs the checks that other nodes ask for, within this node's allow list. */
-export class Examiner {
+export class RemoteCheckRunner {
   readonly #home: Home;
   readonly #settings: NatsSettings;
   readonly #allowed: ReturnType<typeof allowList>;
@@ -45,7 +45,7 @@ export class Examiner {
   }
 
   /** Never rejects. */
-  async examine(node: string, request: Letter<'check'>): Promise<Letter<'verdict'>> {
+  async examine(node: string, request: NodeMessage<'check'>): Promise<NodeMessage<'verdict'>> {
     const { verification, feedback, cause } = await this.#run(node, request).catch((error) =>
       notChecked(messageOf(error)),
     );
@@ -54,7 +54,7 @@ export class Examiner {
     return { kind: 'verdict', id: request.id, signed, verification, feedback: feedback ?? '' };
   }
 
-  async #run(node: string, { checks, text }: Letter<'check'>): Promise<CheckedAnswer> {
+  async #run(node: string, { checks, text }: NodeMessage<'check'>): Promise<CheckedAnswer> {
     validateChecks(checks);
     const permitted = this.permitted(node, checks);
     if (this.#running >= AT_ONCE) return notChecked(`It already runs ${AT_ONCE} checks.`);

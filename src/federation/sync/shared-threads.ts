@@ -3,7 +3,7 @@ import { nodeOf } from '../../hub/state/remote-origin.js';
 import { SYSTEM } from '../../model/agent.js';
 import type { MessageRow } from '../../store/records.js';
 import type { Federation } from '../federation.js';
-import type { Letter } from '../node-messages.js';
+import type { NodeMessage } from '../node-messages.js';
 
 /** A thread is halted, and goes on, at every node that has a part in it. */
 export class SharedThreads {
@@ -34,11 +34,15 @@ export class SharedThreads {
 
   renewed(thread: string, told: string[] = []): void {
     const nodes = [...this.nodesIn(thread)].filter((node) => !told.includes(node));
-    const letter: Letter<'renew'> = { kind: 'renew', thread, told: [...told, this.#federation.name, ...nodes] };
-    for (const node of nodes) this.#federation.outbox.post(node, letter);
+    const nodeMessage: NodeMessage<'renew'> = {
+      kind: 'renew',
+      thread,
+      told: [...told, this.#federation.name, ...nodes],
+    };
+    for (const node of nodes) this.#federation.outbox.post(node, nodeMessage);
   }
 
-  halt(node: string, { thread, reason }: Letter<'halt'>): void {
+  halt(node: string, { thread, reason }: NodeMessage<'halt'>): void {
     const { store, threads } = this.#hub;
     const nodes = this.nodesIn(thread);
     if (!nodes.delete(node) || store.threads.get(thread).halted !== null) return;
@@ -46,7 +50,7 @@ export class SharedThreads {
     for (const other of nodes) this.#federation.outbox.post(other, { kind: 'halt', thread, reason });
   }
 
-  renew(node: string, { thread, told }: Letter<'renew'>): void {
+  renew(node: string, { thread, told }: NodeMessage<'renew'>): void {
     if (!this.nodesIn(thread).has(node)) return;
     this.renewed(thread, [...told, node]);
     this.#hub.threads.restart(thread);

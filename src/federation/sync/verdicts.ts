@@ -2,11 +2,11 @@ import { createPublicKey, verify } from 'node:crypto';
 import type { SignedVerdict } from '../../model/verification.js';
 import { type Home, sha256 } from '../../system/home.js';
 import { publicKeyOf, signText } from '../../verify/receipt.js';
-import type { Letter } from '../node-messages.js';
+import type { NodeMessage } from '../node-messages.js';
 
 type Finding = Omit<SignedVerdict, 'publicKey' | 'signature'>;
 
-export function digestOf({ id, checks, text }: Letter<'check'>): string {
+export function digestOf({ id, checks, text }: NodeMessage<'check'>): string {
   const { verify, check, allow, claim, require } = checks;
   return sha256(JSON.stringify([id, [verify, check, allow, claim, require], text]));
 }

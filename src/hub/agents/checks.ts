@@ -8,7 +8,7 @@ import { findAttestedRun } from '../../store/receipts.js';
 import type { TaskRecord } from '../../store/records.js';
 import { type CheckedAnswer, checkAnswer, notChecked, runsCommands } from '../../verify/task-check.js';
 import type { Hub } from '../hub.js';
-import type { Member } from '../state/agent-entry.js';
+import type { AgentEntry } from '../state/agent-entry.js';
 import { workplaceOf } from './workplace.js';
 
 const DEFAULT_RETRIES = 1;
@@ -23,68 +23,68 @@ export class Checks {
     this.#hub = hub;
   }
 
-  begin(member: Member, task: TaskRecord, end: TurnEnd): void {
-    this.#hub.ledger.confirm(task);
-    this.#hub.ledger.change(task, { place: 'checking', unchecked: toJson(end) });
-    this.#hub.store.afterCommit(() => this.#run(member, task));
+  begin(agent: AgentEntry, task: TaskRecord, end: TurnEnd): void {
+    this.#hub.lifecycle.confirm(task);
+    this.#hub.lifecycle.change(task, { place: 'checking', unchecked: toJson(end) });
+    this.#hub.store.afterCommit(() => this.#run(agent, task));
   }
 
   /** After loading: checks that a crash cut short run again. */
-  resume(member: Member): void {
-    const tasks = this.#hub.store.tasks.at('checking', member.key);
-    member.checking = tasks.length;
-    for (const task of tasks) this.#run(member, task);
+  resume(agent: AgentEntry): void {
+    const tasks = this.#hub.store.tasks.at('checking', agent.key);
+    agent.checking = tasks.length;
+    for (const task of tasks) this.#run(agent, task);
   }
 
   /** The task has ended some other way. */
-  callOff(task: TaskRecord): void {
+  cancel(task: TaskRecord): void {
     this.#hub.store.afterCommit(() => this.#running.get(task.id)?.abort());
   }
 
-  #run(member: Member, task: TaskRecord): void {
+  #run(agent: AgentEntry, task: TaskRecord): void {
     if (this.#running.has(task.id)) return;
     const { store } = this.#hub;
     const controller = new AbortController();
     const end = fromJson<TurnEnd>(task.unchecked) as TurnEnd;
     this.#running.set(task.id, controller);
-    const checked = this.#check(member, task, end.reply, controller.signal).catch((error) =>
+    const checked = this.#check(agent, task, end.reply, controller.signal).catch((error) =>
       notChecked(`The checks did not run: ${messageOf(error)}`),
     );
     void checked.then((answer) =>
       this.#hub.later(() => {
         store.afterCommit(() => this.#running.delete(task.id));
         const now = store.tasks.byId(task.id);
-        if (now?.place === 'checking') this.#conclude(member, now, end, answer);
+        if (now?.place === 'checking') this.#conclude(agent, now, end, answer);
       }),
     );
   }
 
-  async #check(member: Member, task: TaskRecord, reply: string, signal: AbortSignal): Promise<CheckedAnswer> {
+  async #check(agent: AgentEntry, task: TaskRecord, reply: string, signal: AbortSignal): Promise<CheckedAnswer> {
     const { store, home, nodes } = this.#hub;
     const checks = fromJson<TaskChecks>(task.checks) ?? {};
     if (checks.checkOn) return nodes?.check(checks, reply, signal) ?? NO_NODES;
     const isFresh = async (receipt: string): Promise<boolean> => {
       const run = await store.read(() => findAttestedRun(store, receipt));
       // The commands of a program agent speak as the owner.
-      return !!run && [member.authority, HUMAN].includes(run.authority) && run.recordedAt >= task.queuedAt;
+      return !!run && [agent.authority, HUMAN].includes(run.authority) && run.recordedAt >= task.queuedAt;
     };
-    const workplace = runsCommands(checks) ? await workplaceOf(this.#hub, member, signal) : {};
+    const workplace = runsCommands(checks) ? await workplaceOf(this.#hub, agent, signal) : {};
     return checkAnswer(checks, reply, { ...workplace, home, asked: task.content, isFresh, signal });
   }
 
-  #conclude(member: Member, task: TaskRecord, end: TurnEnd, { verification, feedback, cause }: CheckedAnswer): void {
-    const { ledger, turns } = this.#hub;
+  #conclude(agent: AgentEntry, task: TaskRecord, end: TurnEnd, { verification, feedback, cause }: CheckedAnswer): void {
+    const { lifecycle, reports } = this.#hub;
     const { retries = DEFAULT_RETRIES } = fromJson<TaskChecks>(task.checks) ?? {};
-    ledger.change(task, { verification: toJson(verification), unchecked: null });
-    if (feedback === null) turns.conclude(member, task, end);
+    lifecycle.change(task, { verification: toJson(verification), unchecked: null });
+    if (feedback === null) reports.conclude(agent, task, end);
     // No feedback means that the fault is not the agent's. A program that runs what it is sent would run it.
-    else if (feedback !== '' && task.failedChecks < retries && !member.traits.executes) {
-      ledger.change(task, { place: 'mailbox', confirmed: 0, feedback, failedChecks: task.failedChecks + 1 });
-      ledger.warn(task, taskError('VERIFICATION_FAILED', cause, 'warning'));
+    else if (feedback !== '' && task.failedChecks < retries && !agent.traits.executes) {
+      lifecycle.change(task, { place: 'mailbox', confirmed: 0, feedback, failedChecks: task.failedChecks + 1 });
+      lifecycle.warn(task, taskError('VERIFICATION_FAILED', cause, 'warning'));
     } else {
       const error = taskError('VERIFICATION_FAILED', cause);
       if (feedback === '') error.data.cannot_run = true;
-      ledger.finish(task, 'failed', { error, reply: end.reply });
+      lifecycle.finish(task, 'failed', { error, reply: end.reply });
     }
   }
 }

@@ -1,37 +1,37 @@
 import { afterAwake } from '../../system/awake.js';
 import type { Hub } from '../hub.js';
-import type { Member } from '../state/agent-entry.js';
+import type { AgentEntry } from '../state/agent-entry.js';
 
 /** An agent that has sent a heartbeat counts as gone when the next one is late, until it is heard again. */
 export class Heartbeats {
   readonly #hub: Hub;
-  readonly #waits = new Map<Member, () => void>();
+  readonly #waits = new Map<AgentEntry, () => void>();
 
   constructor(hub: Hub) {
     this.#hub = hub;
   }
 
   /** With a null `ttl` no further heartbeat is expected. */
-  hear(member: Member, ttl: number | null): void {
-    this.forget(member);
-    this.#hub.touch(member);
+  hear(agent: AgentEntry, ttl: number | null): void {
+    this.forget(agent);
+    this.#hub.markDirty(agent);
     if (ttl === null) return;
-    const miss = (): unknown => this.#waits.get(member) === callOff && this.#miss(member);
-    const callOff = afterAwake(ttl, () => this.#hub.later(miss));
-    this.#waits.set(member, callOff);
+    const miss = (): unknown => this.#waits.get(agent) === cancel && this.#miss(agent);
+    const cancel = afterAwake(ttl, () => this.#hub.later(miss));
+    this.#waits.set(agent, cancel);
   }
 
-  forget(member: Member): void {
-    this.#waits.get(member)?.();
-    this.#waits.delete(member);
-    member.silent = false;
+  forget(agent: AgentEntry): void {
+    this.#waits.get(agent)?.();
+    this.#waits.delete(agent);
+    agent.silent = false;
   }
 
-  #miss(member: Member): void {
-    member.silent = true;
-    this.#hub.runs.giveUpOn(member, `${member.name} fell silent while it had this task.`);
-    this.#hub.answers.stopWaitingFor(member);
-    this.#hub.touch(member);
-    this.#hub.log.warn({ agent: member.id }, 'heartbeat missed');
+  #miss(agent: AgentEntry): void {
+    agent.silent = true;
+    this.#hub.sessions.giveUpOn(agent, `${agent.name} fell silent while it had this task.`);
+    this.#hub.responses.stopWaitingFor(agent);
+    this.#hub.markDirty(agent);
+    this.#hub.log.warn({ agent: agent.id }, 'heartbeat missed');
   }
 }

@@ -8,10 +8,10 @@ import { judge } from '../../parsing/failures/verdict.js';
 import { scanMentions } from '../../parsing/mentions/scan.js';
 import { compilePattern, type Pattern } from '../../parsing/pattern.js';
 import type { AgentTraits, NumberedReport } from '../../protocol/rpc.js';
-import { isCalledOff, type TaskRecord } from '../../store/records.js';
+import { isCanceled, type TaskRecord } from '../../store/records.js';
 import { newId } from '../../system/ids.js';
 import type { Hub } from '../hub.js';
-import type { Cause, Member } from '../state/agent-entry.js';
+import type { AgentEntry, Cause } from '../state/agent-entry.js';
 import { agentSender } from '../state/sender.js';
 
 interface Readers {
@@ -24,42 +24,42 @@ const MOST_SKIPPED = 10;
 const SKIPPED_LINE_CHARS = 200;
 
 /** Takes what agents report. A turn's end, its mentions and its response are stored together. */
-export class Turns {
+export class ReportHandler {
   readonly #hub: Hub;
   readonly #shippedProfiles: string[];
   readonly #readers = new WeakMap<AgentTraits, Readers>();
-  readonly #reported = new Set<Member>();
+  readonly #reported = new Set<AgentEntry>();
 
   constructor(hub: Hub, shippedProfiles: string[]) {
     this.#hub = hub;
     this.#shippedProfiles = shippedProfiles;
   }
 
-  take(member: Member, { seq, report }: NumberedReport): void {
-    const { store, ledger, mailboxes, retries } = this.#hub;
-    if (seq <= member.record.lastReport) return;
-    member.record.lastReport = seq;
-    this.#reported.add(member);
-    this.#hub.touch(member);
+  take(agent: AgentEntry, { seq, report }: NumberedReport): void {
+    const { store, lifecycle, dispatcher, retries } = this.#hub;
+    if (seq <= agent.record.lastReport) return;
+    agent.record.lastReport = seq;
+    this.#reported.add(agent);
+    this.#hub.markDirty(agent);
 
     const found = report.taskId === null ? undefined : store.tasks.byId(report.taskId);
     // An agent reports only on what it was handed.
-    const task = found?.agentKey === member.key && (found.place === 'agent' || found.finishedAt) ? found : undefined;
+    const task = found?.agentKey === agent.key && (found.place === 'agent' || found.finishedAt) ? found : undefined;
     if (report.taskId !== null && (report.kind === 'ended' || report.kind === 'returned'))
-      member.open.delete(report.taskId);
-    if (report.kind === 'ended' && report.started && task) mailboxes.confirmed(member, task);
-    if (report.kind === 'ended') this.conclude(member, task, report);
+      agent.open.delete(report.taskId);
+    if (report.kind === 'ended' && report.started && task) dispatcher.confirmed(agent, task);
+    if (report.kind === 'ended') this.conclude(agent, task, report);
     else if (!task) return;
-    else if (report.kind === 'started') mailboxes.confirmed(member, task);
-    else if (report.kind === 'returned') retries.takeBack(member, task, report.failure);
-    else if (report.kind === 'question') ledger.ask(task, report.question);
-    else if (report.kind === 'artifact') ledger.addArtifact(task, report.artifact);
-    else ledger.warn(task, report.warning);
+    else if (report.kind === 'started') dispatcher.confirmed(agent, task);
+    else if (report.kind === 'returned') retries.takeBack(agent, task, report.failure);
+    else if (report.kind === 'question') lifecycle.ask(task, report.question);
+    else if (report.kind === 'artifact') lifecycle.addArtifact(task, report.artifact);
+    else lifecycle.warn(task, report.warning);
   }
 
   /** Once for each commit: stores how far each agent's reports have come. */
   saveProgress(): void {
-    for (const member of this.#reported) this.#hub.store.agents.saveLastReport(member.record);
+    for (const agent of this.#reported) this.#hub.store.agents.saveLastReport(agent.record);
     this.#reported.clear();
   }
 
@@ -78,47 +78,47 @@ export class Turns {
   }
 
   /** Ends the task by its turn's end, and routes the mentions. An answer that has checks comes here again after them. */
-  conclude(member: Member, task: TaskRecord | undefined, end: TurnEnd): void {
-    const { ledger, retries, checks, log } = this.#hub;
-    const { state, error, warnings } = judge(end, this.readers(member.traits).detect, member.traits.source);
-    if (error) log.debug({ agent: member.id, code: error.code, line: error.message }, 'error found');
-    if (task || error) retries.noteOutcome(member, error);
+  conclude(agent: AgentEntry, task: TaskRecord | undefined, end: TurnEnd): void {
+    const { lifecycle, retries, checks, log } = this.#hub;
+    const { state, error, warnings } = judge(end, this.readers(agent.traits).detect, agent.traits.source);
+    if (error) log.debug({ agent: agent.id, code: error.code, line: error.message }, 'error found');
+    if (task || error) retries.noteOutcome(agent, error);
     // No task is handed over during a pause, so only the answer to a turn typed in the terminal shows that it is over.
-    else if (state === 'completed' && end.taskId === null && end.reply !== '') retries.resume(member);
+    else if (state === 'completed' && end.taskId === null && end.reply !== '') retries.resume(agent);
     if (state === 'completed' && task?.checks && task.place === 'agent') {
-      checks.begin(member, task, end);
+      checks.begin(agent, task, end);
       return;
     }
     // A task that is unknown has been deleted.
-    const calledOff = state === 'canceled' || (task ? isCalledOff(task) : end.taskId !== null);
-    if (task) ledger.finish(task, state, { error, warnings, reply: end.reply, result: end.result });
-    if (calledOff || !member.traits.routing.enabled) return;
-    const cause = task ?? { threadId: newId(), hop: 0, origin: member.authority, kind: 'message' as const };
-    this.#routeMentions(member, end.said ?? end.reply, cause);
+    const canceled = state === 'canceled' || (task ? isCanceled(task) : end.taskId !== null);
+    if (task) lifecycle.finish(task, state, { error, warnings, reply: end.reply, result: end.result });
+    if (canceled || !agent.traits.routing.enabled) return;
+    const cause = task ?? { threadId: newId(), hop: 0, origin: agent.authority, kind: 'message' as const };
+    this.#routeMentions(agent, end.said ?? end.reply, cause);
   }
 
-  #routeMentions(member: Member, said: string, cause: Cause): void {
-    const { registry, router, answers, feed, limits, log } = this.#hub;
-    const sender = agentSender(member, cause);
-    const { profile, project, cwd, routing } = member.traits;
+  #routeMentions(agent: AgentEntry, said: string, cause: Cause): void {
+    const { registry, router, responses, eventLog, limits, log } = this.#hub;
+    const sender = agentSender(agent, cause);
+    const { profile, project, cwd, routing } = agent.traits;
     const namesake = registry
       .all()
       .some((other) => nameKey(other.name) === nameKey(profile) && (other.named || other.traits.project === project));
     const { mentions, passedOver, rest, fault } = scanMentions(said, {
-      self: [member.id, member.name, ...(namesake ? [] : [profile])],
+      self: [agent.id, agent.name, ...(namesake ? [] : [profile])],
       known: [
         ...knownWords(registry.visibleTo(sender), registry.viewpoint(sender)),
         ...registry.people().map(({ name }) => name),
         HUMAN,
         ...this.#shippedProfiles,
       ],
-      ignore: this.readers(member.traits).ignore,
+      ignore: this.readers(agent.traits).ignore,
       anywhere: routing.anywhere,
     });
 
     for (const { target, line } of passedOver.slice(0, MOST_SKIPPED)) {
       const detail = `@${target} stands inside a sentence: ${line.slice(0, SKIPPED_LINE_CHARS)}`;
-      feed.record('mention.skipped', null, { agent: member.view(), threadId: cause.threadId, detail });
+      eventLog.record('mention.skipped', null, { agent: agent.view(), threadId: cause.threadId, detail });
     }
     const context = {
       cwd,
@@ -130,7 +130,7 @@ export class Turns {
     const failures = new Set<string>(fault ? [`None of your mentions was sent. ${fault}`] : []);
     // Past the budget the thread is halted, and one more is enough to say so.
     for (const { target, message, priority, response } of mentions.slice(0, limits.thread_tasks + 1)) {
-      log.debug({ from: member.name, target }, 'mention found');
+      log.debug({ from: agent.name, target }, 'mention found');
       try {
         const { tasks } = router.send(sender, {
           target,
@@ -146,6 +146,6 @@ export class Turns {
         failures.add(`Your message to @${target} was not sent (${error.code}): ${error.message}`);
       }
     }
-    if (failures.size > 0) answers.notify(member, cause, [...failures].join('\n'));
+    if (failures.size > 0) responses.notify(agent, cause, [...failures].join('\n'));
   }
 }

@@ -8,9 +8,9 @@ import type { AgentMethods, AgentTraits, Join, Registration, RunState } from '..
 import { afterAwake } from '../../system/awake.js';
 import { sha256 } from '../../system/home.js';
 import { isAlive } from '../../system/processes.js';
-import { KeptReports } from '../../system/report-spool.js';
+import { ReportSpool } from '../../system/report-spool.js';
 import type { AgentPorts, Hub } from '../hub.js';
-import { type Member, UNREACHED } from '../state/agent-entry.js';
+import { type AgentEntry, UNREACHED } from '../state/agent-entry.js';
 import { runsElsewhere } from '../state/registry.js';
 
 // After the hub starts, agents that were running get this long to come back.
@@ -20,7 +20,7 @@ const SETTLE_MS = 2000;
 const HIGHEST_PORT = 65_535;
 
 /** An agent's comings and goings. A run is one life of its host or program. */
-export class Runs {
+export class AgentSessions {
   /** Set while agents are expected back. */
   settling: Promise<void> | undefined;
   readonly #hub: Hub;
@@ -34,7 +34,7 @@ export class Runs {
     this.#ports = ports;
   }
 
-  async join(join: Join, link: Peer<AgentMethods>): Promise<Member> {
+  async join(join: Join, link: Peer<AgentMethods>): Promise<AgentEntry> {
     if (!this.#hub.registry.byCredential(join.credential)) await this.settling;
     // One at a time: opening a port takes a while, and two joins must not pick the same name.
     const joined = this.#lastJoin.then(() => this.#admit(join, link));
@@ -42,55 +42,55 @@ export class Runs {
     return joined;
   }
 
-  update(member: Member, state: RunState): void {
-    member.state = state;
-    member.silent = false;
-    if (JSON.stringify(state.relaunch) !== JSON.stringify(member.record.relaunch) && state.relaunch) {
-      this.#hub.registry.update(member, { relaunch: state.relaunch });
+  update(agent: AgentEntry, state: RunState): void {
+    agent.state = state;
+    agent.silent = false;
+    if (JSON.stringify(state.relaunch) !== JSON.stringify(agent.record.relaunch) && state.relaunch) {
+      this.#hub.registry.update(agent, { relaunch: state.relaunch });
     }
-    this.#hub.touch(member);
+    this.#hub.markDirty(agent);
   }
 
   /** The run is over. Its mailbox stays. */
-  end(member: Member): void {
-    this.#disconnect(member);
-    this.giveUpOn(member, `${member.name} went away while it had this task, so nobody knows whether it was done.`);
-    this.#hub.registry.update(member, { running: false });
-    this.#hub.heartbeats.forget(member);
-    this.#hub.answers.stopWaitingFor(member);
-    this.#ports.close(member.record.port);
+  end(agent: AgentEntry): void {
+    this.#disconnect(agent);
+    this.giveUpOn(agent, `${agent.name} went away while it had this task, so nobody knows whether it was done.`);
+    this.#hub.registry.update(agent, { running: false });
+    this.#hub.heartbeats.forget(agent);
+    this.#hub.responses.stopWaitingFor(agent);
+    this.#ports.close(agent.record.port);
     this.#checkSettled();
-    this.#hub.log.info({ agent: member.id }, 'agent stopped');
+    this.#hub.log.info({ agent: agent.id }, 'agent stopped');
   }
 
   /** Takes the reports that the agent left, and fails the rest. None of it is typed again: it may have been done. */
-  giveUpOn(member: Member, why: string): void {
-    const kept = new KeptReports(this.#hub.home, member.record.run ?? '');
-    for (const report of kept.read()) this.#hub.turns.take(member, report);
+  giveUpOn(agent: AgentEntry, why: string): void {
+    const kept = new ReportSpool(this.#hub.home, agent.record.run ?? '');
+    for (const report of kept.read()) this.#hub.reports.take(agent, report);
     this.#hub.store.afterCommit(() => kept.remove());
-    member.open.clear();
-    for (const task of this.#hub.store.tasks.at('agent', member.key)) {
-      this.#hub.ledger.finish(task, 'failed', { error: taskError('OUTCOME_UNKNOWN', why) });
+    agent.open.clear();
+    for (const task of this.#hub.store.tasks.at('agent', agent.key)) {
+      this.#hub.lifecycle.finish(task, 'failed', { error: taskError('OUTCOME_UNKNOWN', why) });
     }
   }
 
   /** Asks the agent to stop, and resolves once it has. */
-  async stop(member: Member, signal: AbortSignal): Promise<void> {
-    if (member.remote && member.status !== 'stopped') throw runsElsewhere(member);
-    if (member.remote) return;
-    const { link } = member;
-    const { hostPid } = member.traits;
-    if (!link && member.record.running && hostPid !== null && isAlive(hostPid)) throw unreachable(member);
+  async stop(agent: AgentEntry, signal: AbortSignal): Promise<void> {
+    if (agent.remote && agent.status !== 'stopped') throw runsElsewhere(agent);
+    if (agent.remote) return;
+    const { link } = agent;
+    const { hostPid } = agent.traits;
+    if (!link && agent.record.running && hostPid !== null && isAlive(hostPid)) throw unreachable(agent);
     if (link) {
       link.tell('stop', {});
       await once(link.socket, 'close', { signal });
     }
-    await this.#hub.store.write(() => member.record.running && !member.link && this.end(member));
+    await this.#hub.store.write(() => agent.record.running && !agent.link && this.end(agent));
   }
 
   /** Cuts every agent off without ending its run. */
   disconnectAll(): void {
-    for (const member of this.#hub.registry.all()) this.#disconnect(member)?.close();
+    for (const agent of this.#hub.registry.all()) this.#disconnect(agent)?.close();
   }
 
   /** Tells every agent to stop. It stores nothing, and does not wait for their ends. */
@@ -101,7 +101,7 @@ export class Runs {
 
   expectReturns(): void {
     this.#stopExpecting();
-    const endAbsent = (gone: (member: Member) => boolean): void => {
+    const endAbsent = (gone: (agent: AgentEntry) => boolean): void => {
       if (!this.#absent().some(gone)) return;
       // A failure loads the registry again, which comes back here.
       this.#hub.store.write(() => this.#absent().filter(gone).map(this.end, this)).catch(() => {});
@@ -120,8 +120,8 @@ export class Runs {
     setImmediate(() => endAbsent(({ traits }) => traits.hostPid !== null && !isAlive(traits.hostPid)));
   }
 
-  async #admit(join: Join, link: Peer<AgentMethods>): Promise<Member> {
-    const { registry, store, turns, mailboxes, retries, log } = this.#hub;
+  async #admit(join: Join, link: Peer<AgentMethods>): Promise<AgentEntry> {
+    const { registry, store, reports, dispatcher, retries, log } = this.#hub;
     const { registration, credential } = join;
     const returning = registry.byCredential(credential);
     const { name, heir } = returning?.record.running
@@ -133,7 +133,7 @@ export class Runs {
       if (heir?.record.running && heir !== returning) this.giveUpOn(heir, `${name} was replaced by a new run.`);
       if (heir) this.#disconnect(heir)?.socket.destroy();
       if (heir && heir.record.port !== port) this.#ports.close(heir.record.port);
-      const member = registry.save({
+      const agent = registry.save({
         key: heir?.key ?? null,
         id: idOf(registration.traits, port),
         name,
@@ -146,28 +146,28 @@ export class Runs {
         lastReport: returning?.record.lastReport ?? 0,
         pause: heir?.record.pause ?? null,
       });
-      member.link = link;
-      const lost = (): void => this.#hub.later(() => member.link === link && this.end(member));
+      agent.link = link;
+      const lost = (): void => this.#hub.later(() => agent.link === link && this.end(agent));
       if (link.socket.destroyed) store.afterCommit(lost);
       else link.socket.once('close', lost);
 
-      if (!returning) retries.resume(member);
-      this.update(member, join.state);
-      for (const report of join.reports) turns.take(member, report);
-      mailboxes.reconcile(member, join.open);
+      if (!returning) retries.resume(agent);
+      this.update(agent, join.state);
+      for (const report of join.reports) reports.take(agent, report);
+      dispatcher.reconcile(agent, join.open);
       this.#checkSettled();
-      log.info({ agent: member.id, name }, 'agent joined');
-      return member;
+      log.info({ agent: agent.id, name }, 'agent joined');
+      return agent;
     });
   }
 
   async #openPort(
     { port: wanted, firstPort, traits }: Registration,
-    heir: Member | undefined,
+    heir: AgentEntry | undefined,
     returning: boolean,
   ): Promise<number> {
-    const others = this.#hub.registry.all().filter((member) => member !== heir);
-    const ownerOf = (port: number): Member | undefined => others.find(({ record }) => record.port === port);
+    const others = this.#hub.registry.all().filter((agent) => agent !== heir);
+    const ownerOf = (port: number): AgentEntry | undefined => others.find(({ record }) => record.port === port);
     const open = async (port: number): Promise<boolean> =>
       !ownerOf(port) && (await this.#ports.open(port, { id: idOf(traits, port), ssl: traits.ssl }));
 
@@ -193,15 +193,15 @@ export class Runs {
     throw new SynapseError('PORT_TAKEN', `No port from ${firstPort} up is free.`);
   }
 
-  #disconnect(member: Member): Peer<AgentMethods> | null {
-    const { link } = member;
-    member.link = null;
-    member.state = UNREACHED;
+  #disconnect(agent: AgentEntry): Peer<AgentMethods> | null {
+    const { link } = agent;
+    agent.link = null;
+    agent.state = UNREACHED;
     return link;
   }
 
-  #absent(): Member[] {
-    return this.#hub.registry.all().filter((member) => member.record.running && !member.link);
+  #absent(): AgentEntry[] {
+    return this.#hub.registry.all().filter((agent) => agent.record.running && !agent.link);
   }
 
   #checkSettled(): void {
@@ -209,7 +209,7 @@ export class Runs {
   }
 }
 
-export function unreachable({ name }: Member): SynapseError {
+export function unreachable({ name }: AgentEntry): SynapseError {
   return new SynapseError('AGENT_UNREACHABLE', `${name} does not answer. If it is suspended, type fg in its terminal.`);
 }
 

@@ -37,19 +37,19 @@ export class Deadlines {
   /** Fails the task if its time is up, and says whether it did. */
   enforce(task: TaskRecord): boolean {
     if (task.dueAt === null || task.dueAt > Date.now()) return false;
-    const { registry, ledger, cancellations } = this.#hub;
-    const member = task.place === 'agent' ? registry.byKey(task.agentKey) : undefined;
-    if (member && !member.link) {
+    const { registry, lifecycle, cancellations } = this.#hub;
+    const agent = task.place === 'agent' ? registry.byKey(task.agentKey) : undefined;
+    if (agent && !agent.link) {
       // It is on its way back to the hub, and may bring the answer.
-      ledger.change(task, { dueAt: Date.now() + STEP_MS });
+      lifecycle.change(task, { dueAt: Date.now() + STEP_MS });
       return false;
     }
-    if (member) cancellations.interrupt(member, task.id);
+    if (agent) cancellations.interrupt(agent, task.id);
     const error =
-      member || task.deliveredAt !== null
+      agent || task.deliveredAt !== null
         ? taskError('TIMEOUT', `${task.recipient} did not answer within ${task.timeout} ms.`)
         : taskError('EXPIRED', `The message expired before ${task.recipient} could take it.`);
-    ledger.finish(task, 'failed', { error });
+    lifecycle.finish(task, 'failed', { error });
     return true;
   }
 
@@ -61,12 +61,12 @@ export class Deadlines {
   }
 
   #wake(): void {
-    const { store, ledger, registry, limits, erasure } = this.#hub;
+    const { store, lifecycle, registry, limits, erasure } = this.#hub;
     this.#makeUpForStall();
     const now = Date.now();
     this.#wakeAt = Number.POSITIVE_INFINITY;
-    for (const id of store.tasks.due(now, AT_ONCE)) this.enforce(ledger.get(id));
-    for (const member of registry.all()) if (member.paused) this.#hub.touch(member);
+    for (const id of store.tasks.due(now, AT_ONCE)) this.enforce(lifecycle.get(id));
+    for (const agent of registry.all()) if (agent.paused) this.#hub.markDirty(agent);
     if (this.#sweepAt <= now) {
       const more = erasure.sweep(now - limits.retention);
       this.#sweepAt = more ? now : now + Math.min(SWEEP_EVERY_MS, Math.max(limits.retention, 1000));

@@ -1,123 +1,122 @@
 import { HUMAN } from '../../model/agent.js';
 import type { TaskChecks } from '../../model/verification.js';
 import { fromJson } from '../../store/database.js';
-import { CRITICAL, isCalledOff, type TaskRecord, toTask } from '../../store/records.js';
+import { CRITICAL, isCanceled, type TaskRecord, toTask } from '../../store/records.js';
 import { checkInstructions } from '../../verify/task-check.js';
 import type { Hub } from '../hub.js';
-import type { Cause, Member } from '../state/agent-entry.js';
+import type { AgentEntry, Cause } from '../state/agent-entry.js';
 import { isRemote } from '../state/remote-origin.js';
 import { refusal } from './admission.js';
 
 /** Hands each agent its tasks: by priority, then arrival, and only when it is ready. */
-export class Mailboxes {
+export class Dispatcher {
   readonly #hub: Hub;
 
   constructor(hub: Hub) {
     this.#hub = hub;
   }
 
-  arrived(member: Member, task: TaskRecord): void {
-    if (task.steer) member.steering = true;
+  arrived(agent: AgentEntry, task: TaskRecord): void {
+    if (task.steer) agent.steering = true;
     if (task.rank !== CRITICAL) return;
-    member.urgent = true;
-    if (task.authority === HUMAN && member.paused) this.#hub.registry.update(member, { pause: null });
+    agent.urgent = true;
+    if (task.authority === HUMAN && agent.paused) this.#hub.registry.update(agent, { pause: null });
   }
 
   /** Runs just before the commit, so the attempt is on the disk before the first key. */
-  advance(member: Member): void {
-    const { pause } = member.record;
+  dispatch(agent: AgentEntry): void {
+    const { pause } = agent.record;
     if (pause && pause.until > Date.now()) {
       this.#hub.deadlines.wakeBy(pause.until);
       return;
     }
-    if (pause) this.#hub.registry.update(member, { pause: null });
-    while (member.link && !member.silent && member.queued > 0) {
-      const { status, hold } = member.state;
-      const ready =
-        status === 'idle' && hold === null && member.open.size + member.checking < member.traits.concurrency;
-      if (!ready && member.steering) this.#steer(member);
-      const task = ready || member.urgent ? this.#hub.store.tasks.nextFor(member.key) : undefined;
-      if (!task || this.#mayBeCalledOff(task)) return;
+    if (pause) this.#hub.registry.update(agent, { pause: null });
+    while (agent.link && !agent.silent && agent.queued > 0) {
+      const { status, hold } = agent.state;
+      const ready = status === 'idle' && hold === null && agent.open.size + agent.checking < agent.traits.concurrency;
+      if (!ready && agent.steering) this.#steer(agent);
+      const task = ready || agent.urgent ? this.#hub.store.tasks.nextFor(agent.key) : undefined;
+      if (!task || this.#mayBeCanceled(task)) return;
       if (!ready) {
-        this.#hub.cancellations.makeRoom(member, task);
+        this.#hub.cancellations.makeRoom(agent, task);
         return;
       }
-      this.#hand(member, task);
+      this.#hand(agent, task);
     }
   }
 
   /** The agent has the message: so it has the updates that travelled with it. */
-  confirmed(member: Member, task: TaskRecord): void {
-    this.#hub.ledger.confirm(task);
-    for (const update of this.#folded(member)) {
-      if (update.carrier === task.seq) this.#hub.ledger.finish(update, 'completed');
+  confirmed(agent: AgentEntry, task: TaskRecord): void {
+    this.#hub.lifecycle.confirm(task);
+    for (const update of this.#folded(agent)) {
+      if (update.carrier === task.seq) this.#hub.lifecycle.finish(update, 'completed');
     }
   }
 
   /** After a reconnection, once the agent's reports are replayed: what it does not have never reached it. */
-  reconcile(member: Member, open: string[]): void {
+  reconcile(agent: AgentEntry, open: string[]): void {
     const { tasks } = this.#hub.store;
-    member.open.clear();
-    member.asking.clear();
+    agent.open.clear();
+    agent.asking.clear();
     for (const task of open.flatMap((id) => tasks.byId(id) ?? [])) {
-      member.open.set(task.id, causeOf(task));
-      if (task.question !== null && member.traits.takesInput) member.asking.add(task.id);
-      if (member.asking.has(task.id)) this.#repeatAnswer(member, task);
-      if (isCalledOff(task)) this.#hub.cancellations.interrupt(member, task.id);
+      agent.open.set(task.id, causeOf(task));
+      if (task.question !== null && agent.traits.takesInput) agent.asking.add(task.id);
+      if (agent.asking.has(task.id)) this.#repeatAnswer(agent, task);
+      if (isCanceled(task)) this.#hub.cancellations.interrupt(agent, task.id);
     }
-    for (const id of open) if (!member.open.has(id)) this.#hub.cancellations.interrupt(member, id);
-    for (const task of tasks.at('agent', member.key))
-      if (!member.open.has(task.id)) this.#hub.retries.takeBack(member, task);
-    member.urgent = member.steering = member.queued > 0;
+    for (const id of open) if (!agent.open.has(id)) this.#hub.cancellations.interrupt(agent, id);
+    for (const task of tasks.at('agent', agent.key))
+      if (!agent.open.has(task.id)) this.#hub.retries.takeBack(agent, task);
+    agent.urgent = agent.steering = agent.queued > 0;
   }
 
-  #mayBeCalledOff({ authority }: TaskRecord): boolean {
+  #mayBeCanceled({ authority }: TaskRecord): boolean {
     return this.#hub.nodes?.caughtUp === false && isRemote(authority);
   }
 
   /** The answer to its question may have come while the agent was away. */
-  #repeatAnswer({ link }: Member, { id, seq }: TaskRecord): void {
+  #repeatAnswer({ link }: AgentEntry, { id, seq }: TaskRecord): void {
     const { store } = this.#hub;
-    const last = store.notes.of(seq).findLast((note) => !('artifact' in note));
+    const last = store.entries.of(seq).findLast((note) => !('artifact' in note));
     if (last && 'answer' in last) store.afterCommit(() => link?.tell('input', { taskId: id, text: last.answer }));
   }
 
   /** One note at a time goes into a running turn. */
-  #steer(member: Member): void {
-    if (!member.traits.steers || member.state.status !== 'busy' || member.note !== null) return;
-    const note = this.#hub.store.tasks.nextSteering(member.key);
-    member.steering = note !== undefined;
-    if (!note || this.#mayBeCalledOff(note)) return;
-    const [turnId] = member.open.keys();
+  #steer(agent: AgentEntry): void {
+    if (!agent.traits.steers || agent.state.status !== 'busy' || agent.note !== null) return;
+    const note = this.#hub.store.tasks.nextSteering(agent.key);
+    agent.steering = note !== undefined;
+    if (!note || this.#mayBeCanceled(note)) return;
+    const [turnId] = agent.open.keys();
     const turn = turnId === undefined ? undefined : this.#hub.store.tasks.byId(turnId);
     if (turn && !turn.confirmed) return;
     // What the turn goes on to send carries the turn's origin. Nobody but the person may borrow another's.
-    if (note.authority === HUMAN || note.origin === turn?.origin) this.#hand(member, note, true);
-    else this.#hub.ledger.change(note, { steer: 0 });
+    if (note.authority === HUMAN || note.origin === turn?.origin) this.#hand(agent, note, true);
+    else this.#hub.lifecycle.change(note, { steer: 0 });
   }
 
-  #hand(member: Member, task: TaskRecord, steer = false): void {
-    const { ledger, store, deadlines } = this.#hub;
+  #hand(agent: AgentEntry, task: TaskRecord, steer = false): void {
+    const { lifecycle, store, deadlines } = this.#hub;
     if (deadlines.enforce(task)) return;
     // A new run may have taken over the mailbox with a stricter `accept`.
-    const error = refusal(this.#hub, member, task);
+    const error = refusal(this.#hub, agent, task);
     if (error) {
-      ledger.finish(task, 'rejected', { error });
+      lifecycle.finish(task, 'rejected', { error });
       return;
     }
-    ledger.change(task, {
+    lifecycle.change(task, {
       place: 'agent',
       attempts: task.attempts + 1,
       dueAt: task.timeout && (task.deliveredAt ?? Date.now()) + task.timeout,
     });
-    member.open.set(task.id, causeOf(task));
-    member.noteId = steer ? task.id : null;
-    if (!steer) member.urgent = false;
-    const updates = task.submit && !steer ? this.#folded(member).filter((update) => !deadlines.enforce(update)) : [];
-    for (const update of updates) ledger.change(update, { carrier: task.seq });
-    const { link } = member;
+    agent.open.set(task.id, causeOf(task));
+    agent.steerTaskId = steer ? task.id : null;
+    if (!steer) agent.urgent = false;
+    const updates = task.submit && !steer ? this.#folded(agent).filter((update) => !deadlines.enforce(update)) : [];
+    for (const update of updates) lifecycle.change(update, { carrier: task.seq });
+    const { link } = agent;
     const handover = {
-      task: { ...toTask(task), content: task.feedback ?? withInstructions(member, task) },
+      task: { ...toTask(task), content: task.feedback ?? withInstructions(agent, task) },
       steer,
       origin: task.origin,
       kind: task.kind,
@@ -128,8 +127,8 @@ export class Mailboxes {
     store.afterCommit(() => link?.tell('deliver', handover));
   }
 
-  #folded(member: Member): TaskRecord[] {
-    return member.traits.foldsUpdates ? this.#hub.store.tasks.at('folded', member.key) : [];
+  #folded(agent: AgentEntry): TaskRecord[] {
+    return agent.traits.foldsUpdates ? this.#hub.store.tasks.at('folded', agent.key) : [];
   }
 }
 
@@ -137,7 +136,7 @@ function causeOf({ id, threadId, hop, origin, kind }: TaskRecord): Cause {
   return { id, threadId, hop, origin, kind };
 }
 
-function withInstructions(member: Member, { content, checks }: TaskRecord): string {
-  const instructions = checks && !member.traits.executes ? checkInstructions(fromJson<TaskChecks>(checks) ?? {}) : '';
+function withInstructions(agent: AgentEntry, { content, checks }: TaskRecord): string {
+  const instructions = checks && !agent.traits.executes ? checkInstructions(fromJson<TaskChecks>(checks) ?? {}) : '';
   return instructions ? `${content}\n\n${instructions}` : content;
 }

@@ -3,7 +3,7 @@ import { HUMAN, wordFor } from '../../model/agent.js';
 import { LONGEST_TIMER_MS } from '../../parsing/duration.js';
 import { type TaskRecord, toTask } from '../../store/records.js';
 import type { Hub } from '../hub.js';
-import type { Cause, Member } from '../state/agent-entry.js';
+import type { AgentEntry, Cause } from '../state/agent-entry.js';
 import { system } from '../state/sender.js';
 
 const NOTIFY_MS = 30_000;
@@ -13,11 +13,11 @@ const NOTIFY_BACKLOG = 100;
 const NOTIFY_TEXT_CHARS = 1000;
 
 /** The address `human`: messages, escalations and notices that stay open until the person deals with them. */
-export class Person {
+export class HumanInbox {
   readonly #hub: Hub;
   readonly #command: string[] | null;
   /** A timer while a hold lasts; null once it is known that no notice about one is open. */
-  readonly #holds = new WeakMap<Member, NodeJS.Timeout | null>();
+  readonly #holds = new WeakMap<AgentEntry, NodeJS.Timeout | null>();
   readonly #backlog: (() => void)[] = [];
   #notifying = 0;
 
@@ -28,11 +28,11 @@ export class Person {
 
   receive(task: TaskRecord): void {
     if (task.type === 'STATUS_UPDATE') {
-      this.#hub.ledger.finish(task, 'completed', { known: true });
+      this.#hub.lifecycle.finish(task, 'completed', { known: true });
       return;
     }
-    if (task.timeout) this.#hub.ledger.change(task, { dueAt: Date.now() + task.timeout });
-    this.#hub.ledger.ask(task, `An answer from the person: synapse reply ${task.id} <text>`);
+    if (task.timeout) this.#hub.lifecycle.change(task, { dueAt: Date.now() + task.timeout });
+    this.#hub.lifecycle.ask(task, `An answer from the person: synapse reply ${task.id} <text>`);
     this.alert(task, task.content);
   }
 
@@ -42,8 +42,8 @@ export class Person {
   }
 
   reply(task: TaskRecord, text: string): void {
-    const { ledger, threads } = this.#hub;
-    ledger.finish(task, 'completed', { reply: text });
+    const { lifecycle, threads } = this.#hub;
+    lifecycle.finish(task, 'completed', { reply: text });
     threads.renew(task.threadId);
   }
 
@@ -77,28 +77,28 @@ export class Person {
   }
 
   /** Tells the person when work has waited for them too long, and takes the notice back when it goes on. */
-  watchHold(member: Member): void {
-    const { store, ledger, limits } = this.#hub;
-    const timer = this.#holds.get(member);
+  watchHold(agent: AgentEntry): void {
+    const { store, lifecycle, limits } = this.#hub;
+    const timer = this.#holds.get(agent);
     // A turn may take an hour, and is no hold.
-    const blocked = member.link !== null && member.status !== 'busy' && member.state.hold !== null;
-    const held = !member.isPerson && member.load > member.othersLoad && (member.status === 'waiting' || blocked);
-    const correlationId = `hold:${member.authority}`;
+    const blocked = agent.link !== null && agent.status !== 'busy' && agent.state.hold !== null;
+    const held = !agent.isPerson && agent.load > agent.othersLoad && (agent.status === 'waiting' || blocked);
+    const correlationId = `hold:${agent.authority}`;
     if (held && !timer) {
       const remind = (): void => {
-        if (!this.#holds.get(member) || store.tasks.correlated(correlationId).length > 0) return;
-        const text = `Work for ${member.name} waits for ${member.waitingFor ?? 'a dialog'}.${member.traits.socket ? ` See \`synapse attach ${wordFor(member, this.#hub.registry.all())}\`.` : ''}`;
+        if (!this.#holds.get(agent) || store.tasks.correlated(correlationId).length > 0) return;
+        const text = `Work for ${agent.name} waits for ${agent.waitingFor ?? 'a dialog'}.${agent.traits.socket ? ` See \`synapse attach ${wordFor(agent, this.#hub.registry.all())}\`.` : ''}`;
         this.tell(text, { correlationId });
       };
       this.#holds.set(
-        member,
+        agent,
         setTimeout(() => this.#hub.later(remind), Math.min(limits.long_hold, LONGEST_TIMER_MS)).unref(),
       );
     } else if (!held && timer !== null) {
       clearTimeout(timer);
-      this.#holds.set(member, null);
+      this.#holds.set(agent, null);
       for (const notice of store.tasks.correlated(correlationId)) {
-        if (notice.kind === 'notice' && notice.place === 'person') ledger.finish(notice, 'completed');
+        if (notice.kind === 'notice' && notice.place === 'person') lifecycle.finish(notice, 'completed');
       }
     }
   }

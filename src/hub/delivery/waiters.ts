@@ -4,7 +4,7 @@ import { isFinished } from '../../model/task.js';
 import type { TaskRecord } from '../../store/records.js';
 import type { Hub } from '../hub.js';
 import type { Recipient } from '../routing/router.js';
-import type { Member } from '../state/agent-entry.js';
+import type { AgentEntry } from '../state/agent-entry.js';
 import { isOwner, type Sender } from '../state/sender.js';
 
 interface Wait {
@@ -36,7 +36,7 @@ export class Waiters {
     const left = new Set(tasks.filter(({ state }) => !isFinished(state)).map(({ id }) => id));
     const wait: Wait = { sender, tasks: new Map(tasks.map((task) => [task.id, task])), left, whileRunning, done() {} };
     for (const id of left) this.#byTask.set(id, (this.#byTask.get(id) ?? new Set()).add(wait));
-    if (sender.member) this.#ofAgents.add(wait);
+    if (sender.agent) this.#ofAgents.add(wait);
 
     if (left.size > 0 && !signal.aborted) {
       await new Promise<void>((resolve) => {
@@ -59,7 +59,7 @@ export class Waiters {
     });
   }
 
-  stopped({ key }: Member): void {
+  stopped({ key }: AgentEntry): void {
     this.#hub.store.afterCommit(() => {
       for (const [id, waits] of this.#byTask) {
         for (const wait of waits)
@@ -68,26 +68,26 @@ export class Waiters {
     });
   }
 
-  isWaiting(member: Member, messageSeq: number): boolean {
+  isWaiting(agent: AgentEntry, messageSeq: number): boolean {
     return [...this.#ofAgents].some(
-      ({ sender, tasks }) => sender.member === member && tasks.values().next().value?.messageSeq === messageSeq,
+      ({ sender, tasks }) => sender.agent === agent && tasks.values().next().value?.messageSeq === messageSeq,
     );
   }
 
   /** Refuses a wait for an agent that, directly or through others, waits for the sender. */
   refuseCycle(sender: Sender, recipients: Recipient[]): void {
-    const { member: asker } = sender;
+    const { agent: asker } = sender;
     if (!asker || isOwner(sender)) return;
-    const chains = new Map<Member, string[]>();
+    const chains = new Map<AgentEntry, string[]>();
     for (const recipient of recipients) if (recipient !== HUMAN) chains.set(recipient, [asker.name, recipient.name]);
-    for (const [member, chain] of chains) {
-      if (member === asker) {
+    for (const [agent, chain] of chains) {
+      if (agent === asker) {
         throw new SynapseError(
           'LOOP_DETECTED',
           `This wait would never end: ${chain.join(' waits for ')}. Put it in your answer, or send it without waiting.`,
         );
       }
-      for (const next of this.#awaitedBy(member)) if (!chains.has(next)) chains.set(next, [...chain, next.name]);
+      for (const next of this.#awaitedBy(agent)) if (!chains.has(next)) chains.set(next, [...chain, next.name]);
     }
   }
 
@@ -98,22 +98,23 @@ export class Waiters {
     if (wait.left.size === 0) wait.done();
   }
 
-  #awaitedBy(member: Member): Member[] {
+  #awaitedBy(agent: AgentEntry): AgentEntry[] {
     // A wait that has outlived its turn keeps the agent from nothing.
-    const blocks = ({ cause }: Sender): boolean => cause?.id === undefined || member.open.has(cause.id);
+    const blocks = ({ cause }: Sender): boolean => cause?.id === undefined || agent.open.has(cause.id);
     return [...this.#ofAgents]
-      .filter(({ sender }) => sender.member === member && !isOwner(sender) && blocks(sender))
+      .filter(({ sender }) => sender.agent === agent && !isOwner(sender) && blocks(sender))
       .flatMap(({ tasks, left }) =>
         [...left].flatMap((id) => this.#hub.registry.byKey(tasks.get(id)?.agentKey ?? null) ?? []),
       );
   }
 
   #account({ sender, tasks }: Wait, gaveUp: boolean): void {
-    const { store, ledger, answers } = this.#hub;
+    const { store, lifecycle, responses } = this.#hub;
     const own = [...tasks.values()].filter(
-      ({ id, senderKey }) => senderKey === sender.member?.key && store.tasks.byId(id),
+      ({ id, senderKey }) => senderKey === sender.agent?.key && store.tasks.byId(id),
     );
-    for (const { id, state } of own) if (!gaveUp && isFinished(state)) ledger.change(ledger.get(id), { answered: 1 });
-    for (const { id } of own) answers.settle(ledger.get(id));
+    for (const { id, state } of own)
+      if (!gaveUp && isFinished(state)) lifecycle.change(lifecycle.get(id), { answered: 1 });
+    for (const { id } of own) responses.settle(lifecycle.get(id));
   }
 }

@@ -74,11 +74,11 @@ export function publish(hub: Hub, sender: Sender, envelope: CheckedEnvelope, wai
         correlationId === undefined ? undefined : assigned(hub, sender, correlationId, type === 'RESULT_REPORT');
       if (!task)
         return hub.router.send(sender, { ...message, target: envelope.to ?? (type === 'STATUS_UPDATE' ? 'all' : []) });
-      if (type === 'STATUS_UPDATE') hub.ledger.progress(task, payload);
+      if (type === 'STATUS_UPDATE') hub.lifecycle.progress(task, payload);
       else if (type === 'RESULT_REPORT')
-        hub.ledger.finish(task, 'completed', { reply: content, result: payload, reportId });
+        hub.lifecycle.finish(task, 'completed', { reply: content, result: payload, reportId });
       else
-        hub.ledger.finish(task, 'failed', {
+        hub.lifecycle.finish(task, 'failed', {
           reply: content,
           result: payload,
           reportId,
@@ -87,7 +87,7 @@ export function publish(hub: Hub, sender: Sender, envelope: CheckedEnvelope, wai
       return { id, tasks: [task] };
     }
     case 'HEARTBEAT':
-      if (sender.member) hub.heartbeats.hear(sender.member, ttl);
+      if (sender.agent) hub.heartbeats.hear(sender.agent, ttl);
       return { id, tasks: [] };
     case 'CAPABILITY_QUERY':
       return hub.router.send(sender, {
@@ -98,9 +98,9 @@ export function publish(hub: Hub, sender: Sender, envelope: CheckedEnvelope, wai
       });
     case 'CAPABILITY_RESPONSE': {
       const capabilities = field(payload, 'capabilities');
-      if (sender.member && Array.isArray(capabilities)) {
-        hub.registry.update(sender.member, {
-          traits: { ...sender.member.traits, capabilities: capabilities.map(String) },
+      if (sender.agent && Array.isArray(capabilities)) {
+        hub.registry.update(sender.agent, {
+          traits: { ...sender.agent.traits, capabilities: capabilities.map(String) },
         });
       }
       return { id, tasks: [] };
@@ -115,7 +115,7 @@ function assigned(hub: Hub, sender: Sender, correlationId: string, ends: boolean
     .filter(
       ({ kind, type }) => kind === 'message' && (type === null || type === 'TASK_ASSIGNMENT' || type === 'ESCALATION'),
     );
-  const key = sender.member?.key ?? (isOwner(sender) && sender.name === HUMAN ? PERSON_KEY : null);
+  const key = sender.agent?.key ?? (isOwner(sender) && sender.name === HUMAN ? PERSON_KEY : null);
   const own = open.filter(({ agentKey }) => agentKey === key);
   if (open.length > 0 && own.length === 0) {
     throw new SynapseError(
@@ -141,8 +141,8 @@ function reportedError(payload: unknown, content: string): TaskError {
 /** With `{ capability }` in the payload, only the agents that have it answer. */
 function capabilityAnswer(payload: unknown): Addressed['lookUp'] {
   const wanted = field(payload, 'capability');
-  return (member) => {
-    const { id, name, capabilities, status } = member.view();
+  return (agent) => {
+    const { id, name, capabilities, status } = agent.view();
     if (typeof wanted === 'string' && !capabilities.map(nameKey).includes(nameKey(wanted))) return undefined;
     return { type: 'CAPABILITY_RESPONSE', id, name, status, capabilities };
   };

@@ -33,14 +33,14 @@ export class Erasure {
 
   /** Cancels what is open in a thread, and deletes all of it. Resolves to the number of its tasks. */
   async forget(sender: Sender, threadId: string): Promise<number> {
-    const { store, feed } = this.#hub;
+    const { store, eventLog } = this.#hub;
     // A commit of its own, so that those who follow these tasks hear of their ends.
     await store.write(() => this.#cancelAll(sender, threadId));
     const tasks = await store.write(() => {
       this.#cancelAll(sender, threadId);
       this.#removeFiles(threadId);
       const count = deleteThread(store, threadId);
-      feed.record('thread.forgotten', null, { threadId });
+      eventLog.record('thread.forgotten', null, { threadId });
       this.#owed = 'rewrite';
       return count;
     });
@@ -52,7 +52,7 @@ export class Erasure {
   }
 
   #cancelAll(sender: Sender, threadId: string): void {
-    const { store, ledger, cancellations } = this.#hub;
+    const { store, lifecycle, cancellations } = this.#hub;
     const run = new WorkflowRunTable(store).byId(threadId);
     if (run && toRunSummary(run).state === 'running')
       throw new SynapseError(
@@ -66,7 +66,7 @@ export class Erasure {
       );
     // A cancel may cause a notice, which joins the thread.
     for (let id = store.threads.anyOpenTask(threadId); id; id = store.threads.anyOpenTask(threadId))
-      cancellations.cancel(sender, ledger.get(id));
+      cancellations.cancel(sender, lifecycle.get(id));
   }
 
   #removeFiles(threadId: string): void {

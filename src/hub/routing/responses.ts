@@ -3,14 +3,14 @@ import { PRIORITIES } from '../../model/priority.js';
 import { isFinished, type Task } from '../../model/task.js';
 import { AWAITED, PERSON_KEY, type TaskRecord, toTask } from '../../store/records.js';
 import type { Hub } from '../hub.js';
-import type { Cause, Member } from '../state/agent-entry.js';
+import type { AgentEntry, Cause } from '../state/agent-entry.js';
 import { agentSender, owner, type Sender, system } from '../state/sender.js';
 import type { Outgoing } from './router.js';
 
 const RETURN_MS = 5000;
 
 /** Tells a sending agent how its message ended: the answer if it asked for one, and any failure. */
-export class Answers {
+export class Responses {
   readonly #hub: Hub;
   readonly #startedAt = Date.now();
 
@@ -20,7 +20,7 @@ export class Answers {
 
   /** Sends what is due for a task's message. The answers to one broadcast wait for each other, and go as one. */
   settle(task: TaskRecord): void {
-    const { registry, waiters, store, ledger, router } = this.#hub;
+    const { registry, waiters, store, lifecycle, router } = this.#hub;
     const asker = registry.byKey(task.senderKey);
     if (!asker || task.kind !== 'message' || waiters.isWaiting(asker, task.messageSeq)) return;
     // Its sender was waiting when the last hub died, and is most likely on its way back.
@@ -41,7 +41,7 @@ export class Answers {
     );
     const [first] = due;
     if (!first) return;
-    for (const one of due) ledger.change(one, { answered: 1 });
+    for (const one of due) lifecycle.change(one, { answered: 1 });
     const tasks = due.map(toTask);
     const answered = tasks.some(({ state }) => state === 'completed');
     // The person's answer starts the count of hops afresh.
@@ -58,17 +58,17 @@ export class Answers {
   }
 
   /** Neither callers nor the answers that others gave need wait for an agent that has stopped. */
-  stopWaitingFor(member: Member): void {
-    this.#hub.waiters.stopped(member);
+  stopWaitingFor(agent: AgentEntry): void {
+    this.#hub.waiters.stopped(agent);
     // An agent whose node is away keeps the tasks that it has begun.
     for (const place of ['mailbox', 'agent'] as const)
-      for (const task of this.#hub.store.tasks.at(place, member.key)) if (task.respond) this.settle(task);
+      for (const task of this.#hub.store.tasks.at(place, agent.key)) if (task.respond) this.settle(task);
   }
 
   /** Tells an agent of a failure, unless a notice caused it. */
-  notify(member: Member, cause: Cause, content: string): void {
-    if (cause.kind === 'notice' || member.traits.executes) return;
-    this.#hub.router.post(system(cause), [member], { kind: 'notice', content });
+  notify(agent: AgentEntry, cause: Cause, content: string): void {
+    if (cause.kind === 'notice' || agent.traits.executes) return;
+    this.#hub.router.post(system(cause), [agent], { kind: 'notice', content });
   }
 
   #canAnswer(key: number): boolean {
@@ -76,8 +76,8 @@ export class Answers {
   }
 
   #answerer(task: TaskRecord, cause: Cause): Sender {
-    const member = this.#hub.registry.byKey(task.agentKey);
-    if (member) return agentSender(member, cause);
+    const agent = this.#hub.registry.byKey(task.agentKey);
+    if (agent) return agentSender(agent, cause);
     return task.recipient === HUMAN ? { ...owner(), cause } : system(cause);
   }
 }

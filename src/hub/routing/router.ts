@@ -13,7 +13,7 @@ import { newId } from '../../system/ids.js';
 import { validateChecks } from '../../verify/task-check.js';
 import { type Provenance, refusal } from '../delivery/admission.js';
 import type { Hub } from '../hub.js';
-import type { Member } from '../state/agent-entry.js';
+import type { AgentEntry } from '../state/agent-entry.js';
 import { nodeOf } from '../state/remote-origin.js';
 import { isOwner, type Sender, TOKEN } from '../state/sender.js';
 
@@ -43,7 +43,7 @@ export interface Outgoing {
   /** For a message from another node: the ids that its tasks have there, in the order of the recipients. */
   taskIds?: string[];
   /** The hub answers for each agent itself, and leaves out those that it has no answer for. */
-  lookUp?: (member: Member) => object | undefined;
+  lookUp?: (agent: AgentEntry) => object | undefined;
 }
 
 export interface Addressed extends Outgoing {
@@ -53,7 +53,7 @@ export interface Addressed extends Outgoing {
   single?: boolean;
 }
 
-export type Recipient = Member | typeof HUMAN;
+export type Recipient = AgentEntry | typeof HUMAN;
 
 export interface Posted {
   id: string;
@@ -100,7 +100,7 @@ export class Router {
 
   /** Stores a message for recipients that are already known. */
   post(sender: Sender, recipients: Recipient[], message: Outgoing, target = ''): Posted {
-    const { store, ledger, threads, log } = this.#hub;
+    const { store, lifecycle, threads, log } = this.#hub;
     const row = toRow(sender, message, target);
     if (recipients.length === 0) return { id: row.messageId, tasks: [] };
 
@@ -112,29 +112,29 @@ export class Router {
       outsider && message.priority === 'critical' ? 'high' : (message.priority ?? 'medium'),
     );
     const added = recipients.map((recipient, index) => {
-      const member = recipient === HUMAN ? undefined : recipient;
-      const refused = member && (this.#refusal(member, row) ?? halt);
-      const task = ledger.add(messageSeq, row, {
+      const agent = recipient === HUMAN ? undefined : recipient;
+      const refused = agent && (this.#refusal(agent, row) ?? halt);
+      const task = lifecycle.add(messageSeq, row, {
         id: message.taskIds?.[index] ?? newId(),
-        agentKey: member?.key ?? PERSON_KEY,
-        recipient: member?.name ?? HUMAN,
-        agentId: member?.id ?? null,
-        senderId: sender.member?.id ?? null,
+        agentKey: agent?.key ?? PERSON_KEY,
+        recipient: agent?.name ?? HUMAN,
+        agentId: agent?.id ?? null,
+        senderId: sender.agent?.id ?? null,
         rank,
         state: 'submitted',
         steer: Number(message.steer ?? false),
-        place: !member ? 'person' : row.type === 'STATUS_UPDATE' && member.traits.foldsUpdates ? 'folded' : 'mailbox',
-        expiresAt: member ? (message.expiresAt ?? null) : null,
+        place: !agent ? 'person' : row.type === 'STATUS_UPDATE' && agent.traits.foldsUpdates ? 'folded' : 'mailbox',
+        expiresAt: agent ? (message.expiresAt ?? null) : null,
       });
-      return { task, member, refused };
+      return { task, agent, refused };
     });
     // Only now, so that an answer to the whole message knows of every task.
-    for (const { task, member, refused } of added) {
-      const result = member && !(refused && outsider) && message.lookUp?.(member);
-      if (result) ledger.finish(task, 'completed', { reply: JSON.stringify(result), result, known: true });
+    for (const { task, agent, refused } of added) {
+      const result = agent && !(refused && outsider) && message.lookUp?.(agent);
+      if (result) lifecycle.finish(task, 'completed', { reply: JSON.stringify(result), result, known: true });
       else if (refused)
-        ledger.finish(task, 'rejected', { error: refused, known: !message.unattended || refused === halt });
-      else if (member) this.#hub.mailboxes.arrived(member, task);
+        lifecycle.finish(task, 'rejected', { error: refused, known: !message.unattended || refused === halt });
+      else if (agent) this.#hub.dispatcher.arrived(agent, task);
       else this.#hub.person.receive(task);
     }
     this.#hub.nodes?.forward(added.flatMap(({ task }) => (task.place ? task : [])));
@@ -144,7 +144,7 @@ export class Router {
 
   /** For a task that never reached its agent, on the person's word. */
   sendAgain(task: TaskRecord): void {
-    this.#hub.ledger.revive(task);
+    this.#hub.lifecycle.revive(task);
     this.#hub.nodes?.forward([task]);
   }
 
@@ -174,25 +174,25 @@ export class Router {
       authority: sender.authority,
       origin: sender.cause?.origin ?? sender.authority,
     } as const;
-    const refuses = (member: Member): boolean => this.#refusal(member, asked) !== undefined;
+    const refuses = (agent: AgentEntry): boolean => this.#refusal(agent, asked) !== undefined;
     try {
-      const members = resolveTargets(agentWords, registry.visibleTo(sender), {
+      const agents = resolveTargets(agentWords, registry.visibleTo(sender), {
         ...registry.viewpoint(sender),
         statuses,
         refuses,
         inThread: threadId && isOwner(sender) && !type ? this.#takesPartIn(threadId) : undefined,
       });
-      return people.size > 0 ? [...members, ...people] : members;
+      return people.size > 0 ? [...agents, ...people] : agents;
     } catch (error) {
       this.#hub.log.warn({ from: sender.name, target: words.join() }, 'unknown agent');
       throw error;
     }
   }
 
-  #takesPartIn(threadId: string): (member: Member) => boolean {
+  #takesPartIn(threadId: string): (agent: AgentEntry) => boolean {
     const parties = this.#hub.store.threads.parties(threadId);
-    return (member) =>
-      parties.some(({ agentKey, authority }) => agentKey === member.key || authority === member.authority);
+    return (agent) =>
+      parties.some(({ agentKey, authority }) => agentKey === agent.key || authority === agent.authority);
   }
 
   /** `human` is the person at the node where the thread started. */
@@ -204,15 +204,15 @@ export class Router {
     return node === nodes?.name ? HUMAN : registry.personAt(node);
   }
 
-  #refusal(member: Member, row: Provenance & Pick<MessageRow, 'type'>): TaskError | undefined {
+  #refusal(agent: AgentEntry, row: Provenance & Pick<MessageRow, 'type'>): TaskError | undefined {
     const { limits } = this.#hub;
-    if (row.type === 'STATUS_UPDATE' && member.traits.executes) {
-      return taskError('UNDELIVERABLE', `${member.name} runs what it is sent, so it gets no status updates.`);
+    if (row.type === 'STATUS_UPDATE' && agent.traits.executes) {
+      return taskError('UNDELIVERABLE', `${agent.name} runs what it is sent, so it gets no status updates.`);
     }
-    if (member.queued >= limits.mailbox && row.kind === 'message') {
-      return taskError('MAILBOX_FULL', `${member.name} already has ${member.queued} messages waiting.`);
+    if (agent.queued >= limits.mailbox && row.kind === 'message') {
+      return taskError('MAILBOX_FULL', `${agent.name} already has ${agent.queued} messages waiting.`);
     }
-    return refusal(this.#hub, member, row);
+    return refusal(this.#hub, agent, row);
   }
 }
 
@@ -220,14 +220,14 @@ export function isPerson(recipient: Recipient): boolean {
   return recipient === HUMAN || recipient.isPerson;
 }
 
-function toRow({ authority, name, member, cause }: Sender, message: Outgoing, target: string): MessageRow {
+function toRow({ authority, name, agent, cause }: Sender, message: Outgoing, target: string): MessageRow {
   const kind = message.kind ?? 'message';
   return {
     messageId: message.id ?? newId(),
     authority,
     origin: cause?.origin ?? authority,
     sender: name,
-    senderKey: member?.key ?? null,
+    senderKey: agent?.key ?? null,
     target,
     threadId: cause?.threadId ?? message.threadId ?? newId(),
     hop: cause ? cause.hop + 1 : 0,

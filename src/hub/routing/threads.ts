@@ -31,10 +31,10 @@ export class Threads {
   }
 
   halt(cause: Cause, reason: string): void {
-    const { store, feed, person, log } = this.#hub;
+    const { store, eventLog, person, log } = this.#hub;
     const { threadId } = cause;
     store.threads.halt(threadId, reason);
-    feed.record('thread.halted', null, { threadId, detail: reason });
+    eventLog.record('thread.halted', null, { threadId, detail: reason });
     person.tell(haltText(threadId, reason), { cause });
     log.warn({ thread: threadId, reason }, 'thread halted');
   }
@@ -58,13 +58,13 @@ export class Threads {
 
   /** Starts the budget afresh on this hub, and queues what a halt kept back. */
   restart(threadId: string): TaskRecord[] {
-    const { store, ledger, feed, registry, router } = this.#hub;
+    const { store, lifecycle, eventLog, registry, router } = this.#hub;
     const thread = store.threads.get(threadId);
     store.threads.renew(threadId);
     if (thread.halted === null) return [];
     const held = store.threads.heldBack(threadId, thread);
-    feed.record('thread.resumed', null, { threadId });
-    for (const notice of held.filter(({ place }) => place === 'person')) ledger.finish(notice, 'completed');
+    eventLog.record('thread.resumed', null, { threadId });
+    for (const notice of held.filter(({ place }) => place === 'person')) lifecycle.finish(notice, 'completed');
     const revived = held.filter(({ agentKey }) => registry.byKey(agentKey));
     for (const task of revived) router.sendAgain(task);
     return revived;

@@ -1,7 +1,7 @@
 import { type Agent, type AgentStatus, HTTPS_PORT_OFFSET, type Prompt } from '../../model/agent.js';
 import type { Addressee } from '../../model/targets.js';
 import type { Peer } from '../../protocol/peer.js';
-import type { AgentMethods, AgentTraits, RunState, Whereabouts } from '../../protocol/rpc.js';
+import type { AgentMethods, AgentTraits, RemoteAgentRef, RunState } from '../../protocol/rpc.js';
 import type { AgentRecord } from '../../store/agents.js';
 import { PERSON_KEY, type TaskRecord } from '../../store/records.js';
 import { remoteAuthority } from './remote-origin.js';
@@ -12,7 +12,7 @@ export type Cause = Pick<TaskRecord, 'threadId' | 'hop' | 'origin' | 'kind'> & {
 export const UNREACHED: RunState = { status: 'starting', hold: 'its connection to the hub', pid: null, relaunch: null };
 
 /** An agent inside the hub: its stored record, and what is known of its present run. */
-export class Member implements Addressee {
+export class AgentEntry implements Addressee {
   record: AgentRecord;
   link: Peer<AgentMethods> | null = null;
   state: RunState = UNREACHED;
@@ -26,7 +26,7 @@ export class Member implements Addressee {
   /** A note for its running turn may be waiting. */
   steering = false;
   /** The latest note that it was handed. */
-  noteId: string | null = null;
+  steerTaskId: string | null = null;
   /** Its heartbeats have stopped. */
   silent = false;
   /** A critical message has come since the last delivery. */
@@ -59,7 +59,7 @@ export class Member implements Addressee {
     return this.record.traits;
   }
 
-  get remote(): Whereabouts | undefined {
+  get remote(): RemoteAgentRef | undefined {
     return this.record.traits.remote;
   }
 
@@ -89,7 +89,7 @@ export class Member implements Addressee {
 
   /** The note that is on its way into the running turn. */
   get note(): string | null {
-    return this.noteId !== null && this.open.has(this.noteId) ? this.noteId : null;
+    return this.steerTaskId !== null && this.open.has(this.steerTaskId) ? this.steerTaskId : null;
   }
 
   get paused(): boolean {

@@ -7,7 +7,7 @@ import type { Hub } from '../hub.js';
 import type { Nodes } from './nodes.js';
 
 /** The events. Readers pull them from the store at their own pace, so a slow one holds nothing in memory. */
-export class Feed {
+export class EventLog {
   readonly #hub: Hub;
   readonly #unjoined: Nodes['changed'];
   readonly #bell = new EventEmitter().setMaxListeners(0);

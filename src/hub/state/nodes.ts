@@ -18,7 +18,7 @@ export interface Nodes {
   /** Sees every event of a task. */
   changed(type: HubEvent['type'], task: TaskRecord): void;
   /** For a task of another node's agent: tells that node to end it. */
-  callOff(task: TaskRecord): void;
+  cancel(task: TaskRecord): void;
   /** For a task of another node's agent: answers its question. */
   answer(task: TaskRecord, text: string, payload: unknown): void;
   halted(message: MessageRow, reason: string): void;

@@ -3,7 +3,7 @@ import { isRemote } from './remote-origin.js';
 import type { Sender } from './sender.js';
 
 /** A turn that the person added to may answer what only they should hear. */
-export function withheld({ token, authority }: Pick<Sender, 'token' | 'authority'>, task: Task): Task {
+export function redactSharedTurn({ token, authority }: Pick<Sender, 'token' | 'authority'>, task: Task): Task {
   const shared = (token || isRemote(authority)) && task.warnings.some(({ code }) => code === 'SHARED_TURN');
   if (!shared) return task;
   const error = task.error && {

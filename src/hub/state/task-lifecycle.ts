@@ -3,7 +3,7 @@ import { SynapseError } from '../../model/errors.js';
 import { canMove, isFinished, type TaskError, type TaskState, taskWarning } from '../../model/task.js';
 import { fromJson, toJson } from '../../store/database.js';
 import type { MessageRow, Place, TaskRecord } from '../../store/records.js';
-import type { Note } from '../../store/task-entries.js';
+import type { TaskEntry } from '../../store/task-entries.js';
 import type { NewTask, TaskChange } from '../../store/tasks.js';
 import type { Hub } from '../hub.js';
 import type { Sender } from './sender.js';
@@ -23,7 +23,7 @@ export interface Ending {
 }
 
 /** Every change to a task goes through here, so that its events, counts and listeners stay in step. */
-export class Ledger {
+export class TaskLifecycle {
   readonly #hub: Hub;
 
   constructor(hub: Hub) {
@@ -41,7 +41,7 @@ export class Ledger {
   add(messageSeq: number, message: MessageRow, fields: NewTask): TaskRecord {
     const task = this.#hub.store.tasks.addTask(messageSeq, message, fields);
     this.#moved(task, null);
-    this.#hub.feed.record('task.queued', task);
+    this.#hub.eventLog.record('task.queued', task);
     return task;
   }
 
@@ -56,7 +56,7 @@ export class Ledger {
     if (task.confirmed || isFinished(task.state)) return;
     const first = task.state === 'submitted';
     this.change(task, first ? { confirmed: 1, state: 'working', deliveredAt: Date.now() } : { confirmed: 1 });
-    if (first) this.#hub.feed.record('task.delivered', task);
+    if (first) this.#hub.eventLog.record('task.delivered', task);
   }
 
   /** With null, the question has been answered. */
@@ -79,15 +79,15 @@ export class Ledger {
     this.confirm(task);
     if (artifact.parts.length === 0)
       this.warn(task, taskWarning('INVALID_ARTIFACT', 'An artifact without valid parts was dropped.'));
-    else if (this.keep(task, { artifact })) this.#hub.feed.record('task.artifact', task);
+    else if (this.keep(task, { artifact })) this.#hub.eventLog.record('task.artifact', task);
   }
 
   /** Keeps a note with the task. Past the limit of a reply it is dropped, with a warning. */
-  keep(task: TaskRecord, note: Note): boolean {
+  keep(task: TaskRecord, entry: TaskEntry): boolean {
     const limit = this.#hub.limits.reply_bytes;
     if (task.noteBytes > limit) return false;
-    this.change(task, { noteBytes: task.noteBytes + Buffer.byteLength(JSON.stringify(note)) });
-    if (task.noteBytes <= limit) this.#hub.store.notes.add(task.seq, note);
+    this.change(task, { noteBytes: task.noteBytes + Buffer.byteLength(JSON.stringify(entry)) });
+    if (task.noteBytes <= limit) this.#hub.store.entries.add(task.seq, entry);
     else this.warn(task, taskWarning('REPLY_CUT', `The artifacts were cut at ${limit} bytes.`));
     return task.noteBytes <= limit;
   }
@@ -103,10 +103,10 @@ export class Ledger {
     { error, reply, result, warnings = [], dead, known, reportId }: Ending = {},
   ): void {
     if (!canMove(task.state, state)) return;
-    if (task.place === 'checking') this.#hub.checks.callOff(task);
+    if (task.place === 'checking') this.#hub.checks.cancel(task);
     // Its question can no longer be answered, so its turn would never end.
-    const member = this.#hub.registry.byKey(task.agentKey);
-    if (member?.asking.has(task.id)) this.#hub.cancellations.interrupt(member, task.id);
+    const agent = this.#hub.registry.byKey(task.agentKey);
+    if (agent?.asking.has(task.id)) this.#hub.cancellations.interrupt(agent, task.id);
     this.change(task, {
       state,
       place: dead ? 'dead' : null,
@@ -121,9 +121,9 @@ export class Ledger {
       ...(reportId && { reportId }),
     });
     // A dead letter or a rejected task may be revived, which clears its error.
-    this.#hub.feed.record('task.finished', task, dead || state === 'rejected' ? { error } : undefined);
+    this.#hub.eventLog.record('task.finished', task, dead || state === 'rejected' ? { error } : undefined);
     if (error) this.#hub.log.info({ task: task.id, to: task.recipient, code: error.code }, `task ${state}`);
-    this.#hub.answers.settle(task);
+    this.#hub.responses.settle(task);
     this.#hub.waiters.finished(task);
   }
 
@@ -134,23 +134,23 @@ export class Ledger {
     }
     const fresh = { attempts: 0, confirmed: 0, answered: 0, expiresAt: null, finishedAt: null, error: null };
     this.change(task, { state: 'submitted', place: 'mailbox', ...fresh });
-    this.#hub.feed.record('task.queued', task);
+    this.#hub.eventLog.record('task.queued', task);
   }
 
   #announce(task: TaskRecord, change: TaskChange): void {
     this.change(task, change);
-    this.#hub.feed.record('task.updated', task, { question: task.question, progress: fromJson(task.progress) });
+    this.#hub.eventLog.record('task.updated', task, { question: task.question, progress: fromJson(task.progress) });
   }
 
   #moved(task: TaskRecord, from: Place | null): void {
     if (task.dueAt !== null) this.#hub.deadlines.wakeBy(task.dueAt);
-    const member = this.#hub.registry.byKey(task.agentKey);
-    if (!member) return;
-    member.queued += Number(task.place === 'mailbox') - Number(from === 'mailbox');
-    if (task.question !== null && member.traits.takesInput) member.asking.add(task.id);
-    else member.asking.delete(task.id);
-    member.checking += Number(task.place === 'checking') - Number(from === 'checking');
-    this.#hub.touch(member);
+    const agent = this.#hub.registry.byKey(task.agentKey);
+    if (!agent) return;
+    agent.queued += Number(task.place === 'mailbox') - Number(from === 'mailbox');
+    if (task.question !== null && agent.traits.takesInput) agent.asking.add(task.id);
+    else agent.asking.delete(task.id);
+    agent.checking += Number(task.place === 'checking') - Number(from === 'checking');
+    this.#hub.markDirty(agent);
   }
 }
 

@@ -6,16 +6,16 @@ import type { TokenInfo } from '../../model/tokens.js';
 import type { TokenRecord } from '../../store/tokens.js';
 import { sha256 } from '../../system/home.js';
 import type { Hub } from '../hub.js';
-import type { Member } from './agent-entry.js';
+import type { AgentEntry } from './agent-entry.js';
 import { type Sender, TOKEN, tokenSender } from './sender.js';
 
 const PREFIX = 'syn_';
 const MINUTE_MS = 60_000;
 
 /** Whether a token's scope holds the agent. */
-export function reaches({ agentKeys, sets }: TokenRecord, member: Member): boolean {
-  if (member.remote) return false;
-  return agentKeys.includes(member.key) || sets.some((set) => EVERYONE.includes(nameKey(set)) || inSet(set, member));
+export function reaches({ agentKeys, sets }: TokenRecord, agent: AgentEntry): boolean {
+  if (agent.remote) return false;
+  return agentKeys.includes(agent.key) || sets.some((set) => EVERYONE.includes(nameKey(set)) || inSet(set, agent));
 }
 
 /** Tokens for others. */
@@ -40,7 +40,7 @@ export class Tokens {
       throw new SynapseError('NAME_TAKEN', `The name "${name}" is taken. Choose another.`);
     const words = splitTargets(wanted.agents);
     const sets = words.filter(
-      (word) => EVERYONE.includes(nameKey(word)) || registry.all().some((member) => inSet(word, member)),
+      (word) => EVERYONE.includes(nameKey(word)) || registry.all().some((agent) => inSet(word, agent)),
     );
     const agentKeys = words.filter((word) => !sets.includes(word)).map((word) => registry.find(word, owner).key);
     const record = {

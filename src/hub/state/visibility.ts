@@ -1,8 +1,8 @@
 import type { Agent } from '../../model/agent.js';
 import type { Task } from '../../model/task.js';
 import { type TaskRecord, toTask } from '../../store/records.js';
-import type { Member } from './agent-entry.js';
-import { withheld } from './redaction.js';
+import type { AgentEntry } from './agent-entry.js';
+import { redactSharedTurn } from './redaction.js';
 import type { Sender } from './sender.js';
 
 // All that is local sees everything. The holder of a token sees its own tasks, and nothing about the machine.
@@ -12,10 +12,10 @@ export function maySee(sender: Sender, task: TaskRecord): boolean {
 }
 
 export function taskFor(sender: Sender, record: TaskRecord): Task {
-  return withheld(sender, toTask(record));
+  return redactSharedTurn(sender, toTask(record));
 }
 
-export function agentFor(sender: Sender, member: Member): Agent {
+export function agentFor(sender: Sender, agent: AgentEntry): Agent {
   const hidden = sender.token && { project: null, cwd: '', pid: null, hostPid: null, taskId: null, prompt: null };
-  return { ...member.view(), ...hidden };
+  return { ...agent.view(), ...hidden };
 }

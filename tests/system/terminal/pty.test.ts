@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Pty } from '../../../src/terminal/pty.js';
 import { Screen } from '../../../src/terminal/screen.js';
-import { Keeper } from '../../../src/terminal/session-leader.js';
+import { SessionLeader } from '../../../src/terminal/session-leader.js';
 import { Transcript } from '../../../src/terminal/transcript.js';
 import { plainText } from '../../../src/terminal/typing.js';
 
@@ -23,9 +23,9 @@ test('the last line of a program that prints 20 KB and exits at once is there, 1
   }
 });
 
-test.each([1, 2, 3, 7, 64])("the keeper's reports leave the output whole in chunks of %i", (size) => {
-  const keeper = new Keeper();
-  const format = keeper.mark.replace('\\033', '\x1b').replace('\\007', '\x07');
+test.each([1, 2, 3, 7, 64])("the session leader's reports leave the output whole in chunks of %i", (size) => {
+  const leader = new SessionLeader();
+  const format = leader.mark.replace('\\033', '\x1b').replace('\\007', '\x07');
   const text = 'a\x1b_synapse-other\x07\x1b\x1b[0m語\x07';
   const output = [];
   const reports = [];
@@ -33,7 +33,7 @@ test.each([1, 2, 3, 7, 64])("the keeper's reports leave the output whole in chun
     Buffer.from(format.replace('%s', 'pid 12') + text + format.replace('%s', 'exit 0')),
     size,
   )) {
-    keeper.read(
+    leader.read(
       chunk,
       (bytes) => output.push(bytes),
       (words) => reports.push(words),

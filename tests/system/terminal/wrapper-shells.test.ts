@@ -116,13 +116,13 @@ describe.each(SHELLS)('where /bin/sh is %s', (shell) => {
     for (const file of files) expect(readFileSync(file, 'utf8')).toBe(history);
   });
 
-  test('a killed host takes the program and its keeper with it', async () => {
+  test('a killed host takes the program and its session leader with it', async () => {
     const world = newWorld();
     expect(await synapse(world, ['start', 'node']).exited).toBe(0);
     const { pid, hostPid } = await world.agent('node', { status: 'idle' });
-    const keeper = Number((await world.ask('node', 'process.ppid')).reply);
-    expect(isAlive(keeper)).toBe(true);
+    const leader = Number((await world.ask('node', 'process.ppid')).reply);
+    expect(isAlive(leader)).toBe(true);
     process.kill(hostPid, 'SIGKILL');
-    await vi.waitUntil(() => ![pid, keeper].some(isAlive), { timeout: 60_000 });
+    await vi.waitUntil(() => ![pid, leader].some(isAlive), { timeout: 60_000 });
   });
 });

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { GeminiWitness } from '../../../src/drivers/coding/gemini/observer.js';
+import { GeminiObserver } from '../../../src/drivers/coding/gemini/observer.js';
 import { RunHome } from '../../../src/drivers/coding/gemini/run-home.js';
 import { HookSpool } from '../../../src/drivers/coding/shared/hooks.js';
 import { Terminal } from '../../../src/terminal/terminal.js';
@@ -14,9 +14,9 @@ test('a message that Gemini CLI submits twice at once is one turn', () => {
   const terminal = new Terminal({ write() {}, path: '' }, { cols: 80, rows: 24 });
   const signals = { turn: vi.fn(), changed() {} };
   const home = new RunHome(join(runDir, 'user'), join(runDir, 'home'));
-  const witness = new GeminiWitness({ runDir, resume: null }, spool, signals, terminal, home);
+  const observer = new GeminiObserver({ runDir, resume: null }, spool, signals, terminal, home);
   onTestFinished(() => {
-    witness.close();
+    observer.close();
     rmSync(runDir, { recursive: true });
   });
 
@@ -25,6 +25,6 @@ test('a message that Gemini CLI submits twice at once is one turn', () => {
     const input = JSON.stringify({ hook_event_name: 'BeforeAgent', prompt, timestamp: new Date() });
     execFileSync('/bin/sh', ['-c', spool.command()], { input });
   }
-  witness.catchUp();
+  observer.catchUp();
   expect(signals.turn.mock.calls.map(([, prompt]) => prompt)).toEqual(prompts.slice(1));
 });

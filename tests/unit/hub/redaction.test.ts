@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withheld } from '../../../src/hub/state/redaction.js';
+import { redactSharedTurn } from '../../../src/hub/state/redaction.js';
 
 const task = {
   reply: 'private',
@@ -18,7 +18,7 @@ const task = {
 test.each([{ authority: 'node:laptop/human' }, { authority: 'token:1', token: {} }])(
   '$authority learns how a shared turn ended, and none of its words',
   (outsider) => {
-    const seen = withheld(outsider, task);
+    const seen = redactSharedTurn(outsider, task);
     expect(seen).toMatchObject({ error: { code: 'HALLUCINATION' }, verification: { verdict: 'hallucination' } });
     expect(JSON.stringify(seen)).not.toContain('private');
   },

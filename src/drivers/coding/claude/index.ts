@@ -10,7 +10,7 @@ import { MCP_NAME, mcpServer } from '../shared/mcp-server.js';
 import { writePrivate } from '../shared/run-files.js';
 import { readKeys } from './keys.js';
 import { flat, layout, typing } from './layout.js';
-import { ClaudeWitness, HOOK_EVENTS } from './observer.js';
+import { ClaudeObserver, HOOK_EVENTS } from './observer.js';
 import { QuestionHook } from './question-hook.js';
 
 const PLUGIN = 'synapse';
@@ -49,7 +49,7 @@ export const prepare: Prepare = async (context) => {
           typing,
           keys: () => readKeys(launch.env),
           steers: true,
-          witness: (signals) => new ClaudeWitness(context, spool, signals, terminal),
+          observer: (signals) => new ClaudeObserver(context, spool, signals, terminal),
         },
         terminal,
         events,

@@ -2,10 +2,10 @@ import { MESSAGE_MARK } from '../../../model/driver.js';
 import { taskWarning } from '../../../model/task.js';
 import type { Terminal } from '../../../terminal/terminal.js';
 import type { RunContext } from '../../terminal-driver.js';
-import type { Account, Activity, Ending, Signals } from '../shared/cli.js';
+import type { Activity, Ending, Signals, TurnRecord } from '../shared/cli.js';
 import { blocked, CANCELED } from '../shared/endings.js';
 import { failure } from '../shared/failures.js';
-import { HookWitness } from '../shared/hook-observer.js';
+import { HookObserver } from '../shared/hook-observer.js';
 import type { Hook, HookSpool } from '../shared/hooks.js';
 import { parseRecord } from '../shared/line-tail.js';
 import { headingIn } from '../shared/message.js';
@@ -55,7 +55,7 @@ interface Told {
 }
 
 /** Claude Code tells everything through hooks but an interruption, which its status shows, and what other hooks stop. */
-export class ClaudeWitness extends HookWitness<Fields> {
+export class ClaudeObserver extends HookObserver<Fields> {
   readonly #status: ProgramStatus;
   readonly #questionHook: QuestionHook;
   /** The input of the last AskUserQuestion. */
@@ -94,7 +94,7 @@ export class ClaudeWitness extends HookWitness<Fields> {
     return this.#onlyBackgroundWork ? 'idle' : this.#status.activity;
   }
 
-  account(key: string): Account {
+  turnRecord(key: string): TurnRecord {
     const { messages, ending, presumed } = this.#turns.of(key);
     const said = [...messages.values()].map((pieces) => pieces.join(''));
     // Stop has the last message whole, while its last pieces may still be on their way.

@@ -10,7 +10,7 @@ import { MCP_NAME, mcpServer } from '../shared/mcp-server.js';
 import { writePrivate } from '../shared/run-files.js';
 import { readKeys } from './keys.js';
 import { layout, typing } from './layout.js';
-import { CodexWitness, HOOK_EVENTS } from './observer.js';
+import { CodexObserver, HOOK_EVENTS } from './observer.js';
 import { skillNames } from './skills.js';
 
 const HOOK_TIMEOUT_S = 10;
@@ -47,7 +47,7 @@ export const prepare: Prepare = async (context) => {
           typing: typing(() => skillNames(launch)),
           keys: () => readKeys(launch),
           steers: true,
-          witness: (signals) => new CodexWitness(context, spool, signals, terminal),
+          observer: (signals) => new CodexObserver(context, spool, signals, terminal),
         },
         terminal,
         events,

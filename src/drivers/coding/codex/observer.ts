@@ -2,10 +2,10 @@ import { MESSAGE_MARK } from '../../../model/driver.js';
 import { taskWarning } from '../../../model/task.js';
 import type { Terminal } from '../../../terminal/terminal.js';
 import type { RunContext } from '../../terminal-driver.js';
-import type { Account, Activity, Ending, Signals } from '../shared/cli.js';
+import type { Activity, Ending, Signals, TurnRecord } from '../shared/cli.js';
 import { blocked, CANCELED } from '../shared/endings.js';
 import { failure } from '../shared/failures.js';
-import { HookWitness } from '../shared/hook-observer.js';
+import { HookObserver } from '../shared/hook-observer.js';
 import type { Hook, HookSpool } from '../shared/hooks.js';
 import { parseRecord } from '../shared/line-tail.js';
 import { headingIn } from '../shared/message.js';
@@ -40,7 +40,7 @@ interface Told {
 }
 
 /** No hook fires when a turn of Codex fails, so endings come from its transcript, the rollout. */
-export class CodexWitness extends HookWitness<Fields> {
+export class CodexObserver extends HookObserver<Fields> {
   readonly #status: ProgramStatus;
   readonly #turns = new Recent<Told>(() => ({ said: [], prompts: 0, taken: [] }));
   #current: string | undefined;
@@ -59,7 +59,7 @@ export class CodexWitness extends HookWitness<Fields> {
     return this.#status.activity;
   }
 
-  account(key: string): Account {
+  turnRecord(key: string): TurnRecord {
     const { said, prompts, taken, stop, ending } = this.#turns.of(key);
     // The reason is on the screen alone.
     if (ending?.outcome === 'answered' && !ending.reply && prompts > taken.length)

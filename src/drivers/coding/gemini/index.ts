@@ -8,7 +8,7 @@ import { instructions } from '../shared/instructions.js';
 import { MCP_NAME, mcpServer } from '../shared/mcp-server.js';
 import { writePrivate } from '../shared/run-files.js';
 import { flat, layout, typing } from './layout.js';
-import { GeminiWitness, HOOK_EVENTS } from './observer.js';
+import { GeminiObserver, HOOK_EVENTS } from './observer.js';
 import { RunHome } from './run-home.js';
 import { readKeys, refuseSandbox } from './settings.js';
 
@@ -51,7 +51,7 @@ export const prepare: Prepare = async (context) => {
           flat,
           typing,
           keys,
-          witness: (signals) => new GeminiWitness(context, spool, signals, terminal, home),
+          observer: (signals) => new GeminiObserver(context, spool, signals, terminal, home),
         },
         terminal,
         events,

@@ -4,10 +4,10 @@ import { MESSAGE_MARK } from '../../../model/driver.js';
 import { taskWarning } from '../../../model/task.js';
 import type { Terminal } from '../../../terminal/terminal.js';
 import type { RunContext } from '../../terminal-driver.js';
-import type { Account, Activity, Ending, Signals } from '../shared/cli.js';
+import type { Activity, Ending, Signals, TurnRecord } from '../shared/cli.js';
 import { blocked, CANCELED } from '../shared/endings.js';
 import { failure } from '../shared/failures.js';
-import { HookWitness } from '../shared/hook-observer.js';
+import { HookObserver } from '../shared/hook-observer.js';
 import type { Hook, HookSpool } from '../shared/hooks.js';
 import { parseRecord } from '../shared/line-tail.js';
 import { permissionRequest, type Request } from '../shared/requests.js';
@@ -40,7 +40,7 @@ interface Entry {
  * Gemini CLI's hooks tell when a turn starts and ends, and its title what it is doing. The words come from its
  * transcript, because AfterAgent repeats parts of a streamed reply. Turns have no ids: a turn's key is its start time.
  */
-export class GeminiWitness extends HookWitness<Fields> {
+export class GeminiObserver extends HookObserver<Fields> {
   readonly #terminal: Terminal;
   readonly #home: RunHome;
   /** By id, as the transcript writes an entry again when it changes. */
@@ -70,7 +70,7 @@ export class GeminiWitness extends HookWitness<Fields> {
     return activity === 'idle' && !this.#ready ? null : activity;
   }
 
-  account(key: string): Account {
+  turnRecord(key: string): TurnRecord {
     const entries = [...this.#entries.values()].filter(
       ({ timestamp }) => timestamp >= key && (this.#nextStart === undefined || timestamp < this.#nextStart),
     );

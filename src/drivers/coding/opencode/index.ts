@@ -13,7 +13,7 @@ import { MCP_NAME, mcpServer } from '../shared/mcp-server.js';
 import { writePrivate } from '../shared/run-files.js';
 import { keys, layout, typing } from './layout.js';
 import { refusalInLog } from './log.js';
-import { OpenCodeWitness } from './observer.js';
+import { OpenCodeObserver } from './observer.js';
 
 interface Config {
   plugin?: unknown[];
@@ -50,7 +50,7 @@ export const prepare: Prepare = async (context) => {
           keys,
           whyUnsent: (since) => refusalInLog(launch, since),
           steers: true,
-          witness: (signals) => new OpenCodeWitness(context, spool, signals, orders),
+          observer: (signals) => new OpenCodeObserver(context, spool, signals, orders),
         },
         terminal,
         events,

@@ -1,10 +1,10 @@
 import { appendFileSync } from 'node:fs';
 import { taskWarning } from '../../../model/task.js';
 import type { RunContext } from '../../terminal-driver.js';
-import type { Account, Activity, Ending, Remote, Signals } from '../shared/cli.js';
+import type { Activity, Ending, Remote, Signals, TurnRecord } from '../shared/cli.js';
 import { CANCELED } from '../shared/endings.js';
 import { causeOf, failure } from '../shared/failures.js';
-import { HookWitness } from '../shared/hook-observer.js';
+import { HookObserver } from '../shared/hook-observer.js';
 import type { Hook, HookSpool } from '../shared/hooks.js';
 import type { WrittenQuestion } from '../shared/questions.js';
 import { Recent } from '../shared/recent.js';
@@ -31,7 +31,7 @@ interface Fields {
 }
 type Event = Partial<Hook & Fields>;
 
-interface Told extends Account {
+interface Told extends TurnRecord {
   /** The model's latest answer. */
   step?: { id: string; texts: string[]; finish?: string; completed?: boolean };
   error?: Ending;
@@ -41,7 +41,7 @@ interface Told extends Account {
  * OpenCode tells everything through its plugin. It knows only busy periods, which may answer several prompts. So a turn
  * is named by its first prompt, and lasts until the model answers without calling a tool.
  */
-export class OpenCodeWitness extends HookWitness<Fields> {
+export class OpenCodeObserver extends HookObserver<Fields> {
   readonly #orders: string;
   readonly #turns = new Recent<Told>(() => ({ said: [] }));
   /** The open permission prompts and questions. OpenCode shows the oldest. */
@@ -79,7 +79,7 @@ export class OpenCodeWitness extends HookWitness<Fields> {
     return this.#busy ? 'working' : 'idle';
   }
 
-  account(key: string): Account {
+  turnRecord(key: string): TurnRecord {
     return this.#turns.of(key);
   }
 

@@ -21,7 +21,7 @@ export async function answerPermission(live: LiveCli, look: Look, allow: boolean
   if (allow && prompt.cut) {
     throw new SynapseError('NO_PROMPT', 'A part of this prompt is not on the screen. Approve it in the terminal.');
   }
-  const { remote } = live.witness;
+  const { remote } = live.observer;
   if (!dialog && prompt.kind === 'permission') throw noPrompt();
   if (allow && !dialog?.allowKey && !remote?.asksPermission()) throw noPrompt();
   // The key is never repeated: it could land in the next prompt.
@@ -37,7 +37,7 @@ export async function answerQuestion(live: LiveCli, look: Look, text: string, id
   if (prompt.kind !== 'question') {
     throw new SynapseError('NO_PROMPT', 'That is a permission prompt. Answer it with `synapse approve` or `deny`.');
   }
-  if (prompt.questions.length > 0 && live.witness.answer) live.witness.answer(readAnswers(prompt.questions, text));
+  if (prompt.questions.length > 0 && live.observer.answer) live.observer.answer(readAnswers(prompt.questions, text));
   else {
     const options = prompt.choices.map((label) => ({ label }));
     const [[picked = ''] = []] = readAnswers([{ question: '', options, several: false }], text);

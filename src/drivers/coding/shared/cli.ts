@@ -11,7 +11,7 @@ export type Activity = 'idle' | 'working' | 'blocked';
 export type Ending = Pick<TurnEnd, 'outcome' | 'reply' | 'error'>;
 
 /** What a CLI has told of one turn so far. An ending is final only once the CLI is idle: a hook can prolong a turn. */
-export interface Account {
+export interface TurnRecord {
   /** The agent's messages, in order. */
   said: string[];
   ending?: Ending;
@@ -19,7 +19,7 @@ export interface Account {
   presumed?: Ending;
 }
 
-/** What a witness passes on as it happens. */
+/** What an observer passes on as it happens. */
 export interface Signals {
   /** The turn with this key is under way, or has taken one more prompt. Some turns start with none. */
   turn(key: string, prompt: string | null): void;
@@ -28,7 +28,7 @@ export interface Signals {
   /** What the next permission prompt or question is about. */
   asks(request: Request): void;
   warns(warning: TaskError): void;
-  /** Anything else that a witness answers may have changed. */
+  /** Anything else that an observer answers may have changed. */
   changed(): void;
 }
 
@@ -45,13 +45,13 @@ export interface Remote {
 }
 
 /** Listens to one CLI's own signals: its hooks, its status codes and its transcript. */
-export interface Witness {
+export interface CliObserver {
   readonly remote?: Remote;
   /** Null until the CLI has said, which an update or a setting may keep it from ever doing. */
   activity(): Activity | null;
   /** Takes in what the CLI has written and no file watcher has announced yet. */
   catchUp(): void;
-  account(key: string): Account;
+  turnRecord(key: string): TurnRecord;
   /** Whether a note waits in the CLI's queue, where the CLI tells that at once. */
   keepsNote?(): boolean;
   /** That note has come back to the input box. */
@@ -135,7 +135,7 @@ export interface CodingCli {
   keys?(): Keymap;
   /** Why it could not send a prompt since then, where its notice does not say. */
   whyUnsent?(since: Date): Ending | undefined;
-  /** A prompt that is sent during a turn can join it, and the witness tells whether it has. */
+  /** A prompt that is sent during a turn can join it, and the observer tells whether it has. */
   steers?: boolean;
-  witness(signals: Signals): Witness;
+  observer(signals: Signals): CliObserver;
 }

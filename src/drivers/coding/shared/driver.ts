@@ -6,18 +6,18 @@ import type { TerminalDriver } from '../../terminal-driver.js';
 import { answerPermission, answerQuestion, type Look } from './answer.js';
 import type { CodingCli } from './cli.js';
 import { failed } from './endings.js';
-import { Tidier } from './input-cleaner.js';
+import { InputCleaner } from './input-cleaner.js';
 import { LiveCli } from './live-cli.js';
-import { Courier } from './message-submitter.js';
-import { Turns } from './turn-tracker.js';
+import { MessageSubmitter } from './message-submitter.js';
+import { TurnTracker } from './turn-tracker.js';
 
 /** Drives a coding CLI. It looks after every change, passes what it finds to its parts, and tells if the CLI is ready. */
 export class CodingDriver implements TerminalDriver {
   readonly #events: DriverEvents;
   readonly #live: LiveCli;
-  readonly #tidier: Tidier;
-  readonly #turns: Turns;
-  readonly #courier: Courier;
+  readonly #cleaner: InputCleaner;
+  readonly #turns: TurnTracker;
+  readonly #submitter: MessageSubmitter;
   readonly #stopWatching: () => void;
   readonly #lookAtPrompt: Look = () => {
     this.#look();
@@ -31,16 +31,16 @@ export class CodingDriver implements TerminalDriver {
     this.#events = events;
     this.#live = new LiveCli(cli, terminal, {
       turn: (key, prompt) => this.#heardTurn(key, prompt),
-      refuses: (prompt, ending) => this.#courier.refused(prompt, ending),
+      refuses: (prompt, ending) => this.#submitter.refused(prompt, ending),
       asks: (request) => {
         this.#turns.prompts.announce(request);
         if (this.#turns.current) this.#turns.current.asked = true;
       },
       warns: (warning) => this.#turns.current?.warn(warning),
     });
-    this.#tidier = new Tidier(this.#live);
-    this.#turns = new Turns(this.#live, this.#tidier, report);
-    this.#courier = new Courier(this.#live, this.#turns, this.#tidier, report);
+    this.#cleaner = new InputCleaner(this.#live);
+    this.#turns = new TurnTracker(this.#live, this.#cleaner, report);
+    this.#submitter = new MessageSubmitter(this.#live, this.#turns, this.#cleaner, report);
     // One look for a burst of output, and after the person's terminal has had it.
     this.#stopWatching = terminal.onChange(() => {
       this.#nextLook ??= setImmediate(() => this.#look());
@@ -51,14 +51,14 @@ export class CodingDriver implements TerminalDriver {
   deliver(delivery: Delivery): void {
     this.#look();
     const { status, hold } = this.#readiness();
-    this.#courier.take(delivery, status === 'idle' && hold === null);
-    if (this.#courier.busy) this.#events.readiness(this.#readiness());
+    this.#submitter.take(delivery, status === 'idle' && hold === null);
+    if (this.#submitter.busy) this.#events.readiness(this.#readiness());
   }
 
   interrupt(taskId: string | null): void {
     this.#look();
     const turn = this.#turns.current;
-    if (!this.#courier.callOff(taskId) && turn?.taskId === taskId) this.#turns.interrupt(turn);
+    if (!this.#submitter.cancel(taskId) && turn?.taskId === taskId) this.#turns.interrupt(turn);
   }
 
   async answer(allow: boolean, promptId?: string): Promise<void> {
@@ -74,21 +74,21 @@ export class CodingDriver implements TerminalDriver {
   }
 
   folder(): string | undefined {
-    return this.#live.witness.folder?.();
+    return this.#live.observer.folder?.();
   }
 
   conversation(): string | null {
-    return this.#live.witness.conversation();
+    return this.#live.observer.conversation();
   }
 
   close(cause: string): void {
     const live = this.#live;
     if (live.closed) return;
-    live.witness.catchUp();
+    live.observer.catchUp();
     live.closed = true;
     const exited = failed('AGENT_EXITED', cause);
     this.#turns.close(exited);
-    this.#courier.close(exited);
+    this.#submitter.close(exited);
     this.#stopWatching();
     clearImmediate(this.#nextLook);
     live.release();
@@ -101,10 +101,10 @@ export class CodingDriver implements TerminalDriver {
     if (live.closed) return;
     live.catchUp();
     const [activity, atBox] = [live.activity(), live.atBox()];
-    if (!this.#turns.current && activity === 'working') this.#courier.sawWork();
-    this.#courier.followNote();
+    if (!this.#turns.current && activity === 'working') this.#submitter.sawWork();
+    this.#submitter.followNote();
     this.#turns.follow(activity);
-    if (!this.#turns.current) this.#tidier.clearStray(this.#courier.busy);
+    if (!this.#turns.current) this.#cleaner.clearStray(this.#submitter.busy);
     if (atBox) live.terminal.keyboard.flush();
     this.#events.readiness(this.#readiness());
   }
@@ -112,7 +112,7 @@ export class CodingDriver implements TerminalDriver {
   #heardTurn(key: string, prompt: string | null): void {
     const joined = this.#turns.current?.key === key && prompt !== null;
     const turn = this.#turns.named(key);
-    const ours = this.#courier.heard(turn, prompt, joined);
+    const ours = this.#submitter.heard(turn, prompt, joined);
     if (!ours && prompt !== null) this.#live.input.emptied();
     if (joined && ours !== 'note')
       turn.warn(taskWarning('SHARED_TURN', 'The person added to this turn, so the reply may answer them.'));
@@ -131,9 +131,9 @@ export class CodingDriver implements TerminalDriver {
     const live = this.#live;
     const activity = live.activity();
     const { box, empty } = live.input;
-    const working = activity === 'working' || this.#turns.current || this.#courier.busy || this.#tidier.busy;
+    const working = activity === 'working' || this.#turns.current || this.#submitter.busy || this.#cleaner.busy;
     // A start-up screen that offers no choice may only be slow.
-    const covered = live.covered() && ((live.started && !working) || live.dialog() || this.#courier.busy);
+    const covered = live.covered() && ((live.started && !working) || live.dialog() || this.#submitter.busy);
     if (activity === 'blocked' || covered)
       return { status: 'waiting', hold: 'a dialog in its terminal', prompt: this.#openPrompt() };
     if (!live.started) return { status: 'starting', hold: 'the program to start' };

@@ -1,5 +1,5 @@
 /** Tells whether a condition has held for a while, and calls back when that while is up. */
-export class Lasting {
+export class HeldFor {
   readonly #elapsed: () => void;
   #timer: NodeJS.Timeout | undefined;
   #lasted = false;

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import type { RunContext } from '../../terminal-driver.js';
-import type { Account, Activity, Signals, Witness } from './cli.js';
+import type { Activity, CliObserver, Signals, TurnRecord } from './cli.js';
 import type { Hook, HookSpool } from './hooks.js';
 import { LineTail } from './line-tail.js';
 
 export const messageFolderOf = (runDir: string): string => join(runDir, 'messages');
 
-/** What the witnesses share: reading hooks and a transcript in order, and knowing the conversation. */
-export abstract class HookWitness<Fields> implements Witness {
+/** What the observers share: reading hooks and a transcript in order, and knowing the conversation. */
+export abstract class HookObserver<Fields> implements CliObserver {
   protected readonly signals: Signals;
   protected transcript: LineTail | undefined;
   readonly #spool: HookSpool;
@@ -24,7 +24,7 @@ export abstract class HookWitness<Fields> implements Witness {
   }
 
   abstract activity(): Activity | null;
-  abstract account(key: string): Account;
+  abstract turnRecord(key: string): TurnRecord;
   protected abstract hear(hook: Partial<Hook & Fields>): void;
   /** Takes a line of the transcript that `follow` named. */
   protected note?(line: string): void;

@@ -6,7 +6,7 @@ import type { Turn } from './turn.js';
 const PUT_BACK_MS = 300;
 
 /** Takes text that is not the person's out of the input box. */
-export class Tidier {
+export class InputCleaner {
   /** From when the box may need clearing until it is clear. */
   busy = false;
   /** A message that was given up, and may still turn up in the box. */

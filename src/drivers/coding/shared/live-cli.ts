@@ -1,20 +1,20 @@
 import { SynapseError } from '../../../model/errors.js';
 import type { Terminal } from '../../../terminal/terminal.js';
 import { REDRAW_MS } from '../../../terminal/typing.js';
-import type { Activity, CodingCli, Signals, Witness } from './cli.js';
-import { Lasting } from './held-for.js';
+import type { Activity, CliObserver, CodingCli, Signals } from './cli.js';
+import { HeldFor } from './held-for.js';
 import { LiveBox } from './input-box.js';
 import { type Action, type Keymap, usualKeys } from './keymap.js';
 import { type Dialog, echoesHeading, statusRow } from './reading.js';
 
 const FIRST_SIGNAL_MS = 15_000;
 
-/** What a running CLI is doing now, as its witness and its screen tell it together. */
+/** What a running CLI is doing now, as its observer and its screen tell it together. */
 export class LiveCli {
   readonly cli: CodingCli;
   readonly terminal: Terminal;
   readonly input: LiveBox;
-  readonly witness: Witness;
+  readonly observer: CliObserver;
   /** Has everything that waits look again. */
   readonly wake = (): void => this.terminal.changed();
   /** It has shown its box and given a first signal, or has long failed to give one. */
@@ -22,21 +22,21 @@ export class LiveCli {
   /** The program has gone. */
   closed = false;
   #keys: Keymap | undefined;
-  readonly #boxGone = new Lasting(this.wake);
-  readonly #unannounced = new Lasting(this.wake);
+  readonly #boxGone = new HeldFor(this.wake);
+  readonly #unannounced = new HeldFor(this.wake);
 
   constructor(cli: CodingCli, terminal: Terminal, signals: Omit<Signals, 'changed'>) {
     this.cli = cli;
     this.terminal = terminal;
     this.input = new LiveBox(terminal, cli.layout, cli.flat);
-    this.witness = cli.witness({ ...signals, changed: this.wake });
+    this.observer = cli.observer({ ...signals, changed: this.wake });
   }
 
   /** Takes in what the CLI has told since the last look. */
   catchUp(): void {
-    this.witness.catchUp();
+    this.observer.catchUp();
     this.started ||=
-      this.atBox() && (this.witness.activity() !== null || this.#unannounced.check(true, FIRST_SIGNAL_MS));
+      this.atBox() && (this.observer.activity() !== null || this.#unannounced.check(true, FIRST_SIGNAL_MS));
   }
 
   /** Reads the user's key map anew. Returns why it cannot be served, and then keeps the last one that could. */
@@ -52,8 +52,8 @@ export class LiveCli {
 
   /** Does it through the CLI's own way in, where that is open, and otherwise with the user's key for it. */
   act(action: Action): void {
-    const { remote } = this.witness;
-    if (remote && this.witness.activity() !== null) remote.act(action);
+    const { remote } = this.observer;
+    if (remote && this.observer.activity() !== null) remote.act(action);
     else {
       this.readKeys();
       if (this.#keys) this.terminal.keyboard.type(this.#keys[action]);
@@ -70,7 +70,7 @@ export class LiveCli {
   }
 
   activity(): Activity {
-    const told = this.witness.activity();
+    const told = this.observer.activity();
     if (told) return told;
     if (!this.input.box) return this.dialog() ? 'blocked' : 'idle';
     return this.statusRow(this.cli.layout.busy) ? 'working' : 'idle';
@@ -106,7 +106,7 @@ export class LiveCli {
   release(): void {
     this.#boxGone.reset();
     this.#unannounced.reset();
-    this.witness.close();
+    this.observer.close();
     this.wake();
   }
 }

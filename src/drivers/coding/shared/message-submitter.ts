@@ -4,12 +4,12 @@ import { messageOf } from '../../../model/errors.js';
 import { type Pace, REDRAW_MS, type Submission, submit } from '../../../terminal/typing.js';
 import type { Ending } from './cli.js';
 import { blocked, CANCELED, ENDING_MS, failed, SUCCEEDED } from './endings.js';
-import type { Tidier } from './input-cleaner.js';
+import type { InputCleaner } from './input-cleaner.js';
 import type { LiveCli } from './live-cli.js';
 import { frame, type Message } from './message.js';
 import { writePrivate } from './run-files.js';
 import type { Turn } from './turn.js';
-import type { Turns } from './turn-tracker.js';
+import type { TurnTracker } from './turn-tracker.js';
 
 // Deadlines for a signal that may never come. None of them is waited for when the CLI behaves.
 const PACE: Pace = { showMs: 10_000, enterMs: 400, enters: 25, confirmMs: 3000 };
@@ -30,7 +30,7 @@ interface Pending {
   message: Message;
   /** For a note: the turn that it is meant for. */
   into: Turn | undefined;
-  calledOff: boolean;
+  canceled: boolean;
   /** The CLI has been at work since, with no turn that a hook named. */
   sawWork: boolean;
   /** The CLI has had it as a note, and the box has been empty since. */
@@ -38,17 +38,17 @@ interface Pending {
 }
 
 /** Takes one delivery at a time from the hub to the CLI: until a turn carries it, or it is returned or ended. */
-export class Courier {
+export class MessageSubmitter {
   readonly #live: LiveCli;
-  readonly #turns: Turns;
-  readonly #tidier: Tidier;
+  readonly #turns: TurnTracker;
+  readonly #cleaner: InputCleaner;
   readonly #report: (report: Report) => void;
   #pending: Pending | undefined;
 
-  constructor(live: LiveCli, turns: Turns, tidier: Tidier, report: (report: Report) => void) {
+  constructor(live: LiveCli, turns: TurnTracker, cleaner: InputCleaner, report: (report: Report) => void) {
     this.#live = live;
     this.#turns = turns;
-    this.#tidier = tidier;
+    this.#cleaner = cleaner;
     this.#report = report;
   }
 
@@ -58,7 +58,7 @@ export class Courier {
 
   /** Unless the CLI is `ready` for a turn, only a note is taken. */
   take(delivery: Delivery, ready: boolean): void {
-    const { cli, witness, wake, closed } = this.#live;
+    const { cli, observer, wake, closed } = this.#live;
     const { taskId } = delivery;
     const into = delivery.steer ? this.#turnFor(delivery) : undefined;
     if (closed || !(into || ready)) {
@@ -70,22 +70,22 @@ export class Courier {
       this.#report({ kind: 'ended', taskId, ...failed(unserved.code, unserved.message) });
       return;
     }
-    const message = frame(delivery, cli.typing, witness.messageFolder());
+    const message = frame(delivery, cli.typing, observer.messageFolder());
     try {
       if (message.file) writePrivate(message.file.path, message.file.content);
     } catch (error) {
       this.#report({ kind: 'returned', taskId, failure: messageOf(error) });
       return;
     }
-    const pending = { delivery, message, into, calledOff: false, sawWork: false };
+    const pending = { delivery, message, into, canceled: false, sawWork: false };
     this.#pending = pending;
     void (into ? this.#steer(pending, into) : this.#send(pending)).then(wake);
   }
 
   /** Returns whether that task was still on its way. */
-  callOff(taskId: string | null): boolean {
+  cancel(taskId: string | null): boolean {
     if (this.#pending?.delivery.taskId !== taskId) return false;
-    this.#pending.calledOff = true;
+    this.#pending.canceled = true;
     this.#live.wake();
     return true;
   }
@@ -115,11 +115,11 @@ export class Courier {
   /** When a hook refuses a note, Claude Code tells nobody. It only puts the note back in the box. */
   followNote(): void {
     const pending = this.#pending;
-    const { input, witness } = this.#live;
-    if (!pending?.into || pending.into.over || pending.into.interrupted || !witness.keepsNote?.()) return;
+    const { input, observer } = this.#live;
+    if (!pending?.into || pending.into.over || pending.into.interrupted || !observer.keepsNote?.()) return;
     pending.leftBox ||= input.empty;
     if (!pending.leftBox || !input.hasLeftovers || !input.shows(pending.message)) return;
-    witness.dropNote?.();
+    observer.dropNote?.();
     this.refused(pending.message.text, blocked(undefined));
   }
 
@@ -127,7 +127,7 @@ export class Courier {
   refused(prompt: string, ending: Ending): void {
     const pending = this.#pending;
     if (!pending || !prompt.includes(pending.message.heading)) return;
-    this.#tidier.afterRefused(pending.message);
+    this.#cleaner.afterRefused(pending.message);
     this.#end(pending, ending);
   }
 
@@ -148,29 +148,29 @@ export class Courier {
     const { input, terminal } = live;
     const free = (): boolean => live.activity() === 'working' && input.empty && !terminal.keyboard.inUse;
     const taken = (): boolean => live.activity() === 'blocked' || live.covered() || input.hasDraft;
-    const missed = (): boolean => turn.over || !turn.takesEnter || pending.calledOff || taken();
+    const missed = (): boolean => turn.over || !turn.takesEnter || pending.canceled || taken();
     while (!free() && !missed()) await terminal.until(() => free() || missed());
     if (!missed()) return this.#send(pending);
     if (this.#pending === pending) this.#return(pending);
   }
 
   #send(pending: Pending): Promise<void> {
-    if (pending.into) this.#tidier.lastNote = pending.message;
-    this.#tidier.stray = undefined;
+    if (pending.into) this.#cleaner.lastNote = pending.message;
+    this.#cleaner.stray = undefined;
     this.#live.input.emptied();
     return pending.delivery.submit ? this.#submit(pending) : this.#leaveAsDraft(pending);
   }
 
   #settled(pending: Pending): boolean {
-    this.#live.witness.catchUp();
+    this.#live.observer.catchUp();
     return this.#pending !== pending;
   }
 
   async #submit(pending: Pending): Promise<void> {
     const [live, turns] = [this.#live, this.#turns];
-    const { terminal, witness } = live;
-    if (pending.into && witness.remote) {
-      witness.remote.prompt(pending.message.text);
+    const { terminal, observer } = live;
+    if (pending.into && observer.remote) {
+      observer.remote.prompt(pending.message.text);
       return this.#awaitNote(pending);
     }
     const settled = (): boolean => this.#settled(pending);
@@ -182,7 +182,7 @@ export class Courier {
     if (pending.into) {
       if (result === 'stuck') await live.clearBox();
       // A prompt that has just opened swallows an Enter.
-      const mayHaveIt = (): boolean => settled() || (witness.keepsNote?.() ?? true);
+      const mayHaveIt = (): boolean => settled() || (observer.keepsNote?.() ?? true);
       const sent = entered && (result !== 'stuck' || (await terminal.until(mayHaveIt, ENDING_MS)));
       if (settled()) return;
       return sent ? this.#awaitNote(pending) : this.#giveBack(pending, 'The note stayed in the input box.');
@@ -197,7 +197,7 @@ export class Courier {
       // A short turn can start and end between two looks.
       const ran = (): boolean => pending.sawWork || live.showsTurnEnded(pending.message.heading);
       // Codex and Gemini CLI keep a first message back until their MCP servers are up.
-      await terminal.until(() => settled() || live.showsUnsent() || (!turns.witnessed && ran()), CONFIRM_MS);
+      await terminal.until(() => settled() || live.showsUnsent() || (!turns.observed && ran()), CONFIRM_MS);
       if (settled()) return;
       if (live.showsUnsent()) return this.#endUnsent(pending, since);
       if (ran() && !turns.current) return this.#confirm(pending, turns.begin(null));
@@ -221,7 +221,7 @@ export class Courier {
     // A turn at work while our text is still in the box is someone else's, and Enter would join it.
     const inTheWay = (turn: Turn | undefined): boolean =>
       turn ? turn !== pending.into || !turn.takesEnter : live.activity() === 'working' && shown();
-    const obstructed = (): boolean => !live.atBox() || this.#tidier.busy || inTheWay(turns.current);
+    const obstructed = (): boolean => !live.atBox() || this.#cleaner.busy || inTheWay(turns.current);
     // Claude Code takes no answer to a prompt while its box holds text, so a note has to make way.
     const blocksPrompt = (): boolean => !!pending.into && shown() && live.activity() === 'blocked';
     // With no hooks, a permission prompt of our own turn would otherwise be waited out as an obstacle.
@@ -242,7 +242,7 @@ export class Courier {
         },
         addedLine: () => (live.input.box?.cursorLine ?? 0) > (rows.at(-1) ?? 0),
         abandoned: () =>
-          blocksPrompt() || (pending.calledOff && obstructed()) || askedUnheard() || addsLines() || live.showsUnsent(),
+          blocksPrompt() || (pending.canceled && obstructed()) || askedUnheard() || addsLines() || live.showsUnsent(),
       },
       { ...PACE, guardMs: live.cli.typing.pasteGuardMs, lagMs: live.cli.typing.lagMs },
     );
@@ -276,17 +276,17 @@ export class Courier {
   #confirm(pending: Pending, turn: Turn): void {
     this.#pending = undefined;
     turn.carry(pending.delivery, pending.message);
-    if (pending.calledOff) this.#turns.interrupt(turn);
+    if (pending.canceled) this.#turns.interrupt(turn);
   }
 
   #giveBack(pending: Pending, why: string): void {
-    this.#tidier.stray = pending.message;
+    this.#cleaner.stray = pending.message;
     // A note that missed its turn has not failed: it waits for one of its own.
     this.#return(pending, pending.into ? undefined : why);
   }
 
   #return(pending: Pending, failure?: string): void {
-    if (pending.calledOff) this.#end(pending, CANCELED);
+    if (pending.canceled) this.#end(pending, CANCELED);
     else {
       this.#pending = undefined;
       this.#report({ kind: 'returned', taskId: pending.delivery.taskId, failure });

@@ -3,8 +3,8 @@ import { taskError, taskWarning } from '../../../model/task.js';
 import type { Activity, Ending } from './cli.js';
 import { CANCELED, ENDING_MS, failed, HOOK_BLOCKED } from './endings.js';
 import { causeOf, failure } from './failures.js';
-import { Lasting } from './held-for.js';
-import type { Tidier } from './input-cleaner.js';
+import { HeldFor } from './held-for.js';
+import type { InputCleaner } from './input-cleaner.js';
 import { pressEsc } from './interrupt.js';
 import type { LiveCli } from './live-cli.js';
 import { Prompts } from './prompts.js';
@@ -14,34 +14,34 @@ import { Turn } from './turn.js';
 const STALL_MS = 30_000;
 
 /** Follows the CLI's turns, one at a time, from their start to their end. */
-export class Turns {
+export class TurnTracker {
   current: Turn | undefined;
-  /** The witness has named a turn, so it can be expected to name the next. */
-  witnessed = false;
+  /** The observer has named a turn, so it can be expected to name the next. */
+  observed = false;
   readonly prompts: Prompts;
   readonly #live: LiveCli;
-  readonly #tidier: Tidier;
+  readonly #cleaner: InputCleaner;
   readonly #report: (report: Report) => void;
-  readonly #endingLate: Lasting;
+  readonly #endingLate: HeldFor;
 
-  constructor(live: LiveCli, tidier: Tidier, report: (report: Report) => void) {
+  constructor(live: LiveCli, cleaner: InputCleaner, report: (report: Report) => void) {
     this.prompts = new Prompts(live);
     this.#live = live;
-    this.#tidier = tidier;
+    this.#cleaner = cleaner;
     this.#report = report;
-    this.#endingLate = new Lasting(live.wake);
+    this.#endingLate = new HeldFor(live.wake);
   }
 
   begin(key: string | null): Turn {
     this.#endingLate.reset();
-    this.#tidier.stray = undefined;
+    this.#cleaner.stray = undefined;
     this.current = new Turn(key, this.#live.terminal.keyboard.presses, this.#report);
     return this.current;
   }
 
-  /** The turn that the witness has named. Another that is still open ends here. */
+  /** The turn that the observer has named. Another that is still open ends here. */
   named(key: string): Turn {
-    this.witnessed = true;
+    this.observed = true;
     const turn = this.current;
     if (turn?.key === null) turn.key = key;
     if (turn?.key === key) return turn;
@@ -54,7 +54,7 @@ export class Turns {
     const turn = this.current;
     this.#followPrompt(activity);
     if (!turn) return;
-    const { cli, input, witness } = this.#live;
+    const { cli, input, observer } = this.#live;
     const { box, view } = input;
     const dialog = this.#live.dialog();
     if (dialog && cli.layout.quota?.test(dialog.text)) {
@@ -65,7 +65,7 @@ export class Turns {
     const retry = activity === 'working' && this.#live.statusRow(cli.layout.retrying);
     if (retry) turn.warn(taskWarning(causeOf(retry) ?? 'RETRYING', retry));
 
-    const { ending, presumed } = (activity === 'idle' && turn.key !== null && witness.account(turn.key)) || {};
+    const { ending, presumed } = (activity === 'idle' && turn.key !== null && observer.turnRecord(turn.key)) || {};
     const patience = turn.key === null || turn.interrupted || presumed ? ENDING_MS : STALL_MS;
     const late = this.#endingLate.check(activity === 'idle' && box !== undefined, patience);
     if (activity !== 'idle') return;
@@ -125,11 +125,11 @@ export class Turns {
   /** Ends the turn as the CLI told it, or else as `otherwise` says. */
   #end(turn: Turn, otherwise: Ending): void {
     const live = this.#live;
-    const { said, ending = otherwise } = turn.key === null ? { said: [] } : live.witness.account(turn.key);
+    const { said, ending = otherwise } = turn.key === null ? { said: [] } : live.observer.turnRecord(turn.key);
     this.current = undefined;
     turn.over = true;
-    if (ending.outcome === 'canceled' && !live.closed) this.#tidier.afterCanceled(turn);
-    else if (ending.error?.code === HOOK_BLOCKED && turn.message) this.#tidier.afterRefused(turn.message);
+    if (ending.outcome === 'canceled' && !live.closed) this.#cleaner.afterCanceled(turn);
+    else if (ending.error?.code === HOOK_BLOCKED && turn.message) this.#cleaner.afterRefused(turn.message);
     this.prompts.clear();
     turn.end(this.#explained(turn, ending), said);
     live.wake();

@@ -19,10 +19,12 @@ test('no odd letter holds up the mail behind it', async () => {
   const nats = await connect({ servers: server.url });
   own(() => nats.close());
   let seq = 0;
-  const post = (letter, skew = 0) => {
+  const post = (nodeMessage, skew = 0) => {
     const fields = headers();
     fields.set('Synapse-Postmark', JSON.stringify({ instance: 'odd', skew }));
-    return jetstream(nats).publish('synapse.mail.odd.build', JSON.stringify([[++seq, [letter]]]), { headers: fields });
+    return jetstream(nats).publish('synapse.mail.odd.build', JSON.stringify([[++seq, [nodeMessage]]]), {
+      headers: fields,
+    });
   };
   const store = new DatabaseSync(join(build.home, 'synapse.db'), { readOnly: true });
   const { key } = store.prepare("SELECT key FROM agents WHERE name = 'far'").get();
