@@ -2,7 +2,8 @@
 export const tally = {
   onTestRunEnd(modules) {
     const states = modules.flatMap((module) => [...module.children.allTests()]).map((test) => test.result().state);
-    const passed = states.filter((state) => state === 'passed').length;
-    console.log(`${passed} passed, ${states.length - passed} failed`);
+    const [passed, failed] = ['passed', 'failed'].map((wanted) => states.filter((state) => state === wanted).length);
+    const skipped = states.length - passed - failed;
+    console.log(`${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`);
   },
 };
