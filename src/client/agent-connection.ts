@@ -7,6 +7,7 @@ import { cutToBytes } from '../model/size.js';
 import { taskError, taskWarning } from '../model/task.js';
 import { CONNECTION_LOST } from '../protocol/peer.js';
 import type { AgentMethods, Handover, Params, Registration, Result, RunState } from '../protocol/rpc.js';
+import { backoff } from '../system/backoff.js';
 import { newCredential } from '../system/credentials/credential.js';
 import { sha256 } from '../system/home.js';
 import { ReportSpool } from '../system/report-spool.js';
@@ -176,7 +177,8 @@ export class AgentConnection {
     this.#session = undefined;
     this.#keep();
     const { signal } = this.#left;
-    for (let wait = FIRST_RETRY_MS; !signal.aborted; wait = Math.min(2 * wait, LONGEST_RETRY_MS)) {
+    for (let waits = 0; !signal.aborted; waits++) {
+      const wait = backoff(waits, FIRST_RETRY_MS, LONGEST_RETRY_MS);
       try {
         await this.#join(true);
         return;

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync, statSync, watch } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { hasCode, SynapseError } from '../model/errors.js';
+import { backoff } from '../system/backoff.js';
 import { ownCredential } from '../system/credentials/credential.js';
 import type { Home } from '../system/home.js';
 import type { HubLaunch } from '../system/launch.js';
@@ -28,7 +29,7 @@ export async function dial(
   { again, launch, signal, ...standpoint }: Dialing = {},
 ): Promise<Session> {
   const deadline = Date.now() + PATIENCE_MS;
-  for (let wait = FIRST_WAIT_MS; ; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
+  for (let waits = 0; ; waits++) {
     try {
       return await openSession(endpoint, standpoint);
     } catch (error) {
@@ -45,7 +46,7 @@ export async function dial(
       const crashed = last && { ...last, settings: { ...last.settings, ...(again ? {} : fresh.settings) } };
       if (!inAgent && (await startUnlessStarting(home, launch ?? crashed ?? fresh))) continue;
     }
-    await delay(wait, undefined, { signal });
+    await delay(backoff(waits, FIRST_WAIT_MS, LONGEST_WAIT_MS), undefined, { signal });
   }
 }
 

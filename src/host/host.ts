@@ -5,7 +5,9 @@ import type { Agent } from '../model/agent.js';
 import type { Readiness } from '../model/driver.js';
 import { messageOf, SynapseError } from '../model/errors.js';
 import type { Handover, Workplace } from '../protocol/rpc.js';
+import { backoff } from '../system/backoff.js';
 import { Home, synapseCommand } from '../system/home.js';
+import { environmentOf, folderOf } from '../system/process-table.js';
 import { serveAttach } from './attach-server.js';
 import { Display } from './display.js';
 import { agentEnvironment } from './environment.js';
@@ -14,7 +16,6 @@ import { OWN_PTY, type Program, type ProgramSource } from './program.js';
 import { registrationOf } from './registration.js';
 import { answerRollCall } from './roll-call.js';
 import type { HostSpec } from './spec.js';
-import { environmentOf, folderOf } from './workplace.js';
 
 const STARTING: Readiness = { status: 'starting', hold: 'its first prompt' };
 const SUSPENDED: Readiness = { status: 'waiting', hold: 'fg in its terminal, where it is suspended' };
@@ -91,16 +92,16 @@ export class Host {
     });
     try {
       if (!this.#spec.pane) await serveAttach(this.#home.socket(this.#run), this.display);
-      for (let backoff = FIRST_BACKOFF_MS; ; ) {
+      for (let crashes = 0; ; ) {
         const startedAt = Date.now();
         const status = await this.#live(agent, runDir);
         const crashed = status !== 0 && this.#spec.profile.restart && this.#wasReady;
         if (this.#stopping.signal.aborted || !(crashed || this.#restarting)) return status;
         if (!this.#restarting) {
-          if (Date.now() - startedAt > LONGEST_BACKOFF_MS) backoff = FIRST_BACKOFF_MS;
-          this.log(`${agent.name} exited with status ${status}; starting it again in ${backoff} ms`);
-          if (!(await delay(backoff, true, { signal: this.#stopping.signal }).catch(() => false))) return status;
-          backoff = Math.min(2 * backoff, LONGEST_BACKOFF_MS);
+          if (Date.now() - startedAt > LONGEST_BACKOFF_MS) crashes = 0;
+          const wait = backoff(crashes++, FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS);
+          this.log(`${agent.name} exited with status ${status}; starting it again in ${wait} ms`);
+          if (!(await delay(wait, true, { signal: this.#stopping.signal }).catch(() => false))) return status;
         }
       }
     } finally {

@@ -48,16 +48,32 @@ export function readProcess(pid: number): Running | undefined {
   return process.platform === 'linux' ? fromProc(pid) : fromPs('-p', String(pid))[0];
 }
 
-/** The variables that a process was started with. */
-export function variablesOf(pid: number): NodeJS.ProcessEnv {
-  // `ps` parts them by spaces only.
-  const entries =
-    process.platform === 'linux'
-      ? orEmpty(() => readFileSync(`/proc/${pid}/environ`, 'utf8')).split('\0')
-      : ps('-E', '-o', 'command=', '-p', String(pid))
-          .trimEnd()
-          .split(/ (?=\w+=)/);
-  return Object.fromEntries(entries.map((entry) => entry.split(/=(.*)/s)));
+/** The variables that a process was started with, exactly. Only Linux tells them, and only of this user's processes. */
+export function environmentOf(pid: number): Record<string, string> | undefined {
+  const entries = ifReadable(() => readFileSync(`/proc/${pid}/environ`, 'utf8'))?.split('\0');
+  return entries && toVariables(entries);
+}
+
+/** The same as far as any system tells. `ps` parts variables by spaces only, so a value may be cut short. */
+export function variablesOf(pid: number): Record<string, string> {
+  if (process.platform === 'linux') return environmentOf(pid) ?? {};
+  const line = ps('-E', '-o', 'command=', '-p', String(pid)).trimEnd();
+  return toVariables(line.split(/ (?=\w+=)/));
+}
+
+function toVariables(entries: string[]): Record<string, string> {
+  return Object.fromEntries(entries.filter((entry) => entry.indexOf('=') > 0).map((entry) => entry.split(/=(.*)/s)));
+}
+
+/** The folder that a process is in, if the system tells. */
+export function folderOf(pid: number): string | undefined {
+  if (process.platform === 'linux') return ifReadable(() => readlinkSync(`/proc/${pid}/cwd`));
+  const { stdout } = spawnSync('/usr/sbin/lsof', ['-a', '-d', 'cwd', '-F', 'n0', '-p', String(pid)], {
+    encoding: 'utf8',
+    // In any other locale it prints a Japanese name as escapes.
+    env: { LC_ALL: 'en_US.UTF-8' },
+  });
+  return /\0n(\/[^\0]*)/.exec(stdout ?? '')?.[1];
 }
 
 export function terminalAt(path: string): string | undefined {

@@ -1,9 +1,10 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createSecureContext } from 'node:tls';
 import type { Ssl } from '../model/config.js';
 import { messageOf, SSLConfigError } from '../model/errors.js';
+import { writeAtomically } from '../system/atomic-file.js';
 
 /** A certificate, which may be followed by its chain, and its key: as PEM, or as the names of their files. */
 export interface Pair {
@@ -76,6 +77,5 @@ export function readPem<Parsed>(file: string, what: string, parse: (pem: string)
 /** Replaces the file in one step, with one that only this user can read. */
 export function writePem(file: string, pem: string): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(`${file}.new`, pem, { mode: 0o600, flush: true });
-  renameSync(`${file}.new`, file);
+  writeAtomically(file, pem);
 }

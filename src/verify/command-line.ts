@@ -1,4 +1,5 @@
 import { SynapseError } from '../model/errors.js';
+import { shellQuote } from '../system/shell-quote.js';
 import { brief } from './exact-json.js';
 
 interface Word {
@@ -67,7 +68,7 @@ export function allowList(patterns: string[]): (command: string) => string[] | u
 export function commandLine(words: string[]): string {
   const quote = (word: string): string => {
     if (/^[\p{L}\d_@%+=:,./-]+$/u.test(word)) return word;
-    if (!/\p{Cc}/u.test(word)) return `'${word.replaceAll("'", "'\\''")}'`;
+    if (!/\p{Cc}/u.test(word)) return shellQuote(word);
     return `$'${JSON.stringify(word).slice(1, -1).replaceAll("'", "\\'")}'`;
   };
   return words.map(quote).join(' ');

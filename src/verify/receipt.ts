@@ -1,6 +1,8 @@
 // A receipt is `<key id>.<signature>`: the hub's Ed25519 signature of all that an attested report says.
+
 import { createPublicKey, generateKeyPairSync, type KeyObject, sign, verify } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { writeAtomically } from '../system/atomic-file.js';
 import { type Home, sha256 } from '../system/home.js';
 import { type Json, writeJson } from './exact-json.js';
 import type { Report } from './report.js';
@@ -38,8 +40,7 @@ function privateKey(home: Home): Buffer {
   const file = home.file(KEY_FILE);
   if (!existsSync(file)) {
     const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
-    writeFileSync(`${file}.new`, pem, { mode: 0o600, flush: true });
-    renameSync(`${file}.new`, file);
+    writeAtomically(file, pem);
   }
   return readFileSync(file);
 }

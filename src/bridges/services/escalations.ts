@@ -4,6 +4,7 @@ import { followEvents, lastEvent } from '../../client/events.js';
 import { HUMAN } from '../../model/agent.js';
 import { hasCode, messageOf } from '../../model/errors.js';
 import type { Task } from '../../model/task.js';
+import { backoff } from '../../system/backoff.js';
 import type { Variables } from '../../system/service-access.js';
 import { channelOf, PASSING_FAULTS, sendLine, splitText, TEXT_LENGTH } from './line.js';
 
@@ -47,7 +48,7 @@ async function openForHuman(connection: Connection): Promise<Map<string, Task>> 
 
 async function forward(task: Task, env: Variables, closed: AbortSignal): Promise<void> {
   const giveUpAt = Date.parse(task.queuedAt) + OLDEST_MS;
-  for (let pause = FIRST_PAUSE_MS; Date.now() < giveUpAt; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+  for (let pauses = 0; Date.now() < giveUpAt; pauses++) {
     closed.throwIfAborted();
     try {
       await sendLine({ message: textOf(task) }, { retryKey: task.id, env });
@@ -56,7 +57,7 @@ async function forward(task: Task, env: Variables, closed: AbortSignal): Promise
       console.error(`Task ${task.id} did not reach LINE. ${messageOf(error)}`);
       if (!hasCode(error, ...PASSING_FAULTS, 'RATE_LIMIT')) return;
     }
-    await delay(pause, undefined, { signal: closed });
+    await delay(backoff(pauses, FIRST_PAUSE_MS, LONGEST_PAUSE_MS), undefined, { signal: closed });
   }
 }
 

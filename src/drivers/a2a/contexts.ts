@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { writeAtomically } from '../../system/atomic-file.js';
 
 const MOST_THREADS = 1000;
 
@@ -22,7 +23,6 @@ export class Contexts {
     this.#byThread.set(threadId, contextId);
     for (const oldest of [...this.#byThread.keys()].slice(0, -MOST_THREADS)) this.#byThread.delete(oldest);
     mkdirSync(dirname(this.#file), { recursive: true, mode: 0o700 });
-    writeFileSync(`${this.#file}.new`, JSON.stringify([...this.#byThread]), { mode: 0o600, flush: true });
-    renameSync(`${this.#file}.new`, this.#file);
+    writeAtomically(this.#file, JSON.stringify([...this.#byThread]));
   }
 }

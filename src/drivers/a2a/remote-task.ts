@@ -14,6 +14,7 @@ import { type Artifact, joinChunks } from '../../model/artifact.js';
 import type { Report } from '../../model/driver.js';
 import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
 import { type Task, type TaskError, taskWarning } from '../../model/task.js';
+import { backoff } from '../../system/backoff.js';
 import type { Remote } from './connect.js';
 import type { Contexts } from './contexts.js';
 import { UNREACHABLE } from './fetch.js';
@@ -93,17 +94,17 @@ export class RemoteTask {
 
   async #watch(id: string): Promise<void> {
     const { remote, timeout, log } = this.#around;
-    let pause = FIRST_PAUSE_MS;
-    for (let failures = 0; !this.#over; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+    let pauses = 0;
+    for (let failures = 0; !this.#over; pauses++) {
       this.#wake = new AbortController();
       const { signal } = this.#wake;
       if (this.#answer !== undefined) {
         await this.#sendAnswer(this.#answer);
-        pause = FIRST_PAUSE_MS;
+        pauses = 0;
         continue;
       }
       try {
-        await delay(pause, undefined, { signal });
+        await delay(backoff(pauses, FIRST_PAUSE_MS, LONGEST_PAUSE_MS), undefined, { signal });
         const value = await remote.client.getTask(
           { tenant: '', id },
           { signal: AbortSignal.any([signal, AbortSignal.timeout(timeout)]) },

@@ -1,7 +1,7 @@
 import { closeSync, constants, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { SynapseError } from '../../../model/errors.js';
-import { quoted } from '../../shim.js';
+import { shellQuote } from '../../../system/shell-quote.js';
 import { writePrivate } from '../shared/run-files.js';
 
 const WEEK_SECONDS = 604_800;
@@ -18,7 +18,7 @@ export class QuestionHook {
 
   /** Its entry under PermissionRequest. */
   entry(): object {
-    const [bell, answer] = [quoted(this.#bell), quoted(this.#answer)];
+    const [bell, answer] = [shellQuote(this.#bell), shellQuote(this.#answer)];
     const command = `command -p mkfifo ${bell} 2>/dev/null; command -p cat - ${bell} >/dev/null; command -p cat ${answer}`;
     return { matcher: 'AskUserQuestion', hooks: [{ type: 'command', command, timeout: WEEK_SECONDS }] };
   }

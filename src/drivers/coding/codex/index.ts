@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { quoted, writeShim } from '../../shim.js';
+import { shellQuote } from '../../../system/shell-quote.js';
+import { writeShim } from '../../shim.js';
 import type { Prepare, RunContext } from '../../terminal-driver.js';
 import { forResuming, splitArguments } from '../shared/arguments.js';
 import { CodingDriver } from '../shared/driver.js';
@@ -57,7 +58,7 @@ export const prepare: Prepare = async (context) => {
 
 /** Codex runs commands in a login shell, whose /etc/profile may start PATH afresh. Bash reads this file after that. */
 function pathMender({ runDir, synapseCommand }: RunContext): string {
-  const script = `command -v synapse >/dev/null || PATH=$PATH:${quoted(writeShim(runDir, synapseCommand))}\n`;
+  const script = `command -v synapse >/dev/null || PATH=$PATH:${shellQuote(writeShim(runDir, synapseCommand))}\n`;
   // Bash expands the variable's value as if it stood in double quotes.
   return writePrivate(join(runDir, 'bash-env'), script).replace(/[$`\\]/g, '\\$&');
 }

@@ -13,9 +13,9 @@ import {
   statSync,
   symlinkSync,
   watch,
-  writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { writeAtomically } from '../../../system/atomic-file.js';
 import { CONVERSATIONS, OUR_POLICY, POLICIES, SETTINGS } from './home-paths.js';
 import { withChanges } from './saved-settings.js';
 
@@ -152,9 +152,7 @@ function textOf(file: string): string {
 /** The user's file may be a link into their dotfiles, and stays one. */
 function replace(file: string, text: string, saved: Stats): void {
   const [target, { mode }] = existsSync(file) ? [realpathSync(file), statSync(file)] : [file, saved];
-  const draft = `${target}.${process.pid}.tmp`;
-  writeFileSync(draft, text, { mode });
-  renameSync(draft, target);
+  writeAtomically(target, text, { mode, flush: false, draft: `${target}.${process.pid}.tmp` });
 }
 
 /** The user's entries in the rebuilt folders, as relative paths. */

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import stripJsonComments from 'strip-json-comments';
+import { parse as parseWithComments } from 'comment-json';
 import * as z from 'zod/mini';
 import { SynapseError } from '../../../model/errors.js';
 import type { Launch } from '../../../terminal/pty.js';
@@ -26,7 +26,9 @@ const DEFAULT_KEYS: Record<string, string[]> = {
   'edit.deleteLeft': ['backspace', 'ctrl+h'],
 };
 
-const parse = (text: string): unknown => JSON.parse(stripJsonComments(text, { trailingCommas: true }));
+/** JSON allows these two line separators in a string, but the parser takes them only as escapes. */
+const parse = (text: string): unknown =>
+  parseWithComments(text.replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029'), null, true);
 
 /** To Gemini CLI, `meta` is the command key, and a capital letter is one with Shift. */
 const bytesOf = (spelling: string): string | undefined =>

@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { quoted } from '../../shim.js';
+import { shellQuote } from '../../../system/shell-quote.js';
 import { LineTail, parseRecord } from './line-tail.js';
 import { writePrivate } from './run-files.js';
 
@@ -30,12 +30,12 @@ export class HookSpool {
   constructor(runDir: string, nestedMark?: string) {
     this.folder = join(runDir, 'hooks');
     this.#log = writePrivate(join(this.folder, 'log'), '');
-    const event = `${quoted(this.folder)}/$$`;
+    const event = `${shellQuote(this.folder)}/$$`;
     const ours = nestedMark ? `[ -z "$${nestedMark}" ] && ` : '';
     this.#script = writePrivate(
       join(this.folder, 'hook.sh'),
       `exec 2>/dev/null
-${ours}command -p cat >${event} && echo $$ >>${quoted(this.#log)} || command -p cat >/dev/null
+${ours}command -p cat >${event} && echo $$ >>${shellQuote(this.#log)} || command -p cat >/dev/null
 [ -z "$1" ] || command -p cat "$1"
 exit 0
 `,
@@ -44,13 +44,13 @@ exit 0
 
   /** The hook's command line. */
   command(): string {
-    return `/bin/sh ${quoted(this.#script)}`;
+    return `/bin/sh ${shellQuote(this.#script)}`;
   }
 
   /** The same for a SessionStart hook that also adds text to the model's context. */
   commandAdding(additionalContext: string): string {
     const answer = { hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext } };
-    return `${this.command()} ${quoted(writePrivate(join(this.folder, 'context.json'), answer))}`;
+    return `${this.command()} ${shellQuote(writePrivate(join(this.folder, 'context.json'), answer))}`;
   }
 
   watch(arrived: () => void): void {
