@@ -8,13 +8,20 @@ import { listenOnBoth } from './listeners.js';
 
 const host = '127.0.0.1';
 
-export function agentPorts(home: Home, log: Log, newServer: (tls?: ServerTls) => Server): AgentPorts {
+export function agentPorts(
+  home: Home,
+  log: Log,
+  newServer: (tls?: ServerTls) => Server,
+  closed: AbortSignal,
+): AgentPorts {
   const opened = new Map<number, { settings: string; parts: { close(): unknown }[] }>();
 
   const close = (port: number): void => {
     for (const part of opened.get(port)?.parts ?? []) part.close();
     opened.delete(port);
   };
+
+  closed.addEventListener('abort', () => [...opened.keys()].forEach(close));
 
   const open: AgentPorts['open'] = async (port, { id, ssl }) => {
     const settings = JSON.stringify(ssl ? { id, ssl } : null);

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { AddressInfo, ListenOptions, Server } from 'node:net';
+import type { AddressInfo, ListenOptions, Server, Socket } from 'node:net';
 import { HTTPS_PORT_OFFSET } from '../model/agent.js';
 import { hasCode, messageOf, SynapseError } from '../model/errors.js';
 import { HIGHEST_PORT } from '../settings/scalars.js';
@@ -11,6 +11,20 @@ export interface Listener {
 
 export function portOf(server: Server): number {
   return (server.address() as AddressInfo).port;
+}
+
+/** At the signal, the server closes with all its connections, the upgraded ones too. */
+export function closedBy<S extends Server>(signal: AbortSignal, server: S): S {
+  const connections = new Set<Socket>();
+  const close = (): void => {
+    server.close();
+    for (const connection of connections) connection.destroy();
+  };
+  server.on('listening', () => (signal.aborted ? close() : signal.addEventListener('abort', close)));
+  server.on('close', () => signal.removeEventListener('abort', close));
+  return server.on('connection', (connection: Socket) => {
+    connections.add(connection.on('close', () => connections.delete(connection)));
+  });
 }
 
 /** False when the address is taken. */

@@ -8,10 +8,15 @@ const LOOK_EVERY_MS = 60_000;
 const PIECE_BYTES = 64 * 1024;
 
 /** Rotates each full log in the folder, now and from time to time. Only the hub does, so no two do it at once. */
-export async function keepLogsSmall(folder: string, failed: (error: unknown) => void): Promise<void> {
+export async function keepLogsSmall(
+  folder: string,
+  failed: (error: unknown) => void,
+  closed: AbortSignal,
+): Promise<void> {
+  if (closed.aborted) return;
   for (const name of (await readdir(folder).catch(failed)) ?? [])
     if (name.endsWith('.log')) await rotateIfFull(join(folder, name)).catch(failed);
-  setTimeout(keepLogsSmall, LOOK_EVERY_MS, folder, failed).unref();
+  setTimeout(keepLogsSmall, LOOK_EVERY_MS, folder, failed, closed).unref();
 }
 
 // A log is the open stderr of many processes, which would follow it through a rename. So it is copied and emptied.

@@ -42,6 +42,7 @@ export class Database {
   #batch: Batch | undefined;
   /** The one that is committed, and not yet on the disk. */
   #syncing: Batch | undefined;
+  #closed = false;
 
   constructor(file: string) {
     this.#file = file;
@@ -78,6 +79,7 @@ export class Database {
    * before it writes; any other error loses the whole transaction.
    */
   async write<T>(change: () => T): Promise<T> {
+    if (this.#closed) throw new SynapseError('HUB_STOPPED', 'The hub was stopped.');
     const batch = this.#batch ?? this.#begin();
     let result: T;
     try {
@@ -136,8 +138,10 @@ export class Database {
 
   /** An open transaction is dropped. Nobody has been told of it. */
   close(): void {
+    this.#closed = true;
+    this.#batch = undefined;
     this.#db.close();
-    closeSync(this.#log);
+    if (!this.#syncing) closeSync(this.#log);
   }
 
   #begin(): Batch {
@@ -168,6 +172,7 @@ export class Database {
     this.#syncing = batch;
     batch.scrub?.();
     fdatasync(this.#log, (error) => {
+      if (this.#closed) return closeSync(this.#log);
       // Nobody can say what the disk now holds. The hub ends, and the next one reads what is there.
       if (error) throw error;
       this.#syncing = undefined;
