@@ -8,10 +8,27 @@ const tier = (name, options) => ({
   test: { name, include: [`tests/${name}/**/*.test.ts`], ...options },
 });
 
+// Loading the hub takes longer than most files' tests, so a worker loads it once.
+const inOneProcess = { isolate: false };
+
+/** Does for src/ what scripts/build.mjs does, so that tests can load it as it is. */
+const asBuilt = {
+  name: 'as-built',
+  enforce: 'pre',
+  transform(code, file) {
+    if (/\.(sql|bash|zsh|fish)$/.test(file)) return { code: `export default ${JSON.stringify(code)};`, map: null };
+    // The package's files are found from dist/.
+    const bundle = JSON.stringify(new URL('dist/index.js', import.meta.url));
+    if (file.endsWith('/src/system/home.ts')) return { code: code.replace('import.meta.url', bundle), map: null };
+  },
+};
+
 export default defineConfig({
+  plugins: [asBuilt],
   define: { SYNAPSE_VERSION: '"test"' },
   test: {
-    projects: [tier('unit'), tier('hub'), tier('system'), tier('stress')],
+    projects: [tier('unit', inOneProcess), tier('hub', inOneProcess), tier('system'), tier('stress')],
+    setupFiles: ['tests/support/setup.ts'],
     env: { PATH: `${PROGRAMS_BIN}:${process.env.PATH}` },
     // Deadlines for a hang, not measures of speed: a real CLI can take 15 s to start on a busy machine.
     testTimeout: 120_000,

@@ -3,6 +3,7 @@ import { EventEmitter, once } from 'node:events';
 import unicode11 from '@xterm/addon-unicode11';
 import xterm from '@xterm/headless';
 import { spawn } from 'node-pty';
+import { waitFor } from './waits.js';
 
 export class PersonsWindow {
   readonly xterm = new xterm.Terminal({ cols: 100, rows: 32, allowProposedApi: true, logLevel: 'off' });
@@ -54,7 +55,15 @@ export class PersonsWindow {
   }
 
   /** Resolves to the screen once it shows this. */
-  async shows(wanted: string | RegExp) {
+  shows(wanted: string | RegExp) {
+    return waitFor(
+      wanted,
+      () => `\n${this.screen()}`,
+      () => this.#untilShown(wanted),
+    );
+  }
+
+  async #untilShown(wanted: string | RegExp) {
     const found = () => (typeof wanted === 'string' ? this.screen().includes(wanted) : wanted.test(this.screen()));
     while (!found()) {
       const ended = await Promise.race([once(this.#changes, 'change').then(() => false), this.exited.then(() => true)]);

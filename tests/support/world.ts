@@ -1,16 +1,16 @@
-// One Synapse home of its own, used through the built package as a user would.
+// A world that is used through the built package, in real processes, as a user would.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, watch, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { connect } from '../../dist/index.js';
 import { BARE_PATH } from '../lab/programs.mjs';
+import { BaseWorld, type Options, ROOT } from './base-world.js';
+import { waitFor } from './waits.js';
 import { PersonsWindow } from './window.js';
 
-export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export { ROOT };
 export const SYNAPSE = join(ROOT, 'dist/synapse.cjs');
 export const FAKE_AGENT = join(ROOT, 'tests/support/fake-agent.mjs');
 
@@ -21,13 +21,7 @@ export function newWorld(config = '', homeFolder = 'home') {
   return world;
 }
 
-/** `env` replaces the world's environment, except for SYNAPSE_HOME. */
-type Options = { env?: Record<string, string>; cwd?: string; input?: string | Buffer };
-
-export class World {
-  readonly dir = realpathSync(mkdtempSync(join(tmpdir(), 'synapse-test-')));
-  readonly home: string;
-  readonly work = join(this.dir, 'work');
+export class World extends BaseWorld {
   /** Nothing of this machine's environment. */
   readonly env = {
     PATH: BARE_PATH,
@@ -35,15 +29,6 @@ export class World {
     TERM: 'xterm-256color',
     LANG: 'C.UTF-8',
   };
-  #client;
-  #cleanups = [];
-
-  /** `config` is the text of config.yaml. */
-  constructor(config = '', homeFolder = 'home') {
-    this.home = resolve(this.dir, homeFolder);
-    for (const folder of [this.home, this.work]) mkdirSync(folder, { recursive: true });
-    writeFileSync(join(this.home, 'config.yaml'), `port: 0\n${config}`);
-  }
 
   environment(env: Record<string, string> = this.env) {
     return { ...env, SYNAPSE_HOME: this.home };
@@ -57,23 +42,18 @@ export class World {
     for (const name of ['stdout', 'stderr'])
       child[name].setEncoding('utf8').on('data', (chunk) => (output[name] += chunk));
     this.onClose(() => child.kill('SIGKILL'));
-    const printed = async (name: 'stdout' | 'stderr', pattern: RegExp) => {
-      while (!pattern.test(output[name])) await once(child[name], 'data');
-      return output[name];
+    const printed = (name: 'stdout' | 'stderr', pattern: RegExp) => {
+      const match = async () => {
+        while (!pattern.test(output[name])) await once(child[name], 'data');
+        return output[name];
+      };
+      return waitFor({ [name]: pattern }, () => ({ exitCode: child.exitCode, ...output }), match);
     };
     return { child, printed, result: once(child, 'close').then(([code]) => ({ code, ...output })) };
   }
 
   run(args: string[], options?: Options) {
     return this.spawn(args, options).result;
-  }
-
-  /** Runs a command that must succeed, and returns its JSON. */
-  async json([command, ...args]: string[], options?: Options) {
-    const at = args.includes('--') ? args.indexOf('--') : args.length;
-    const { code, stdout, stderr } = await this.run([command, ...args.toSpliced(at, 0, '--json')], options);
-    if (code !== 0) throw new Error(`synapse ${command} exited with ${code}: ${stderr}`);
-    return JSON.parse(stdout);
   }
 
   start(profile: string, flags: string[] = [], options?: Options) {
@@ -112,13 +92,6 @@ export class World {
       : [];
   }
 
-  file(name: string, content: string | Buffer) {
-    const path = join(this.dir, name);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, content);
-    return path;
-  }
-
   /** A person's terminal that runs `synapse` with these arguments. */
   window(args: string[], options?: Options) {
     return this.windowOf(process.execPath, [SYNAPSE, ...args], options);
@@ -131,78 +104,13 @@ export class World {
     return window;
   }
 
-  /** The library's client, shared by the whole test. */
-  hub() {
-    this.#client ??= connect({ home: this.home });
-    return this.#client;
+  protected connect() {
+    return connect({ home: this.home });
   }
 
-  /** Resolves to the first event after `after` that passes the check. */
-  async event(check, after = 0) {
-    for await (const event of (await this.hub()).events({ after })) if (check(event)) return event;
+  protected async shutDown() {
+    if (!existsSync(join(this.home, 'synapse.db'))) return;
+    await this.run(['stop', '--all']);
+    await this.run(['hub', 'stop']);
   }
-
-  /** Resolves to the first truthy result of `look`, which is asked now and after every event. */
-  async until(look) {
-    const hub = await this.hub();
-    const done = new AbortController();
-    const events = hub.events({ signal: done.signal });
-    try {
-      for (;;) {
-        const found = await look(hub);
-        if (found) return found;
-        if ((await events.next()).done) throw new Error(`The world was closed while waiting for ${look}`);
-      }
-    } finally {
-      done.abort();
-    }
-  }
-
-  /** Resolves to the agent once it has these fields. */
-  agent(name: string, fields: object = {}) {
-    return this.until(async (hub) => (await hub.agents()).find((agent) => agent.name === name && has(agent, fields)));
-  }
-
-  /** Resolves to the task once it has these fields, or passes this check. */
-  task(id: string, wanted: object | ((task) => unknown)) {
-    return this.until(async (hub) => {
-      const task = await hub.task(id);
-      return (typeof wanted === 'function' ? wanted(task) : has(task, wanted)) && task;
-    });
-  }
-
-  /** Resolves once the hub's log matches. */
-  async logged(pattern: RegExp) {
-    const log = join(this.home, 'logs/hub.log');
-    const watcher = watch(log);
-    while (!pattern.test(readFileSync(log, 'utf8'))) await once(watcher, 'change');
-    watcher.close();
-  }
-
-  /** Sends without waiting, and returns the one task. */
-  async send(target: string, content: string, more: object = {}) {
-    return (await (await this.hub()).route({ target, content, ...more })).tasks[0];
-  }
-
-  async ask(target: string, content: string, options?: object) {
-    return (await this.hub()).ask(target, content, options);
-  }
-
-  onClose(cleanup: () => unknown) {
-    this.#cleanups.push(cleanup);
-  }
-
-  async close() {
-    await (await this.#client?.catch(() => undefined))?.close();
-    for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
-    if (existsSync(join(this.home, 'synapse.db'))) {
-      await this.run(['stop', '--all']);
-      await this.run(['hub', 'stop']);
-    }
-    rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
-  }
-}
-
-function has(value: object, fields: object) {
-  return Object.entries(fields).every(([key, wanted]) => value[key] === wanted);
 }

@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { cliEnvironment } from '../../lab/cli.mjs';
+import { all, CLIENTS, caller, message, officialClient, ownersToken } from '../../support/a2a.js';
 import { guardedCommand, SILENCE } from '../coding/script.js';
 import { openTeam, type Seat, type Team } from '../coding/team.js';
-import { all, CLIENTS, caller, message, officialClient, ownersToken } from './support.js';
 
 let team: Team;
 let claude: Seat;

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PushGuard } from '../../../src/a2a/push/guard.js';
 import { post } from '../../../src/a2a/push/post.js';
+import { CLIENTS, caller, message, officialClient, ownersToken, webhook } from '../../support/a2a.js';
 import { agentOf } from '../../support/programs.js';
 import { newWorld } from '../../support/world.js';
-import { CLIENTS, caller, message, officialClient, ownersToken, webhook } from './support.js';
 
 const ALLOWED = 'push_allow: [127.0.0.1]\nlimits: { retry_backoff: 10ms }\n';
 const stateOf = ({ body }) =>

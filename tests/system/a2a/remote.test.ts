@@ -4,11 +4,11 @@ import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { hubUrl, listening, ownersToken } from '../../support/a2a.js';
 import { agentOf } from '../../support/programs.js';
 import { newWorld } from '../../support/world.js';
 import { certificate, curl, DAY } from '../tls/pki.js';
 import { sdkServer } from './sdk-server.js';
-import { hubUrl, listening, ownersToken } from './support.js';
 
 const add = (world, url: string, ...flags: string[]) => world.json(['add', 'far', '--a2a', url, ...flags]);
 const refusal = async (world, url: string, ...flags: string[]) => {

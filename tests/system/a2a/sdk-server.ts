@@ -7,7 +7,7 @@ import { json } from 'node:stream/consumers';
 import { AgentCard, Message, Task, TaskArtifactUpdateEvent, TaskStatusUpdateEvent } from '@a2a-js/sdk';
 import * as v1 from '@a2a-js/sdk/server';
 import * as v03 from 'a2a-sdk-v03/server';
-import { listening } from './support.js';
+import { listening } from '../../support/a2a.js';
 
 const v1Words = {
   state: (state: string) => `TASK_STATE_${state.toUpperCase().replace('-', '_')}`,

@@ -5,9 +5,9 @@ import { request } from 'node:http';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { all, CLIENTS, caller, hubUrl, message, officialClient, ownersToken } from '../../support/a2a.js';
 import { agentOf, gate } from '../../support/programs.js';
 import { newWorld, ROOT, World } from '../../support/world.js';
-import { all, CLIENTS, caller, hubUrl, message, officialClient, ownersToken } from './support.js';
 
 const world = new World();
 let token: string;

@@ -4,9 +4,9 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test } from 'vitest';
+import { caller, message, ownersToken } from '../../support/a2a.js';
 import { agentOf, gate, quiet } from '../../support/programs.js';
 import { newWorld, SYNAPSE } from '../../support/world.js';
-import { caller, message, ownersToken } from '../a2a/support.js';
 
 const SECRET = 'sk-live-4f9a71';
 

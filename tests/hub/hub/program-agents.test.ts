@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { newWorld } from '../../support/hub-world.js';
 import { agentOf } from '../../support/programs.js';
-import { newWorld } from '../../support/world.js';
 
 test('a program streams artifacts, and asks its sender', async () => {
   const world = newWorld();

@@ -1,7 +1,7 @@
 // The binding, and some of SQLite's functions, take a NUL for the end of a text.
 import { expect, test } from 'vitest';
+import { newWorld } from '../../support/hub-world.js';
 import { agentOf } from '../../support/programs.js';
-import { newWorld } from '../../support/world.js';
 
 const around = (word: string) => `before\0${word} 日本語`;
 
@@ -20,7 +20,7 @@ test('text with a NUL comes back whole from the disk, and search finds what foll
   expect(asking.question).toBe(around('asked'));
   await (await world.hub()).reply(asking.id, around('replied'));
   await world.task(asking.id, { state: 'completed' });
-  await world.json(['hub', 'stop']);
+  await world.stopHub();
   const { url } = await world.json(['hub', 'start']);
 
   const headers = { authorization: `Bearer ${(await world.run(['token'])).stdout.trim()}` };

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Link } from '../../../src/client/agent-connection.js';
+import { AgentConnection } from '../../../src/client/agent-connection.js';
 import { isFinished, taskWarning } from '../../../src/model/task.js';
 import { Home } from '../../../src/system/home.js';
-import { newWorld } from '../../support/world.js';
+import { newWorld } from '../../support/hub-world.js';
 
 const NEXT = {
   submitted: ['submitted', 'working', 'completed', 'failed', 'canceled'],
@@ -56,7 +56,7 @@ test('whatever an agent reports, in whatever order, a task only moves forward an
   const scenario = async (steps) => {
     const name = `wild${runs++}`;
     const state = { status: 'idle', hold: null, pid: null, relaunch: null };
-    const link = new Link(
+    const link = new AgentConnection(
       { home: new Home(world.home) },
       { name, port: null, firstPort: 8140, traits: TRAITS },
       state,
