@@ -19,6 +19,8 @@ const LAYERS = [
   ['doctor'],
   ['cli', 'index.ts'],
 ];
+/** The same within src/hub/. */
+const HUB_LAYERS = ['state', 'delivery', 'routing', 'agents', 'hub.ts'];
 /** What the dashboard may import. Its composer reads a mention as the hub will. */
 const FOR_THE_BROWSER = /^src\/(model\/|protocol\/|parsing\/mentions\/(addresses|flags)\.js)/;
 
@@ -31,10 +33,16 @@ export function faultOf(file, specifier) {
   const target = specifier.startsWith('.') ? join(dirname(file), specifier) : '';
   if (!target.startsWith('src/')) return undefined;
   if (file.startsWith('web/')) return FOR_THE_BROWSER.test(target) ? undefined : 'that is not for the browser';
-  if (folderOf(file) === folderOf(target)) return undefined;
+  if (folderOf(file) === folderOf(target)) return folderOf(file) === 'hub' ? faultInHub(file, target) : undefined;
   const unlisted = [file, target].find((path) => rowOf(path) < 0);
   if (unlisted) return `${folderOf(unlisted)} is not among the layers in scripts/check-layers.mjs`;
   return rowOf(target) < rowOf(file) ? undefined : `${folderOf(target)} does not lie below ${folderOf(file)}`;
+}
+
+function faultInHub(...paths) {
+  const [upper, lower] = paths.map((path) => path.split('/')[2].replace(/\.js$/, '.ts'));
+  const [from, to] = [upper, lower].map((name) => HUB_LAYERS.indexOf(name));
+  return to >= 0 && to <= from ? undefined : `hub/${lower} does not lie below hub/${upper}`;
 }
 
 function faultsIn(file) {

@@ -1,6 +1,6 @@
 import { A2AError, RequestMalformedError, restStatusFor, toJsonRpcError, toRestErrorBody } from '@a2a-js/sdk/errors';
 import { httpError } from '../api/http/errors.js';
-import type { Log } from '../hub/hub.js';
+import type { Log } from '../hub/state/log.js';
 import { hasCode, SynapseError } from '../model/errors.js';
 
 /** One error, in the forms of both bindings. */

@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import * as z from 'zod';
 import type { Hub } from '../hub/hub.js';
 import type { AgentEntry } from '../hub/state/agent-entry.js';
+import { patternsOf } from '../hub/state/patterns.js';
 import { isOwner } from '../hub/state/sender.js';
 import { SynapseError } from '../model/errors.js';
 import { requestBytes } from '../model/size.js';
@@ -84,7 +85,7 @@ export function serveRpc(hub: Hub, authenticator: Authenticator, request: Incomi
     async join(params) {
       requireOwner(identify(), 'start an agent');
       const checked = check(join, params);
-      hub.reports.readers(checked.registration.traits);
+      patternsOf(checked.registration.traits);
       agent = await hub.sessions.join(checked, peer);
       return agent.view();
     },
@@ -94,7 +95,7 @@ export function serveRpc(hub: Hub, authenticator: Authenticator, request: Incomi
       asAgent((agent) => {
         const { forget } = check(leave, params);
         hub.sessions.end(agent);
-        if (forget && agent.queued === 0 && agent.record.relaunch === null) hub.registry.remove(agent);
+        if (forget && agent.queued === 0 && agent.record.relaunch === null) hub.sessions.remove(agent);
       }),
   };
 

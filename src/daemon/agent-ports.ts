@@ -1,6 +1,7 @@
 import type { Server } from 'node:http';
 import { createServer } from 'node:net';
-import type { AgentPorts, Log } from '../hub/hub.js';
+import type { AgentPorts } from '../hub/agents/ports.js';
+import type { Log } from '../hub/state/log.js';
 import type { Home } from '../system/home.js';
 import { selfSigned } from '../tls/self-signed.js';
 import { type ServerTls, serverTls } from '../tls/server-tls.js';

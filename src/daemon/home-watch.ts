@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Log } from '../hub/hub.js';
+import type { Log } from '../hub/state/log.js';
 import type { Store } from '../store/store.js';
 import type { Home } from '../system/home.js';
 

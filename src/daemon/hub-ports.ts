@@ -1,5 +1,5 @@
 import type { Server } from 'node:http';
-import type { Log } from '../hub/hub.js';
+import type { Log } from '../hub/state/log.js';
 import { HTTPS_PORT_OFFSET } from '../model/agent.js';
 import type { Config } from '../model/config.js';
 import { SynapseError } from '../model/errors.js';

@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, openSync } from 'node:fs';
 import { type DestinationStream, pino } from 'pino';
-import type { Log } from '../hub/hub.js';
+import type { Log } from '../hub/state/log.js';
 import type { Config } from '../model/config.js';
 import { messageOf } from '../model/errors.js';
 import type { Home } from '../system/home.js';

@@ -8,7 +8,8 @@ import { agentApp, hubApp } from '../api/http/app.js';
 import { acceptUpgrades, serverFor } from '../api/http/servers.js';
 import { lastLaunch } from '../client/start-hub.js';
 import { keepUpdates } from '../federation/sync/task-updates.js';
-import { Hub, type Log } from '../hub/hub.js';
+import { Hub } from '../hub/hub.js';
+import type { Log } from '../hub/state/log.js';
 import type { HubStatus } from '../protocol/rpc.js';
 import { loadConfig } from '../settings/config.js';
 import { shippedProfileNames } from '../settings/profile-folders.js';
@@ -74,6 +75,7 @@ export async function openHub(home: Home, launch: HubLaunch, onEnd: (ending: Hub
     withdraw();
     // The store closes before the connections, or their ends would be stored as the ends of the agents' runs.
     store.close();
+    hub.close();
     tls?.close();
     closer.abort();
     onEnd('stopped');

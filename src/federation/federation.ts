@@ -29,7 +29,7 @@ import { SharedThreads } from './sync/shared-threads.js';
 // How long a hub that has joined before waits for NATS as it starts, and any hub as it stops.
 const PATIENCE_MS = 1000;
 
-/** A hub's link to other hubs. Its parts reach each other through this object. */
+/** A hub's link to other hubs. It builds the parts of nats/ and sync/, and passes each node message to one of them. */
 export class Federation implements Nodes {
   readonly name: string;
   readonly outbox: Outbox;
@@ -60,20 +60,23 @@ export class Federation implements Nodes {
       heartbeat: (message) => this.presence.hear(message),
     });
     this.presence = new Presence(this.#link, self, settings.heartbeat, {
-      came: (node, instance) => hub.later(() => this.#came(node, instance)),
-      went: (node) => hub.later(() => this.#went(node)),
+      came: (node, instance) => hub.store.writeLater(() => this.#came(node, instance)),
+      went: (node) => hub.store.writeLater(() => this.#went(node)),
       restarted: (node) => this.quorums.lost(node),
       beat: (node) => this.outbox.remind(node),
     });
     this.outbox = new Outbox(hub, this.#link, self, (node) => this.directory.instanceOf(node));
-    this.directory = new Directory(hub, this);
-    this.exposed = new Exposed(hub, this, readExposures(settings.expose));
-    this.outbound = new OutboundTasks(hub, this);
-    this.threads = new SharedThreads(hub, this);
-    this.checkRunner = new RemoteCheckRunner(hub.home, settings);
-    this.quorums = new Quorums(hub, this);
-    this.#inbound = new InboundTasks(hub, this);
-    for (const { name } of hub.store.nodes.all()) this.presence.expect(name);
+    const { name, presence, outbox } = this;
+    const outbound = new OutboundTasks(hub, { name, outbox });
+    const directory = new Directory(hub, { presence, outbound });
+    const exposed = new Exposed(hub, { outbox, presence }, readExposures(settings.expose));
+    const threads = new SharedThreads(hub, { name, outbox });
+    const checkRunner = new RemoteCheckRunner(hub.home, settings);
+    const quorums = new Quorums(hub, { name, outbox, presence, directory, checkRunner });
+    this.#inbound = new InboundTasks(hub, { name, outbox, exposed, threads, checkRunner, quorums });
+    [this.outbound, this.directory, this.exposed] = [outbound, directory, exposed];
+    [this.threads, this.checkRunner, this.quorums] = [threads, checkRunner, quorums];
+    for (const node of hub.store.nodes.all()) presence.expect(node.name);
   }
 
   get caughtUp(): boolean {
@@ -123,7 +126,7 @@ export class Federation implements Nodes {
     else {
       this.#hub.store.afterCommit(async () => {
         const verdict = await this.checkRunner.examine(node, nodeMessage);
-        this.#hub.later(() => this.outbox.post(node, verdict));
+        this.#hub.store.writeLater(() => this.outbox.post(node, verdict));
       });
     }
   }

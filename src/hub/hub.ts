@@ -1,39 +1,38 @@
 import type { Limits } from '../model/config.js';
-import { messageOf, SynapseError } from '../model/errors.js';
-import type { AgentTraits } from '../protocol/rpc.js';
+import type { TurnEnd } from '../model/driver.js';
+import { messageOf } from '../model/errors.js';
+import type { TaskRecord } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import type { Home } from '../system/home.js';
 import { Checks } from './agents/checks.js';
-import { Heartbeats } from './agents/heartbeats.js';
+import { type AgentPorts, PortChooser } from './agents/ports.js';
 import { ReportHandler } from './agents/report-handler.js';
 import { AgentSessions } from './agents/sessions.js';
+import { Admission } from './delivery/admission.js';
 import { Cancellations } from './delivery/cancellations.js';
 import { Deadlines } from './delivery/deadlines.js';
 import { Dispatcher } from './delivery/dispatcher.js';
 import { HumanInbox } from './delivery/human-inbox.js';
 import { Retries } from './delivery/retries.js';
 import { Waiters } from './delivery/waiters.js';
-import { Erasure } from './routing/erasure.js';
+import { Envelopes } from './routing/envelopes.js';
+import { MentionRouter } from './routing/mentions.js';
+import { Notices } from './routing/notices.js';
 import { Responses } from './routing/responses.js';
 import { Router } from './routing/router.js';
+import { ThreadBudget } from './routing/thread-budget.js';
 import { Threads } from './routing/threads.js';
 import type { AgentEntry } from './state/agent-entry.js';
 import { EventLog } from './state/event-log.js';
-import type { Nodes } from './state/nodes.js';
+import { Heartbeats } from './state/heartbeats.js';
+import type { Log } from './state/log.js';
+import { type Nodes, requireNodes } from './state/nodes.js';
 import { Registry } from './state/registry.js';
-import { TaskLifecycle } from './state/task-lifecycle.js';
+import { Scrubber } from './state/scrubber.js';
+import { TaskLifecycle, type Unfinished } from './state/task-lifecycle.js';
 import { Tokens } from './state/tokens.js';
 
-export type Log = Record<'debug' | 'info' | 'warn' | 'error', (fields: object, message: string) => void>;
-
-/** Each running agent listens on a port of its own. */
-export interface AgentPorts {
-  /** False when another program has the port, or with `ssl` the one for HTTPS. Throws for TLS settings that cannot be used. */
-  open(port: number, agent: { id: string; ssl: AgentTraits['ssl'] }): Promise<boolean>;
-  close(port: number): void;
-}
-
-export interface HubParts {
+export interface HubOptions {
   home: Home;
   store: Store;
   limits: Limits;
@@ -49,90 +48,121 @@ export interface HubParts {
   unjoined: Nodes['changed'];
 }
 
-const RETRY_MS = 1000;
-
 /**
- * The parts of the hub, which reach each other through this object. Their methods that change something are
- * synchronous, and run inside a `store.write`.
+ * The hub's parts, for the API and the other doors. A method of a part that changes something is synchronous, and runs
+ * inside a `store.write`.
  */
 export class Hub {
   readonly home: Home;
   readonly store: Store;
   readonly limits: Limits;
   readonly log: Log;
-  readonly registry: Registry;
-  readonly sessions: AgentSessions;
-  readonly person: HumanInbox;
-  readonly reports: ReportHandler;
   readonly eventLog: EventLog;
+  readonly registry: Registry;
+  readonly tokens: Tokens;
+  readonly lifecycle: TaskLifecycle;
+  readonly waiters: Waiters;
+  readonly cancellations: Cancellations;
+  readonly retries: Retries;
+  readonly budget: ThreadBudget;
+  readonly router: Router;
+  readonly threads: Threads;
+  readonly responses: Responses;
+  readonly envelopes: Envelopes;
+  readonly reports: ReportHandler;
+  readonly sessions: AgentSessions;
   readonly nodes: Nodes | undefined;
-  readonly heartbeats: Heartbeats = new Heartbeats(this);
-  readonly router: Router = new Router(this);
-  readonly threads: Threads = new Threads(this);
-  readonly dispatcher: Dispatcher = new Dispatcher(this);
-  readonly retries: Retries = new Retries(this);
-  readonly cancellations: Cancellations = new Cancellations(this);
-  readonly lifecycle: TaskLifecycle = new TaskLifecycle(this);
-  readonly responses: Responses = new Responses(this);
-  readonly waiters: Waiters = new Waiters(this);
-  readonly deadlines: Deadlines = new Deadlines(this);
-  readonly erasure: Erasure = new Erasure(this);
-  readonly tokens: Tokens = new Tokens(this);
-  readonly checks: Checks = new Checks(this);
-  readonly #dirty = new Set<AgentEntry>();
+  readonly #deadlines: Deadlines;
+  readonly #dispatcher: Dispatcher;
+  readonly #notices: Notices;
+  readonly #checks: Checks;
 
-  constructor({ home, store, limits, log, ports, shippedProfiles, notify, join, unjoined }: HubParts) {
-    this.home = home;
-    this.store = store;
-    this.limits = limits;
-    this.log = log;
-    this.registry = new Registry(this);
-    this.sessions = new AgentSessions(this, ports);
-    this.person = new HumanInbox(this, notify);
-    this.reports = new ReportHandler(this, shippedProfiles);
-    this.eventLog = new EventLog(this, unjoined);
+  // biome-ignore format: one part on each line shows the order
+  constructor({ home, store, limits, log, ports, shippedProfiles, notify, join, unjoined }: HubOptions) {
+    // Every way up from a part to one that is built after it. Nothing else leads upwards.
+    const nodes = (): Nodes | undefined => this.nodes;
+    const onTaskEvent: Nodes['changed'] = (type, task) => this.nodes ? this.nodes.changed(type, task) : unjoined(type, task);
+    const onMissed = (agent: AgentEntry): void => sessions.fellSilent(agent);
+    const onDue = (time: number): void => deadlines.wakeBy(time);
+    const onFinished = (task: TaskRecord, unfinished: Unfinished): void => {
+      if (unfinished.checks) checks.cancel(task);
+      // Its question can no longer be answered, so its turn would never end.
+      if (unfinished.question) cancellations.interruptTurnOf(task);
+      responses.settle(task);
+      waiters.finished(task);
+    };
+    const onWaitEnded = (task: TaskRecord): void => responses.settle(task);
+    const onPassed = (agent: AgentEntry, task: TaskRecord, end: TurnEnd): void => reports.conclude(agent, task, end);
+
+    // state/: what is known
+    const scrubber = new Scrubber({ store, log });
+    const eventLog = new EventLog({ store, onTaskEvent });
+    const registry = new Registry({ store, scrubber, eventLog, nodes });
+    const heartbeats = new Heartbeats({ store, registry, onMissed });
+    const tokens = new Tokens({ store, registry });
+    const lifecycle = new TaskLifecycle({ store, limits, log, eventLog, registry, onDue, onFinished });
+    // delivery/: from a mailbox to its agent
+    const waiters = new Waiters({ store, registry, lifecycle, onWaitEnded });
+    const cancellations = new Cancellations({ store, registry, lifecycle, nodes });
+    const deadlines = new Deadlines({ store, limits, scrubber, registry, lifecycle, cancellations });
+    const inbox = new HumanInbox({ store, log, lifecycle, notify });
+    const retries = new Retries({ limits, log, registry, lifecycle, inbox, nodes });
+    const admission = new Admission({ registry, tokens, nodes });
+    const dispatcher = new Dispatcher({ store, registry, lifecycle, cancellations, deadlines, retries, admission, nodes });
+    // routing/: from a message to mailboxes
+    const budget = new ThreadBudget({ store, limits, log, eventLog, registry, lifecycle, retries, nodes });
+    const router = new Router({ store, limits, log, registry, lifecycle, waiters, inbox, admission, dispatcher, budget, nodes });
+    const notices = new Notices({ store, limits, registry, lifecycle, router });
+    const threads = new Threads({ home, store, scrubber, eventLog, lifecycle, cancellations, budget });
+    const responses = new Responses({ store, registry, lifecycle, waiters, router });
+    const envelopes = new Envelopes({ store, limits, registry, heartbeats, lifecycle, router });
+    const mentions = new MentionRouter({ limits, log, eventLog, registry, router, notices, shippedProfiles });
+    // agents/: what comes back from them
+    const checks = new Checks({ home, store, eventLog, lifecycle, nodes, onPassed });
+    const reports = new ReportHandler({ store, log, registry, lifecycle, retries, dispatcher, mentions, checks });
+    const portChooser = new PortChooser({ log, registry, ports });
+    const sessions = new AgentSessions({ home, store, log, registry, heartbeats, lifecycle, cancellations, retries, dispatcher, responses, reports, portChooser });
+
+    [this.home, this.store, this.limits, this.log] = [home, store, limits, log];
+    [this.eventLog, this.registry, this.tokens, this.lifecycle] = [eventLog, registry, tokens, lifecycle];
+    [this.waiters, this.cancellations, this.retries] = [waiters, cancellations, retries];
+    [this.budget, this.router, this.threads, this.responses, this.envelopes] = [budget, router, threads, responses, envelopes];
+    [this.reports, this.sessions] = [reports, sessions];
+    [this.#deadlines, this.#dispatcher, this.#notices, this.#checks] = [deadlines, dispatcher, notices, checks];
     this.nodes = join?.(this);
-    store.beforeCommit = () => this.#catchUp();
+    store.beforeCommit = () => this.#beforeCommit();
     store.afterFailure = (error) => this.#recover(error);
     this.#load();
   }
 
-  /** Something about this agent changed. It is looked at once, just before the commit. */
-  markDirty(agent: AgentEntry): void {
-    this.#dirty.add(agent);
-  }
-
-  /** A change that nobody waits for. It is tried again until the store takes it. */
-  later(change: () => void): void {
-    this.store.write(change).catch(() => setTimeout(() => this.later(change), RETRY_MS).unref());
-  }
-
   /** For what cannot be done without other hubs. */
   joined(): Nodes {
-    if (this.nodes) return this.nodes;
-    throw new SynapseError('INVALID_INPUT', 'This hub knows no other nodes. Start it with --nats and --node.');
+    return requireNodes(this.nodes);
   }
 
-  #catchUp(): void {
-    for (const agent of this.#dirty) {
-      this.#dirty.delete(agent);
-      if (this.registry.byKey(agent.key) !== agent) continue;
-      this.dispatcher.dispatch(agent);
-      this.person.watchHold(agent);
+  /** Ends the hub's own timers. Any other finds the store closed, and does nothing. */
+  close(): void {
+    this.#deadlines.stop();
+  }
+
+  /** Delivery happens here: once for each agent that the transaction has changed, and within that transaction. */
+  #beforeCommit(): void {
+    this.registry.takeDirty((agent) => {
+      this.#dispatcher.dispatch(agent);
+      this.#notices.watchHold(agent);
       this.registry.announce(agent);
-    }
+    });
     this.reports.saveProgress();
     this.nodes?.beforeCommit();
   }
 
   #load(): void {
-    this.#dirty.clear();
     this.store.tasks.forget();
     this.registry.load();
     this.nodes?.load();
-    for (const agent of this.registry.all()) this.checks.resume(agent);
+    for (const agent of this.registry.all()) this.#checks.resume(agent);
     this.sessions.expectReturns();
-    this.deadlines.reschedule();
+    this.#deadlines.reschedule();
   }
 
   // Memory may now be ahead of the disk. Agents are cut off, so that they come back and replay their reports.

@@ -67,15 +67,11 @@ export interface Task {
   finishedAt: string | null;
 }
 
-const ENDS: readonly TaskState[] = ['completed', 'failed', 'canceled', 'rejected'];
+export type EndState = 'completed' | 'failed' | 'canceled' | 'rejected';
+const ENDS: readonly TaskState[] = ['completed', 'failed', 'canceled', 'rejected'] satisfies EndState[];
 
 export function isFinished(state: TaskState): boolean {
   return ENDS.includes(state);
-}
-
-/** The state machine: nothing leaves an end, and nothing that an agent has confirmed goes back to the queue. */
-export function canMove(from: TaskState, to: TaskState): boolean {
-  return !isFinished(from) && to !== 'submitted' && to !== from;
 }
 
 const MESSAGE_LENGTH = 200;

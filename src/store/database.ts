@@ -6,6 +6,7 @@ import { Connection, type Statement, sqliteFault } from './sqlite.js';
 
 // The hub is the only writer. This wait is for a person's own look at the file, and it blocks the hub.
 const BUSY_MS = 500;
+const RETRY_MS = 1000;
 
 const ADVICE = {
   locked: 'Another program has locked it; close that program.',
@@ -42,6 +43,8 @@ export class Database {
   #batch: Batch | undefined;
   /** The one that is committed, and not yet on the disk. */
   #syncing: Batch | undefined;
+  /** How many changes are running, one inside the other. */
+  #changing = 0;
   #closed = false;
 
   constructor(file: string) {
@@ -83,12 +86,17 @@ export class Database {
     const batch = this.#batch ?? this.#begin();
     let result: T;
     try {
-      result = change();
+      result = this.#run(change);
     } catch (error) {
       throw error instanceof SynapseError ? error : this.#fail(error);
     }
     await batch.stored;
     return result;
+  }
+
+  /** A change that nobody waits for. It is tried again until the store takes it, or is closed. */
+  writeLater(change: () => void): void {
+    if (!this.#closed) this.write(change).catch(() => setTimeout(() => this.writeLater(change), RETRY_MS).unref());
   }
 
   /** Reads now, and resolves once all that the read may have seen is on the disk. */
@@ -104,6 +112,8 @@ export class Database {
 
   /** From inside a `write`: runs the action once that change is on the disk, and never if it is lost. */
   afterCommit(action: () => void): void {
+    if (this.#changing === 0)
+      throw new Error('afterCommit was called outside a write, where it has no commit to wait for.');
     this.#batch?.afterwards.push(action);
   }
 
@@ -144,6 +154,15 @@ export class Database {
     if (!this.#syncing) closeSync(this.#log);
   }
 
+  #run<T>(change: () => T): T {
+    this.#changing++;
+    try {
+      return change();
+    } finally {
+      this.#changing--;
+    }
+  }
+
   #begin(): Batch {
     try {
       this.sql('BEGIN IMMEDIATE').run();
@@ -162,7 +181,7 @@ export class Database {
     if (this.#batch !== batch || this.#syncing) return;
     try {
       if (!this.isInPlace()) throw unavailable(this.#file, 'it was deleted or moved', 'gone');
-      this.beforeCommit();
+      this.#run(this.beforeCommit);
       this.sql('COMMIT').run();
     } catch (error) {
       this.#fail(error);

@@ -9,7 +9,7 @@ export const SELECT_TASKS = `SELECT ${TASK_COLUMNS} FROM tasks t JOIN messages m
 
 export type NewTask = Pick<
   TaskRecord,
-  'id' | 'agentKey' | 'recipient' | 'agentId' | 'senderId' | 'rank' | 'place' | 'state' | 'steer' | 'expiresAt'
+  'id' | 'agentKey' | 'recipient' | 'agentId' | 'senderId' | 'rank' | 'place' | 'steer' | 'expiresAt'
 >;
 export type TaskChange = Partial<
   Omit<TaskRecord, keyof MessageRow | 'seq' | 'id' | 'messageSeq' | 'agentId' | 'senderId'>
@@ -43,21 +43,9 @@ export class TaskTable {
     const { lastInsertRowid } = this.#db
       .sql(
         `INSERT INTO tasks (id, messageSeq, agentKey, recipient, rank, state, place, steer, attempts, answered, queuedAt, expiresAt, dueAt)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, 0, ?, ?, ?)`,
+         VALUES (?, ?, ?, ?, ?, 'submitted', ?, ?, 0, 0, ?, ?, ?)`,
       )
-      .run(
-        t.id,
-        messageSeq,
-        t.agentKey,
-        t.recipient,
-        t.rank,
-        t.state,
-        t.place,
-        t.steer,
-        queuedAt,
-        t.expiresAt,
-        t.expiresAt,
-      );
+      .run(t.id, messageSeq, t.agentKey, t.recipient, t.rank, t.place, t.steer, queuedAt, t.expiresAt, t.expiresAt);
     const task = newRecord(message, t, Number(lastInsertRowid), messageSeq, queuedAt);
     if (message.content.length < REMEMBERED_CHARS) this.#open.set(task.id, task);
     if (this.#open.size > REMEMBERED) this.#open.delete(this.#open.keys().next().value as string);
@@ -180,7 +168,7 @@ function newRecord(m: MessageRow, t: NewTask, seq: number, messageSeq: number, q
     target: m.target, threadId: m.threadId, hop: m.hop, kind: m.kind, type: m.type, correlationId: m.correlationId,
     format: m.format, submit: m.submit, respond: m.respond, quiet: m.quiet, timeout: m.timeout, checks: m.checks,
     context: m.context, payload: m.payload, content: m.content,
-    seq, id: t.id, messageSeq, agentKey: t.agentKey, recipient: t.recipient, rank: t.rank, state: t.state,
+    seq, id: t.id, messageSeq, agentKey: t.agentKey, recipient: t.recipient, rank: t.rank, state: 'submitted',
     agentId: t.agentId, senderId: t.senderId, place: t.place, steer: t.steer, queuedAt, expiresAt: t.expiresAt, dueAt: t.expiresAt,
     attempts: 0, confirmed: 0, failedChecks: 0, noteBytes: 0, answered: 0,
     carrier: null, deliveredAt: null, finishedAt: null, question: null, progress: null, warnings: null, error: null,

@@ -4,6 +4,8 @@ import { faultOf } from '../../scripts/check-layers.mjs';
 test.each([
   ['src/hub/hub.ts', '../store/store.js', undefined],
   ['src/hub/hub.ts', './state/registry.js', undefined],
+  ['src/hub/state/registry.ts', '../hub.js', 'hub/hub.ts does not lie below hub/state'],
+  ['src/hub/delivery/retries.ts', '../routing/router.js', 'hub/routing does not lie below hub/delivery'],
   ['src/store/store.ts', '../hub/hub.js', 'hub does not lie below store'],
   ['src/hub/hub.ts', '../drivers/catalog.js', 'drivers does not lie below hub'],
   ['src/fresh/part.ts', '../model/task.js', 'fresh is not among the layers in scripts/check-layers.mjs'],

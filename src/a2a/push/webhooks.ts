@@ -78,7 +78,7 @@ export class Webhooks {
     try {
       await this.#tell(row, removed.signal);
     } catch (err) {
-      if (hasCode(err, 'UNAUTHORIZED')) this.#hub.later(() => this.#table.remove(row.seq));
+      if (hasCode(err, 'UNAUTHORIZED')) this.#hub.store.writeLater(() => this.#table.remove(row.seq));
       else if (!removed.signal.aborted) this.#hub.log.error({ err }, 'push notifications stopped');
     } finally {
       this.#telling.delete(row.seq);
@@ -93,7 +93,7 @@ export class Webhooks {
     for await (const { update, cursor } of this.#updates.follow(this.#reader(row), webhook.taskId, from, signal)) {
       const last = isFinished(cursor.state);
       if (last || !missed) missed = !(await this.#deliver(row, webhook, update, signal));
-      this.#hub.later(() => this.#table.advance(row.seq, last ? null : toJson(cursor)));
+      this.#hub.store.writeLater(() => this.#table.advance(row.seq, last ? null : toJson(cursor)));
     }
   }
 

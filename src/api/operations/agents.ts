@@ -102,7 +102,7 @@ export const remove = operation(byAgent, async ({ hub, sender, signal }, { agent
   requireOwner(sender, 'remove an agent');
   const agent = hub.registry.findAnywhere(word, sender);
   await inTime(agent, hub.sessions.stop(agent, signal));
-  await hub.store.write(() => hub.registry.remove(agent));
+  await hub.store.write(() => hub.sessions.remove(agent));
   return agent.view();
 });
 

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { publish as publishEnvelope } from '../../hub/routing/envelopes.js';
 import type { Posted } from '../../hub/routing/router.js';
 import { GUEST, isOwner, type Sender } from '../../hub/state/sender.js';
 import { taskFor } from '../../hub/state/visibility.js';
@@ -53,7 +52,7 @@ export const publish = operation(
     const sender = speaker(call, onBehalf, envelope.from);
     if (sender.token && envelope.type !== 'TASK_ASSIGNMENT')
       throw new SynapseError('FORBIDDEN', 'A token can send no other type than TASK_ASSIGNMENT.');
-    return receipt(call, sender, () => publishEnvelope(call.hub, sender, envelope, wait), wait ? 'running' : 'none');
+    return receipt(call, sender, () => call.hub.envelopes.publish(sender, envelope, wait), wait ? 'running' : 'none');
   },
   'send',
 );

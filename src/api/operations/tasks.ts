@@ -82,7 +82,7 @@ export const reply = operation(
     if (asking.place === 'person' || asking.authority !== sender.authority) requireOwner(sender, 'answer this');
     if (question !== undefined && question !== asking.question)
       throw new SynapseError('NO_PROMPT', `${asking.recipient} no longer asks that.`);
-    if (asking.place === 'person') return change(call, id, (one) => hub.person.reply(one, text));
+    if (asking.place === 'person') return change(call, id, (one) => hub.threads.replyAsPerson(one, text));
     const asker = hub.registry.byKey(asking.agentKey);
     if (asker?.remote && !asker.traits.takesInput) throw runsElsewhere(asker);
     if (asker?.remote) return change(call, id, (one) => hub.joined().answer(one, text, payload));
@@ -115,22 +115,20 @@ export const resume = operation(z.object({ thread: label }), ({ hub, sender }, {
 export const forget = operation(z.object({ thread: label }), async ({ hub, sender }, { thread }) => {
   requireOwner(sender, 'delete a thread');
   const threadId = await hub.store.read(() => hub.store.tasks.byId(thread)?.threadId ?? thread);
-  return { threadId, tasks: await hub.erasure.forget(sender, threadId) };
+  return { threadId, tasks: await hub.threads.forget(sender, threadId) };
 });
 
 export const deadLetters = operation(paging, ({ hub }, page) =>
   hub.store.read(() => readHistory(hub.store, { ...page, place: 'dead' })),
 );
 
-export const retryDead = onDeadLetter('retry a dead letter', ({ hub }, one) => hub.router.sendAgain(one));
+export const retryDead = onDeadLetter('retry a dead letter', ({ hub }, one) => hub.retries.sendAgain(one));
 
-export const discardDead = onDeadLetter('discard a dead letter', ({ hub }, one) =>
-  hub.lifecycle.change(one, { place: null }),
-);
+export const discardDead = onDeadLetter('discard a dead letter', ({ hub }, one) => hub.lifecycle.discard(one));
 
 export const purgeDead = operation(z.object({}), ({ hub, sender }) => {
   requireOwner(sender, 'purge the dead letters');
-  return hub.store.write(() => ({ purged: hub.store.tasks.purgeDead() }));
+  return hub.store.write(() => ({ purged: hub.lifecycle.discardAll() }));
 });
 
 export const events = operation(z.object({ after: optional(count) }), async ({ hub, signal }, { after }) => {

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { publish } from '../../hub/routing/envelopes.js';
 import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import type { Sender } from '../../hub/state/sender.js';
 import { HUMAN, nameKey } from '../../model/agent.js';
@@ -81,7 +80,7 @@ const sendStep = byOwner(
     const { step, type, round } = key;
     const messageId = [id, step, ...(type === 'ESCALATION' ? ['escalation'] : []), round].join('.');
     const message = { id: messageId, type, to, payload: text, ttl: 0, threadId: id, checks, timeout };
-    table.addStep(id, key, publish(call.hub, sender, message, false).tasks[0]);
+    table.addStep(id, key, call.hub.envelopes.publish(sender, message, false).tasks[0]);
     return table.step(id, key) as RunStep;
   },
 );

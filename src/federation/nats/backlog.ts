@@ -3,14 +3,16 @@ import type { Hub } from '../../hub/hub.js';
 // The rest may never come: the link can break again.
 const PATIENCE_MS = 5000;
 
+type HubParts = Pick<Hub, 'registry' | 'store'>;
+
 /** The mail that had gathered before a connection opened. Its last message may cancel a task of its first. */
 export class Backlog {
-  readonly #hub: Hub;
+  readonly #hub: HubParts;
   #connection: object | undefined;
   #unread = 0;
   #stalled: NodeJS.Timeout | undefined;
 
-  constructor(hub: Hub) {
+  constructor(hub: HubParts) {
     this.#hub = hub;
   }
 
@@ -28,7 +30,7 @@ export class Backlog {
   #leave(unread: number): void {
     this.#unread = unread;
     clearTimeout(this.#stalled);
-    if (this.isRead) for (const agent of this.#hub.registry.all()) this.#hub.markDirty(agent);
-    else this.#stalled = setTimeout(() => this.#hub.later(() => this.#leave(0)), PATIENCE_MS).unref();
+    if (this.isRead) for (const agent of this.#hub.registry.all()) this.#hub.registry.markDirty(agent);
+    else this.#stalled = setTimeout(() => this.#hub.store.writeLater(() => this.#leave(0)), PATIENCE_MS).unref();
   }
 }

@@ -32,16 +32,18 @@ export interface Reader {
   unreadable(node: string, nodeMessage: unknown, why: SynapseError): void;
 }
 
+type HubParts = Pick<Hub, 'limits' | 'log' | 'registry' | 'store'>;
+
 /** Applies each batch once and in order, and confirms it only when that is on the disk. */
 export class Inbox {
   readonly backlog: Backlog;
-  readonly #hub: Hub;
+  readonly #hub: HubParts;
   readonly #reader: Reader;
   readonly #instance: string;
   /** The nodes that are owed a confirmation, each with the round in which its mail had a gap. */
   readonly #unconfirmed = new Map<string, string | undefined>();
 
-  constructor(hub: Hub, reader: Reader, instance: string) {
+  constructor(hub: HubParts, reader: Reader, instance: string) {
     this.#instance = instance;
     this.backlog = new Backlog(hub);
     this.#hub = hub;
@@ -87,7 +89,7 @@ export class Inbox {
       this.#unconfirmed.delete(node);
       store.afterCommit(() => this.#reader.outbox.confirm(node, confirms));
     };
-    if (!this.#unconfirmed.has(node)) setTimeout(() => this.#hub.later(confirm), CONFIRM_MS).unref();
+    if (!this.#unconfirmed.has(node)) setTimeout(() => this.#hub.store.writeLater(confirm), CONFIRM_MS).unref();
     this.#unconfirmed.set(node, gapIn);
   }
 

@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { JsMsg } from '@nats-io/jetstream';
 import { type Msg, type NatsConnection, PermissionViolationError } from '@nats-io/transport-node';
-import type { Log } from '../../hub/hub.js';
+import type { Log } from '../../hub/state/log.js';
 import type { NatsSettings } from '../../model/config.js';
 import { hasCode, messageOf } from '../../model/errors.js';
 import { dial } from './dial.js';

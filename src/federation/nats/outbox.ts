@@ -32,12 +32,14 @@ interface Progress {
   sending: boolean;
 }
 
+type HubParts = Pick<Hub, 'log' | 'store'>;
+
 /**
  * Node messages are stored in the commit that owes them, and go to NATS from there, in order. They stay until their node
  * confirms them, because NATS acknowledges what it has not yet synced.
  */
 export class Outbox {
-  readonly #hub: Hub;
+  readonly #hub: HubParts;
   readonly #link: NatsLink;
   readonly #self: { name: string; instance: string };
   readonly #instanceOf: (node: string) => string | undefined;
@@ -49,7 +51,7 @@ export class Outbox {
   #tidying: NodeJS.Timeout | undefined;
 
   constructor(
-    hub: Hub,
+    hub: HubParts,
     line: NatsLink,
     self: { name: string; instance: string },
     instanceOf: (node: string) => string | undefined,
@@ -132,7 +134,7 @@ export class Outbox {
     if (seq <= progress.confirmed) return;
     progress.confirmed = seq;
     progress.sent = Math.max(progress.sent, seq);
-    this.#tidying ??= setTimeout(() => this.#hub.later(() => this.#tidy()), TIDY_MS).unref();
+    this.#tidying ??= setTimeout(() => this.#hub.store.writeLater(() => this.#tidy()), TIDY_MS).unref();
   }
 
   /** A NATS message with no body. One that is lost needs no retry: the next reminder leads to another. */

@@ -5,8 +5,9 @@ import { type NodeStatus, qualify } from '../../model/nodes.js';
 import type { AgentTraits } from '../../protocol/rpc.js';
 import type { NodeRecord } from '../../store/nodes.js';
 import { PERSON_KEY } from '../../store/records.js';
-import type { Federation } from '../federation.js';
+import type { Presence } from '../nats/presence.js';
 import type { Listing, NodeMessage } from '../node-messages.js';
+import type { OutboundTasks } from './outbound-tasks.js';
 
 const THE_PERSON: Listing = {
   key: PERSON_KEY,
@@ -23,17 +24,24 @@ const THE_PERSON: Listing = {
   load: 0,
 };
 
+type HubParts = Pick<Hub, 'eventLog' | 'registry' | 'responses' | 'sessions' | 'store'>;
+
+interface Uses {
+  presence: Presence;
+  outbound: OutboundTasks;
+}
+
 /** The other nodes and their agents. Each agent is an entry of the registry here, so that it is a target like any. */
 export class Directory {
-  readonly #hub: Hub;
-  readonly #federation: Federation;
+  readonly #hub: HubParts;
+  readonly #uses: Uses;
   readonly #nodes = new Map<string, NodeRecord & { agents: Map<number, AgentEntry> }>();
   /** The last word of each, which holds again when its node is back. */
   readonly #listings = new WeakMap<AgentEntry, Listing>();
 
-  constructor(hub: Hub, federation: Federation) {
+  constructor(hub: HubParts, uses: Uses) {
     this.#hub = hub;
-    this.#federation = federation;
+    this.#uses = uses;
   }
 
   load(): void {
@@ -56,7 +64,7 @@ export class Directory {
   }
 
   status(): NodeStatus['nodes'] {
-    const heard = this.#federation.presence.heard();
+    const heard = this.#uses.presence.heard();
     return [...this.#nodes.values()].map(({ name, agents }) => ({
       name,
       online: heard.includes(name),
@@ -68,8 +76,8 @@ export class Directory {
   meet(node: string, instance: string): boolean {
     if (this.#nodes.get(node)?.instance === instance) return false;
     for (const agent of this.#agents(node)) {
-      this.#federation.outbound.abandon(agent);
-      this.#hub.registry.remove(agent);
+      this.#uses.outbound.abandon(agent);
+      this.#hub.sessions.remove(agent);
     }
     this.#hub.store.nodes.meet(node, instance);
     this.#nodes.set(node, { name: node, instance, publicKey: null, agents: new Map() });
@@ -123,12 +131,12 @@ export class Directory {
     const { registry, responses } = this.#hub;
     const node = agent.remote?.node ?? '';
     const listing = agent.isPerson ? THE_PERSON : this.#listings.get(agent);
-    const there = this.#federation.presence.has(node);
+    const there = this.#uses.presence.has(node);
     if (there && !listing) return;
     const { status = 'stopped', waitingFor = `its node, ${node}, to come back` } = (there && listing) || {};
     agent.state = { status: status === 'stopped' ? 'starting' : status, hold: waitingFor, pid: null, relaunch: null };
     agent.othersLoad = Math.max((listing?.load ?? 0) - agent.queued - agent.open.size, 0);
-    this.#hub.markDirty(agent);
+    this.#hub.registry.markDirty(agent);
     if (agent.record.running === (status !== 'stopped')) return;
     registry.update(agent, { running: status !== 'stopped' });
     if (status === 'stopped') responses.stopWaitingFor(agent);
@@ -140,7 +148,7 @@ export class Directory {
     const { remote, traits } = agent;
     if (!remote || !registry.byKey(agent.key)) return;
     if (agent.queued + agent.open.size === 0) {
-      registry.remove(agent);
+      this.#hub.sessions.remove(agent);
       this.#nodes.get(remote.node)?.agents.delete(remote.key);
     } else if (remote.listed) {
       eventLog.record('agent.removed', null, { agent: agent.view() });

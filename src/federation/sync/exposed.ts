@@ -4,7 +4,8 @@ import { EVERYONE, HUMAN, nameKey } from '../../model/agent.js';
 import { covers } from '../../model/targets.js';
 import type { Exposure } from '../../settings/nats.js';
 import { publicKeyOf } from '../../verify/receipt.js';
-import type { Federation } from '../federation.js';
+import type { Outbox } from '../nats/outbox.js';
+import type { Presence } from '../nats/presence.js';
 import type { Listing } from '../node-messages.js';
 
 // A busy agent changes its status at every task, and every node tells every other.
@@ -16,19 +17,26 @@ interface Entry {
   text: string;
 }
 
+type HubParts = Pick<Hub, 'home' | 'registry' | 'store'>;
+
+interface Uses {
+  outbox: Outbox;
+  presence: Presence;
+}
+
 /** Which of this hub's agents each node may see and reach, and telling it of them. */
 export class Exposed {
-  readonly #hub: Hub;
-  readonly #federation: Federation;
+  readonly #hub: HubParts;
+  readonly #uses: Uses;
   readonly #exposures: Exposure[];
   /** What each node was last told, by the agent's key. */
   readonly #told = new Map<string, Map<number, string>>();
   #changed = false;
   #resting: NodeJS.Timeout | undefined;
 
-  constructor(hub: Hub, federation: Federation, exposures: Exposure[]) {
+  constructor(hub: HubParts, uses: Uses, exposures: Exposure[]) {
     this.#hub = hub;
-    this.#federation = federation;
+    this.#uses = uses;
     this.#exposures = exposures;
   }
 
@@ -59,12 +67,12 @@ export class Exposed {
     if (!this.#changed || this.#resting || this.#exposures.length === 0) return;
     this.#changed = false;
     const listings = this.#listings();
-    const nodes = this.#federation.presence.heard();
+    const nodes = this.#uses.presence.heard();
     for (const node of nodes) this.#tell(node, listings);
     const rest = Math.max(REST_MS.least, REST_MS.perNode * nodes.length);
     this.#resting = setTimeout(() => {
       this.#resting = undefined;
-      if (this.#changed) this.#hub.later(() => {});
+      if (this.#changed) this.#hub.store.writeLater(() => {});
     }, rest).unref();
   }
 
@@ -84,7 +92,7 @@ export class Exposed {
     const now = new Map(shown.map(({ agent, text }) => [agent.key, text]));
     this.#told.set(node, now);
     const changed = shown.flatMap(({ listing, text }) => (before?.get(listing.key) === text ? [] : listing));
-    const { outbox } = this.#federation;
+    const { outbox } = this.#uses;
     const gone = before && [...before.keys()].filter((key) => !now.has(key));
     if (!gone) outbox.post(node, { kind: 'agents', changed, gone: null, publicKey: publicKeyOf(this.#hub.home) });
     else if (changed.length + gone.length > 0) outbox.post(node, { kind: 'agents', changed, gone });

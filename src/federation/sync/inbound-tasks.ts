@@ -1,5 +1,5 @@
 import type { Hub } from '../../hub/hub.js';
-import type { Recipient } from '../../hub/routing/router.js';
+import type { Recipient } from '../../hub/state/agent-entry.js';
 import { remoteAuthority } from '../../hub/state/remote-origin.js';
 import type { Sender } from '../../hub/state/sender.js';
 import { HUMAN } from '../../model/agent.js';
@@ -11,21 +11,37 @@ import { isFinished, taskError } from '../../model/task.js';
 import type { TaskChecks } from '../../model/verification.js';
 import { hasTimedOut, PERSON_KEY, type TaskRecord } from '../../store/records.js';
 import { validateChecks } from '../../verify/task-check.js';
-import type { Federation } from '../federation.js';
+import type { Outbox } from '../nats/outbox.js';
 import type { NodeMessage } from '../node-messages.js';
+import type { Exposed } from './exposed.js';
+import type { Quorums } from './quorums.js';
+import type { RemoteCheckRunner } from './remote-check-runner.js';
+import type { SharedThreads } from './shared-threads.js';
 import { senderNode, updateOf } from './task-updates.js';
 
 const LAST_DATE = 8.64e15;
 
+type HubParts = Pick<Hub, 'cancellations' | 'lifecycle' | 'limits' | 'registry' | 'router' | 'store'>;
+
+interface Uses {
+  /** This node's own. */
+  name: string;
+  outbox: Outbox;
+  exposed: Exposed;
+  threads: SharedThreads;
+  checkRunner: RemoteCheckRunner;
+  quorums: Quorums;
+}
+
 /** Tasks that other nodes have sent. This hub owns them, and tells their senders' hubs of each change. */
 export class InboundTasks {
-  readonly #hub: Hub;
-  readonly #federation: Federation;
+  readonly #hub: HubParts;
+  readonly #uses: Uses;
   #posting = false;
 
-  constructor(hub: Hub, federation: Federation) {
+  constructor(hub: HubParts, uses: Uses) {
     this.#hub = hub;
-    this.#federation = federation;
+    this.#uses = uses;
   }
 
   take(node: string, nodeMessage: NodeMessage<'message'>, ahead: number): void {
@@ -52,7 +68,7 @@ export class InboundTasks {
 
   refuse(node: string, task: string, { code, message }: SynapseError): void {
     const error = taskError(code, message);
-    this.#federation.outbox.post(node, { kind: 'finished', task, state: 'rejected', attempts: 0, error });
+    this.#uses.outbox.post(node, { kind: 'finished', task, state: 'rejected', attempts: 0, error });
   }
 
   cancel(node: string, { task: id }: NodeMessage<'cancel'>): void {
@@ -76,7 +92,7 @@ export class InboundTasks {
     const node = senderNode(task);
     if (node === null || (type === 'task.queued' && this.#posting)) return;
     const update = updateOf(this.#hub.store, type, task);
-    if (update) this.#federation.outbox.post(node, update);
+    if (update) this.#uses.outbox.post(node, update);
   }
 
   #post(node: string, nodeMessage: NodeMessage<'message'>, admitted: Map<string, Recipient>, ahead: number): void {
@@ -109,7 +125,7 @@ export class InboundTasks {
   }
 
   #recipient(node: string, key: number, name: string, thread: string): Recipient {
-    const { exposed, threads, name: self } = this.#federation;
+    const { exposed, threads, name: self } = this.#uses;
     // An escalation finds its way back to the person who started the work.
     if (key === PERSON_KEY && (exposed.to(node, HUMAN) || threads.nodesIn(thread).size > 0)) return HUMAN;
     const agent = this.#hub.registry.byKey(key);
@@ -118,7 +134,7 @@ export class InboundTasks {
   }
 
   #permitted(node: string, checks: TaskChecks): TaskChecks {
-    const { checkRunner, quorums } = this.#federation;
+    const { checkRunner, quorums } = this.#uses;
     validateChecks(checks);
     if (!checks.checkOn) return checkRunner.permitted(node, checks);
     checkRunner.admit(node);

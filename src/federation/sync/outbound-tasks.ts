@@ -1,23 +1,32 @@
 import type { Hub } from '../../hub/hub.js';
 import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import { isRemote, speakersOf } from '../../hub/state/remote-origin.js';
+import { allows } from '../../hub/state/transitions.js';
 import { qualify } from '../../model/nodes.js';
 import { PRIORITIES } from '../../model/priority.js';
 import { isFinished, taskError } from '../../model/task.js';
 import { fromJson, toJson } from '../../store/database.js';
 import type { TaskRecord } from '../../store/records.js';
-import type { Federation } from '../federation.js';
+import type { Outbox } from '../nats/outbox.js';
 import type { NodeMessage } from '../node-messages.js';
 import type { TaskUpdate } from './task-updates.js';
 
+type HubParts = Pick<Hub, 'lifecycle' | 'registry' | 'store'>;
+
+interface Uses {
+  /** This node's own. */
+  name: string;
+  outbox: Outbox;
+}
+
 /** Tasks for the agents of other nodes. The hub there owns each, and the task here follows it under the same id. */
 export class OutboundTasks {
-  readonly #hub: Hub;
-  readonly #federation: Federation;
+  readonly #hub: HubParts;
+  readonly #uses: Uses;
 
-  constructor(hub: Hub, federation: Federation) {
+  constructor(hub: HubParts, uses: Uses) {
     this.#hub = hub;
-    this.#federation = federation;
+    this.#uses = uses;
   }
 
   load(): void {
@@ -42,14 +51,14 @@ export class OutboundTasks {
       nodeMessages.set(remote.node, nodeMessage);
       nodeMessage.to.push({ task: task.id, key: remote.key, name: remote.name });
       // Only its owner can know that it expired, and was not delivered.
-      if (task.dueAt !== null) lifecycle.change(task, { dueAt: null });
+      if (task.dueAt !== null) lifecycle.setDeadline(task, null);
     }
-    for (const [node, nodeMessage] of nodeMessages) this.#federation.outbox.post(node, nodeMessage);
+    for (const [node, nodeMessage] of nodeMessages) this.#uses.outbox.post(node, nodeMessage);
   }
 
   tellOwner(task: TaskRecord, nodeMessage: NodeMessage<'cancel' | 'answer'>): void {
     const node = this.#hub.registry.byKey(task.agentKey)?.remote?.node;
-    if (node) this.#federation.outbox.post(node, nodeMessage);
+    if (node) this.#uses.outbox.post(node, nodeMessage);
   }
 
   follow(node: string, update: TaskUpdate): void {
@@ -63,20 +72,12 @@ export class OutboundTasks {
       );
       if (update.kind === 'requeued' && neverTaken) lifecycle.revive(task);
     } else if (update.kind === 'delivered') {
-      lifecycle.change(task, { place: 'agent' });
+      if (allows('handToAgent', task)) lifecycle.handToAgent(task, { elsewhere: true });
       agent.open.set(task.id, task);
       lifecycle.confirm(task);
     } else if (update.kind === 'updated') this.#update(task, update);
     else if (update.kind === 'artifact') lifecycle.addArtifact(task, update.artifact);
-    else if (update.kind === 'finished') {
-      const { state, attempts, verification, kind: _, task: __, ...ending } = update;
-      lifecycle.change(task, { attempts, warnings: null, verification: toJson(verification) });
-      // The person is told of a halted thread, and the sender is not.
-      lifecycle.finish(task, state, {
-        ...ending,
-        known: ending.error?.code === 'LOOP_DETECTED' && state === 'rejected',
-      });
-    }
+    else if (update.kind === 'finished') this.#finish(task, update);
   }
 
   /** Another hub has taken over the name of this agent's node. */
@@ -95,6 +96,16 @@ export class OutboundTasks {
     lifecycle.ask(task, question);
   }
 
+  #finish(task: TaskRecord, update: NodeMessage<'finished'>): void {
+    const { lifecycle } = this.#hub;
+    const { state, attempts, verification, dead, error, reply, result, warnings } = update;
+    // The person is told of a halted thread, and the sender is not.
+    const ending = { error, reply, result, warnings, known: error?.code === 'LOOP_DETECTED' && state === 'rejected' };
+    lifecycle.adoptRemoteResult(task, attempts, verification);
+    if (dead) lifecycle.giveUp(task, ending);
+    else lifecycle.finish(task, state, ending);
+  }
+
   #nodeMessageOf(task: TaskRecord): NodeMessage<'message'> {
     return {
       kind: 'message',
@@ -102,9 +113,7 @@ export class OutboundTasks {
       to: [],
       speaker: this.#speaker(task.authority),
       sender: task.sender,
-      origin: isRemote(task.origin)
-        ? speakersOf(task.origin)
-        : [qualify(this.#federation.name, this.#speaker(task.origin))],
+      origin: isRemote(task.origin) ? speakersOf(task.origin) : [qualify(this.#uses.name, this.#speaker(task.origin))],
       target: task.target,
       thread: task.threadId,
       hop: task.hop,

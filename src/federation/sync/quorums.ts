@@ -6,8 +6,11 @@ import { afterAwake } from '../../system/awake.js';
 import { newId } from '../../system/ids.js';
 import { WORK_TIME_LIMIT_MS } from '../../verify/run-command.js';
 import { type CheckedAnswer, notChecked } from '../../verify/task-check.js';
-import type { Federation } from '../federation.js';
+import type { Outbox } from '../nats/outbox.js';
+import type { Presence } from '../nats/presence.js';
 import type { NodeMessage } from '../node-messages.js';
+import type { Directory } from './directory.js';
+import type { RemoteCheckRunner } from './remote-check-runner.js';
 import { digestOf, isGenuine } from './verdicts.js';
 
 const TRAVEL_MS = 30_000;
@@ -20,21 +23,32 @@ interface Poll {
   cast(node: string, vote: Vote): void;
 }
 
+type HubParts = Pick<Hub, 'store'>;
+
+interface Uses {
+  /** This node's own. */
+  name: string;
+  outbox: Outbox;
+  presence: Presence;
+  directory: Directory;
+  checkRunner: RemoteCheckRunner;
+}
+
 /** Has other nodes run checks, and counts their verdicts. */
 export class Quorums {
-  readonly #hub: Hub;
-  readonly #federation: Federation;
+  readonly #hub: HubParts;
+  readonly #uses: Uses;
   readonly #polls = new Map<string, Poll>();
 
-  constructor(hub: Hub, federation: Federation) {
+  constructor(hub: HubParts, uses: Uses) {
     this.#hub = hub;
-    this.#federation = federation;
+    this.#uses = uses;
   }
 
   validate(checks: TaskChecks): void {
     const refuse = (why: string): SynapseError => new SynapseError('INVALID_INPUT', why);
     const { nodes, quorum } = jury(checks);
-    const known = [this.#federation.name, ...this.#federation.directory.names()];
+    const known = [this.#uses.name, ...this.#uses.directory.names()];
     const stranger = nodes.find((node) => !known.includes(node));
     if (nodes.length === 0) throw refuse('--quorum needs --check-on.');
     if (stranger !== undefined) throw refuse(`There is no node "${stranger}". The nodes are ${known.join(', ')}.`);
@@ -45,7 +59,7 @@ export class Quorums {
 
   /** Resolves as soon as the outcome is certain. Never rejects. */
   check(checks: TaskChecks, text: string, signal: AbortSignal): Promise<CheckedAnswer> {
-    const { name, presence, checkRunner, outbox } = this.#federation;
+    const { name, presence, checkRunner, outbox } = this.#uses;
     const { nodes, quorum } = jury(checks);
     const request: NodeMessage<'check'> = { kind: 'check', id: newId(), checks, text };
     const votes = new Map<string, Vote>();
@@ -66,7 +80,7 @@ export class Quorums {
       const stopTimer = afterAwake(patience(checks), giveUp);
       signal.addEventListener('abort', giveUp);
       this.#polls.set(request.id, { digest: digestOf(request), cast });
-      this.#hub.later(() => {
+      this.#hub.store.writeLater(() => {
         for (const node of nodes) {
           if (node === name) void checkRunner.examine(name, request).then((vote) => cast(node, vote));
           else if (presence.has(node)) outbox.post(node, request);
@@ -79,7 +93,7 @@ export class Quorums {
   count(node: string, vote: NodeMessage<'verdict'>): void {
     const poll = this.#polls.get(vote.id);
     const { signed } = vote;
-    const own = signed.node === node && signed.publicKey === this.#federation.directory.publicKey(node);
+    const own = signed.node === node && signed.publicKey === this.#uses.directory.publicKey(node);
     poll?.cast(node, own && signed.digest === poll.digest && isGenuine(signed) ? vote : 'Its signature is wrong.');
   }
 

@@ -2,17 +2,25 @@ import type { Hub } from '../../hub/hub.js';
 import { nodeOf } from '../../hub/state/remote-origin.js';
 import { SYSTEM } from '../../model/agent.js';
 import type { MessageRow } from '../../store/records.js';
-import type { Federation } from '../federation.js';
+import type { Outbox } from '../nats/outbox.js';
 import type { NodeMessage } from '../node-messages.js';
+
+type HubParts = Pick<Hub, 'budget' | 'registry' | 'router' | 'store'>;
+
+interface Uses {
+  /** This node's own. */
+  name: string;
+  outbox: Outbox;
+}
 
 /** A thread is halted, and goes on, at every node that has a part in it. */
 export class SharedThreads {
-  readonly #hub: Hub;
-  readonly #federation: Federation;
+  readonly #hub: HubParts;
+  readonly #uses: Uses;
 
-  constructor(hub: Hub, federation: Federation) {
+  constructor(hub: HubParts, uses: Uses) {
     this.#hub = hub;
-    this.#federation = federation;
+    this.#uses = uses;
   }
 
   /** The nodes that this hub has written to, or heard from, in a thread. */
@@ -29,7 +37,7 @@ export class SharedThreads {
     const nodes = this.nodesIn(thread);
     const sender = nodeOf(authority);
     if (sender !== null) nodes.add(sender);
-    for (const node of nodes) this.#federation.outbox.post(node, { kind: 'halt', thread, reason });
+    for (const node of nodes) this.#uses.outbox.post(node, { kind: 'halt', thread, reason });
   }
 
   renewed(thread: string, told: string[] = []): void {
@@ -37,22 +45,21 @@ export class SharedThreads {
     const nodeMessage: NodeMessage<'renew'> = {
       kind: 'renew',
       thread,
-      told: [...told, this.#federation.name, ...nodes],
+      told: [...told, this.#uses.name, ...nodes],
     };
-    for (const node of nodes) this.#federation.outbox.post(node, nodeMessage);
+    for (const node of nodes) this.#uses.outbox.post(node, nodeMessage);
   }
 
   halt(node: string, { thread, reason }: NodeMessage<'halt'>): void {
-    const { store, threads } = this.#hub;
     const nodes = this.nodesIn(thread);
-    if (!nodes.delete(node) || store.threads.get(thread).halted !== null) return;
-    threads.halt({ threadId: thread, hop: 0, origin: SYSTEM, kind: 'message' }, reason);
-    for (const other of nodes) this.#federation.outbox.post(other, { kind: 'halt', thread, reason });
+    if (!nodes.delete(node)) return;
+    if (!this.#hub.router.halt({ threadId: thread, hop: 0, origin: SYSTEM, kind: 'message' }, reason)) return;
+    for (const other of nodes) this.#uses.outbox.post(other, { kind: 'halt', thread, reason });
   }
 
   renew(node: string, { thread, told }: NodeMessage<'renew'>): void {
     if (!this.nodesIn(thread).has(node)) return;
     this.renewed(thread, [...told, node]);
-    this.#hub.threads.restart(thread);
+    this.#hub.budget.restart(thread);
   }
 }

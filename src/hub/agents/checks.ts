@@ -3,47 +3,60 @@ import type { TurnEnd } from '../../model/driver.js';
 import { messageOf } from '../../model/errors.js';
 import { taskError } from '../../model/task.js';
 import type { TaskChecks } from '../../model/verification.js';
-import { fromJson, toJson } from '../../store/database.js';
+import { fromJson } from '../../store/database.js';
 import { findAttestedRun } from '../../store/receipts.js';
 import type { TaskRecord } from '../../store/records.js';
+import type { Store } from '../../store/store.js';
+import type { Home } from '../../system/home.js';
 import { type CheckedAnswer, checkAnswer, notChecked, runsCommands } from '../../verify/task-check.js';
-import type { Hub } from '../hub.js';
 import type { AgentEntry } from '../state/agent-entry.js';
+import type { EventLog } from '../state/event-log.js';
+import type { Nodes } from '../state/nodes.js';
+import type { TaskLifecycle } from '../state/task-lifecycle.js';
 import { workplaceOf } from './workplace.js';
 
 const DEFAULT_RETRIES = 1;
 const NO_NODES = notChecked('The checks are for other nodes, and the hub was started again without NATS.');
 
+interface Uses {
+  home: Home;
+  store: Store;
+  eventLog: EventLog;
+  lifecycle: TaskLifecycle;
+  nodes(): Nodes | undefined;
+  /** The answer has passed, and its task is still `checking`. */
+  onPassed(agent: AgentEntry, task: TaskRecord, end: TurnEnd): void;
+}
+
 /** Holds an answer, and its mentions, until its checks have run. The agent's next task waits too. */
 export class Checks {
-  readonly #hub: Hub;
+  readonly #uses: Uses;
   readonly #running = new Map<string, AbortController>();
 
-  constructor(hub: Hub) {
-    this.#hub = hub;
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
   begin(agent: AgentEntry, task: TaskRecord, end: TurnEnd): void {
-    this.#hub.lifecycle.confirm(task);
-    this.#hub.lifecycle.change(task, { place: 'checking', unchecked: toJson(end) });
-    this.#hub.store.afterCommit(() => this.#run(agent, task));
+    this.#uses.lifecycle.beginChecks(task, end);
+    this.#uses.store.afterCommit(() => this.#run(agent, task));
   }
 
   /** After loading: checks that a crash cut short run again. */
   resume(agent: AgentEntry): void {
-    const tasks = this.#hub.store.tasks.at('checking', agent.key);
+    const tasks = this.#uses.store.tasks.at('checking', agent.key);
     agent.checking = tasks.length;
     for (const task of tasks) this.#run(agent, task);
   }
 
   /** The task has ended some other way. */
   cancel(task: TaskRecord): void {
-    this.#hub.store.afterCommit(() => this.#running.get(task.id)?.abort());
+    this.#uses.store.afterCommit(() => this.#running.get(task.id)?.abort());
   }
 
   #run(agent: AgentEntry, task: TaskRecord): void {
     if (this.#running.has(task.id)) return;
-    const { store } = this.#hub;
+    const { store } = this.#uses;
     const controller = new AbortController();
     const end = fromJson<TurnEnd>(task.unchecked) as TurnEnd;
     this.#running.set(task.id, controller);
@@ -51,7 +64,7 @@ export class Checks {
       notChecked(`The checks did not run: ${messageOf(error)}`),
     );
     void checked.then((answer) =>
-      this.#hub.later(() => {
+      this.#uses.store.writeLater(() => {
         store.afterCommit(() => this.#running.delete(task.id));
         const now = store.tasks.byId(task.id);
         if (now?.place === 'checking') this.#conclude(agent, now, end, answer);
@@ -60,26 +73,26 @@ export class Checks {
   }
 
   async #check(agent: AgentEntry, task: TaskRecord, reply: string, signal: AbortSignal): Promise<CheckedAnswer> {
-    const { store, home, nodes } = this.#hub;
+    const { store, home, nodes } = this.#uses;
     const checks = fromJson<TaskChecks>(task.checks) ?? {};
-    if (checks.checkOn) return nodes?.check(checks, reply, signal) ?? NO_NODES;
+    if (checks.checkOn) return nodes()?.check(checks, reply, signal) ?? NO_NODES;
     const isFresh = async (receipt: string): Promise<boolean> => {
       const run = await store.read(() => findAttestedRun(store, receipt));
       // The commands of a program agent speak as the owner.
       return !!run && [agent.authority, HUMAN].includes(run.authority) && run.recordedAt >= task.queuedAt;
     };
-    const workplace = runsCommands(checks) ? await workplaceOf(this.#hub, agent, signal) : {};
+    const workplace = runsCommands(checks) ? await workplaceOf(this.#uses, agent, signal) : {};
     return checkAnswer(checks, reply, { ...workplace, home, asked: task.content, isFresh, signal });
   }
 
   #conclude(agent: AgentEntry, task: TaskRecord, end: TurnEnd, { verification, feedback, cause }: CheckedAnswer): void {
-    const { lifecycle, reports } = this.#hub;
+    const { lifecycle, onPassed } = this.#uses;
     const { retries = DEFAULT_RETRIES } = fromJson<TaskChecks>(task.checks) ?? {};
-    lifecycle.change(task, { verification: toJson(verification), unchecked: null });
-    if (feedback === null) reports.conclude(agent, task, end);
+    lifecycle.recordVerification(task, verification);
+    if (feedback === null) onPassed(agent, task, end);
     // No feedback means that the fault is not the agent's. A program that runs what it is sent would run it.
     else if (feedback !== '' && task.failedChecks < retries && !agent.traits.executes) {
-      lifecycle.change(task, { place: 'mailbox', confirmed: 0, feedback, failedChecks: task.failedChecks + 1 });
+      lifecycle.sendBack(task, feedback);
       lifecycle.warn(task, taskError('VERIFICATION_FAILED', cause, 'warning'));
     } else {
       const error = taskError('VERIFICATION_FAILED', cause);

@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import { hasCode, SynapseError } from '../../model/errors.js';
 import { CONNECTION_LOST } from '../../protocol/peer.js';
 import type { Workplace } from '../../protocol/rpc.js';
-import type { Hub } from '../hub.js';
+import type { Store } from '../../store/store.js';
 import type { AgentEntry } from '../state/agent-entry.js';
+import type { EventLog } from '../state/event-log.js';
 
 /** Without an environment, the hub's own is used. */
 type Place = Partial<Workplace>;
@@ -12,7 +13,11 @@ type Place = Partial<Workplace>;
  * Where an agent works now. Only its run knows, as the environment is never stored, so this waits for an agent that
  * is expected back, and throws once that run has ended.
  */
-export async function workplaceOf({ store, eventLog }: Hub, agent: AgentEntry, signal: AbortSignal): Promise<Place> {
+export async function workplaceOf(
+  { store, eventLog }: { store: Store; eventLog: EventLog },
+  agent: AgentEntry,
+  signal: AbortSignal,
+): Promise<Place> {
   const { run } = agent.record;
   const canceled = once(signal, 'abort').then(() => Promise.reject<Place>(signal.reason));
   canceled.catch(() => {});

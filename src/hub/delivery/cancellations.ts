@@ -2,29 +2,39 @@ import { HUMAN } from '../../model/agent.js';
 import { SynapseError } from '../../model/errors.js';
 import { isFinished, taskError } from '../../model/task.js';
 import { CRITICAL, hasTimedOut, type TaskRecord } from '../../store/records.js';
-import type { Hub } from '../hub.js';
+import type { Store } from '../../store/store.js';
 import type { AgentEntry } from '../state/agent-entry.js';
+import type { Nodes } from '../state/nodes.js';
+import type { Registry } from '../state/registry.js';
 import { isOwner, type Sender } from '../state/sender.js';
+import type { TaskLifecycle } from '../state/task-lifecycle.js';
 
-/** Calls tasks off, and interrupts their turns. */
+interface Uses {
+  store: Store;
+  registry: Registry;
+  lifecycle: TaskLifecycle;
+  nodes(): Nodes | undefined;
+}
+
+/** Cancels tasks, and interrupts their turns. */
 export class Cancellations {
-  readonly #hub: Hub;
+  readonly #uses: Uses;
 
-  constructor(hub: Hub) {
-    this.#hub = hub;
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
   cancel(sender: Sender, task: TaskRecord): void {
     const own = task.authority === sender.authority;
     if (!isOwner(sender) && !own)
       throw new SynapseError('FORBIDDEN', 'An agent can cancel only the tasks that it sent.');
-    const agent = this.#hub.registry.byKey(task.agentKey);
-    if (agent?.remote && (!isFinished(task.state) || hasTimedOut(task))) this.#hub.nodes?.cancel(task);
+    const agent = this.#uses.registry.byKey(task.agentKey);
+    if (agent?.remote && (!isFinished(task.state) || hasTimedOut(task))) this.#uses.nodes()?.cancel(task);
     // The turn of a task that timed out may have outlasted its interrupt.
     else if (agent?.open.has(task.id) && task.state !== 'canceled') this.interrupt(agent, task.id);
     else if (isFinished(task.state))
       throw new SynapseError('CONFLICT', `Task ${task.id} has already ended as ${task.state}.`);
-    this.#hub.lifecycle.finish(task, 'canceled', {
+    this.#uses.lifecycle.finish(task, 'canceled', {
       error: taskError('CANCELED', `Canceled by ${sender.name}.`),
       known: own,
     });
@@ -34,10 +44,10 @@ export class Cancellations {
   empty(agent: AgentEntry): void {
     const error = taskError('CANCELED', `${agent.name} was removed.`);
     for (const task of (['mailbox', 'folded', 'agent', 'checking'] as const).flatMap((place) =>
-      this.#hub.store.tasks.at(place, agent.key),
+      this.#uses.store.tasks.at(place, agent.key),
     )) {
-      if (agent.remote) this.#hub.nodes?.cancel(task);
-      this.#hub.lifecycle.finish(this.#hub.lifecycle.get(task.id), 'canceled', { error });
+      if (agent.remote) this.#uses.nodes()?.cancel(task);
+      this.#uses.lifecycle.finish(this.#uses.lifecycle.get(task.id), 'canceled', { error });
     }
   }
 
@@ -47,8 +57,8 @@ export class Cancellations {
     if (next.rank === CRITICAL && agent.status !== 'busy') return;
     agent.urgent = false;
     if (next.rank !== CRITICAL) return;
-    const { lifecycle, store } = this.#hub;
-    const victim = [...agent.open.keys()].find((id) => id !== agent.note);
+    const { lifecycle, store } = this.#uses;
+    const victim = [...agent.open.keys()].find((id) => id !== agent.steerTask);
     if (victim === undefined) {
       if (next.authority === HUMAN) this.interrupt(agent, null);
       return;
@@ -59,7 +69,12 @@ export class Cancellations {
     if (task) lifecycle.finish(task, 'canceled', { error });
   }
 
+  interruptTurnOf(task: TaskRecord): void {
+    const agent = this.#uses.registry.byKey(task.agentKey);
+    if (agent) this.interrupt(agent, task.id);
+  }
+
   interrupt({ link }: AgentEntry, taskId: string | null): void {
-    this.#hub.store.afterCommit(() => link?.tell('interrupt', { taskId }));
+    this.#uses.store.afterCommit(() => link?.tell('interrupt', { taskId }));
   }
 }

@@ -1,22 +1,41 @@
+import type { Limits } from '../../model/config.js';
 import { taskError } from '../../model/task.js';
 import type { TaskRecord } from '../../store/records.js';
+import type { Store } from '../../store/store.js';
 import { STEP_MS } from '../../system/awake.js';
-import type { Hub } from '../hub.js';
+import type { Registry } from '../state/registry.js';
+import type { Scrubber } from '../state/scrubber.js';
+import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import type { Cancellations } from './cancellations.js';
 
 const AT_ONCE = 500;
 const SWEEP_EVERY_MS = 3_600_000;
 
+interface Uses {
+  store: Store;
+  limits: Limits;
+  scrubber: Scrubber;
+  registry: Registry;
+  lifecycle: TaskLifecycle;
+  cancellations: Cancellations;
+}
+
 /** One timer for all that falls due: expiries, timeouts, the end of a pause, and old history. */
 export class Deadlines {
-  readonly #hub: Hub;
+  readonly #uses: Uses;
+  readonly #stallWatch = setInterval(() => this.#makeUpForStall(), STEP_MS).unref();
   #timer: NodeJS.Timeout | undefined;
   #wakeAt = Number.POSITIVE_INFINITY;
   #sweepAt = 0;
   #awakeAt = Date.now();
 
-  constructor(hub: Hub) {
-    this.#hub = hub;
-    setInterval(() => this.#makeUpForStall(), STEP_MS).unref();
+  constructor(uses: Uses) {
+    this.#uses = uses;
+  }
+
+  stop(): void {
+    clearInterval(this.#stallWatch);
+    clearTimeout(this.#timer);
   }
 
   wakeBy(time: number): void {
@@ -25,7 +44,7 @@ export class Deadlines {
     clearTimeout(this.#timer);
     const delay = Math.min(Math.max(time - Date.now(), 0), SWEEP_EVERY_MS);
     // An answer that has already arrived is read first.
-    this.#timer = setTimeout(() => setImmediate(() => this.#hub.later(() => this.#wake())), delay).unref();
+    this.#timer = setTimeout(() => setImmediate(() => this.#uses.store.writeLater(() => this.#wake())), delay).unref();
   }
 
   /** After loading. The pause keeps a store that fails from being tried in a tight loop. */
@@ -37,11 +56,11 @@ export class Deadlines {
   /** Fails the task if its time is up, and says whether it did. */
   enforce(task: TaskRecord): boolean {
     if (task.dueAt === null || task.dueAt > Date.now()) return false;
-    const { registry, lifecycle, cancellations } = this.#hub;
+    const { registry, lifecycle, cancellations } = this.#uses;
     const agent = task.place === 'agent' ? registry.byKey(task.agentKey) : undefined;
     if (agent && !agent.link) {
       // It is on its way back to the hub, and may bring the answer.
-      lifecycle.change(task, { dueAt: Date.now() + STEP_MS });
+      lifecycle.setDeadline(task, Date.now() + STEP_MS);
       return false;
     }
     if (agent) cancellations.interrupt(agent, task.id);
@@ -57,18 +76,18 @@ export class Deadlines {
   #makeUpForStall(): void {
     const gap = Date.now() - this.#awakeAt;
     this.#awakeAt += gap;
-    if (gap > 2 * STEP_MS) this.#hub.later(() => this.#hub.store.tasks.extendTimeouts(gap));
+    if (gap > 2 * STEP_MS) this.#uses.store.writeLater(() => this.#uses.store.tasks.extendTimeouts(gap));
   }
 
   #wake(): void {
-    const { store, lifecycle, registry, limits, erasure } = this.#hub;
+    const { store, lifecycle, registry, limits, scrubber } = this.#uses;
     this.#makeUpForStall();
     const now = Date.now();
     this.#wakeAt = Number.POSITIVE_INFINITY;
     for (const id of store.tasks.due(now, AT_ONCE)) this.enforce(lifecycle.get(id));
-    for (const agent of registry.all()) if (agent.paused) this.#hub.markDirty(agent);
+    for (const agent of registry.all()) if (agent.paused) this.#uses.registry.markDirty(agent);
     if (this.#sweepAt <= now) {
-      const more = erasure.sweep(now - limits.retention);
+      const more = scrubber.sweep(now - limits.retention);
       this.#sweepAt = more ? now : now + Math.min(SWEEP_EVERY_MS, Math.max(limits.retention, 1000));
     }
     this.wakeBy(Math.min(store.tasks.nextDue() ?? this.#sweepAt, this.#sweepAt));

@@ -2,43 +2,62 @@ import { HUMAN } from '../../model/agent.js';
 import type { TaskChecks } from '../../model/verification.js';
 import { fromJson } from '../../store/database.js';
 import { CRITICAL, isCanceled, type TaskRecord, toTask } from '../../store/records.js';
+import type { Store } from '../../store/store.js';
 import { checkInstructions } from '../../verify/task-check.js';
-import type { Hub } from '../hub.js';
 import type { AgentEntry, Cause } from '../state/agent-entry.js';
+import type { Nodes } from '../state/nodes.js';
+import type { Registry } from '../state/registry.js';
 import { isRemote } from '../state/remote-origin.js';
-import { refusal } from './admission.js';
+import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import type { Admission } from './admission.js';
+import type { Cancellations } from './cancellations.js';
+import type { Deadlines } from './deadlines.js';
+import type { Retries } from './retries.js';
+
+interface Uses {
+  store: Store;
+  registry: Registry;
+  lifecycle: TaskLifecycle;
+  cancellations: Cancellations;
+  deadlines: Deadlines;
+  retries: Retries;
+  admission: Admission;
+  nodes(): Nodes | undefined;
+}
 
 /** Hands each agent its tasks: by priority, then arrival, and only when it is ready. */
 export class Dispatcher {
-  readonly #hub: Hub;
+  readonly #uses: Uses;
 
-  constructor(hub: Hub) {
-    this.#hub = hub;
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
-  arrived(agent: AgentEntry, task: TaskRecord): void {
+  /** A new task is in the agent's mailbox. `dispatch` runs for that agent before this transaction commits. */
+  dispatchSoon(agent: AgentEntry, task: TaskRecord): void {
+    this.#uses.registry.markDirty(agent);
     if (task.steer) agent.steering = true;
     if (task.rank !== CRITICAL) return;
     agent.urgent = true;
-    if (task.authority === HUMAN && agent.paused) this.#hub.registry.update(agent, { pause: null });
+    if (task.authority === HUMAN && agent.paused) this.#uses.registry.update(agent, { pause: null });
   }
 
   /** Runs just before the commit, so the attempt is on the disk before the first key. */
   dispatch(agent: AgentEntry): void {
     const { pause } = agent.record;
     if (pause && pause.until > Date.now()) {
-      this.#hub.deadlines.wakeBy(pause.until);
+      this.#uses.deadlines.wakeBy(pause.until);
       return;
     }
-    if (pause) this.#hub.registry.update(agent, { pause: null });
+    if (pause) this.#uses.registry.update(agent, { pause: null });
     while (agent.link && !agent.silent && agent.queued > 0) {
       const { status, hold } = agent.state;
       const ready = status === 'idle' && hold === null && agent.open.size + agent.checking < agent.traits.concurrency;
       if (!ready && agent.steering) this.#steer(agent);
-      const task = ready || agent.urgent ? this.#hub.store.tasks.nextFor(agent.key) : undefined;
+      const task = ready || agent.urgent ? this.#uses.store.tasks.nextFor(agent.key) : undefined;
       if (!task || this.#mayBeCanceled(task)) return;
       if (!ready) {
-        this.#hub.cancellations.makeRoom(agent, task);
+        this.#uses.cancellations.makeRoom(agent, task);
         return;
       }
       this.#hand(agent, task);
@@ -47,73 +66,69 @@ export class Dispatcher {
 
   /** The agent has the message: so it has the updates that travelled with it. */
   confirmed(agent: AgentEntry, task: TaskRecord): void {
-    this.#hub.lifecycle.confirm(task);
+    this.#uses.lifecycle.confirm(task);
     for (const update of this.#folded(agent)) {
-      if (update.carrier === task.seq) this.#hub.lifecycle.finish(update, 'completed');
+      if (update.carrier === task.seq) this.#uses.lifecycle.finish(update, 'completed');
     }
   }
 
   /** After a reconnection, once the agent's reports are replayed: what it does not have never reached it. */
   reconcile(agent: AgentEntry, open: string[]): void {
-    const { tasks } = this.#hub.store;
+    const { tasks } = this.#uses.store;
     agent.open.clear();
     agent.asking.clear();
     for (const task of open.flatMap((id) => tasks.byId(id) ?? [])) {
       agent.open.set(task.id, causeOf(task));
       if (task.question !== null && agent.traits.takesInput) agent.asking.add(task.id);
       if (agent.asking.has(task.id)) this.#repeatAnswer(agent, task);
-      if (isCanceled(task)) this.#hub.cancellations.interrupt(agent, task.id);
+      if (isCanceled(task)) this.#uses.cancellations.interrupt(agent, task.id);
     }
-    for (const id of open) if (!agent.open.has(id)) this.#hub.cancellations.interrupt(agent, id);
+    for (const id of open) if (!agent.open.has(id)) this.#uses.cancellations.interrupt(agent, id);
     for (const task of tasks.at('agent', agent.key))
-      if (!agent.open.has(task.id)) this.#hub.retries.takeBack(agent, task);
+      if (!agent.open.has(task.id)) this.#uses.retries.takeBack(agent, task);
     agent.urgent = agent.steering = agent.queued > 0;
   }
 
   #mayBeCanceled({ authority }: TaskRecord): boolean {
-    return this.#hub.nodes?.caughtUp === false && isRemote(authority);
+    return this.#uses.nodes()?.caughtUp === false && isRemote(authority);
   }
 
   /** The answer to its question may have come while the agent was away. */
   #repeatAnswer({ link }: AgentEntry, { id, seq }: TaskRecord): void {
-    const { store } = this.#hub;
-    const last = store.entries.of(seq).findLast((note) => !('artifact' in note));
+    const { store } = this.#uses;
+    const last = store.entries.of(seq).findLast((entry) => !('artifact' in entry));
     if (last && 'answer' in last) store.afterCommit(() => link?.tell('input', { taskId: id, text: last.answer }));
   }
 
-  /** One note at a time goes into a running turn. */
+  /** One task at a time goes into a running turn. */
   #steer(agent: AgentEntry): void {
-    if (!agent.traits.steers || agent.state.status !== 'busy' || agent.note !== null) return;
-    const note = this.#hub.store.tasks.nextSteering(agent.key);
-    agent.steering = note !== undefined;
-    if (!note || this.#mayBeCanceled(note)) return;
+    if (!agent.traits.steers || agent.state.status !== 'busy' || agent.steerTask !== null) return;
+    const steerTask = this.#uses.store.tasks.nextSteering(agent.key);
+    agent.steering = steerTask !== undefined;
+    if (!steerTask || this.#mayBeCanceled(steerTask)) return;
     const [turnId] = agent.open.keys();
-    const turn = turnId === undefined ? undefined : this.#hub.store.tasks.byId(turnId);
+    const turn = turnId === undefined ? undefined : this.#uses.store.tasks.byId(turnId);
     if (turn && !turn.confirmed) return;
     // What the turn goes on to send carries the turn's origin. Nobody but the person may borrow another's.
-    if (note.authority === HUMAN || note.origin === turn?.origin) this.#hand(agent, note, true);
-    else this.#hub.lifecycle.change(note, { steer: 0 });
+    if (steerTask.authority === HUMAN || steerTask.origin === turn?.origin) this.#hand(agent, steerTask, true);
+    else this.#uses.lifecycle.stopSteering(steerTask);
   }
 
   #hand(agent: AgentEntry, task: TaskRecord, steer = false): void {
-    const { lifecycle, store, deadlines } = this.#hub;
+    const { lifecycle, store, deadlines } = this.#uses;
     if (deadlines.enforce(task)) return;
     // A new run may have taken over the mailbox with a stricter `accept`.
-    const error = refusal(this.#hub, agent, task);
+    const error = this.#uses.admission.refusal(agent, task);
     if (error) {
       lifecycle.finish(task, 'rejected', { error });
       return;
     }
-    lifecycle.change(task, {
-      place: 'agent',
-      attempts: task.attempts + 1,
-      dueAt: task.timeout && (task.deliveredAt ?? Date.now()) + task.timeout,
-    });
+    lifecycle.handToAgent(task);
     agent.open.set(task.id, causeOf(task));
     agent.steerTaskId = steer ? task.id : null;
     if (!steer) agent.urgent = false;
     const updates = task.submit && !steer ? this.#folded(agent).filter((update) => !deadlines.enforce(update)) : [];
-    for (const update of updates) lifecycle.change(update, { carrier: task.seq });
+    for (const update of updates) lifecycle.carryWith(update, task);
     const { link } = agent;
     const handover = {
       task: { ...toTask(task), content: task.feedback ?? withInstructions(agent, task) },
@@ -128,7 +143,7 @@ export class Dispatcher {
   }
 
   #folded(agent: AgentEntry): TaskRecord[] {
-    return agent.traits.foldsUpdates ? this.#hub.store.tasks.at('folded', agent.key) : [];
+    return agent.traits.foldsUpdates ? this.#uses.store.tasks.at('folded', agent.key) : [];
   }
 }
 

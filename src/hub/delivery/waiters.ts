@@ -2,10 +2,11 @@ import { HUMAN } from '../../model/agent.js';
 import { SynapseError } from '../../model/errors.js';
 import { isFinished } from '../../model/task.js';
 import type { TaskRecord } from '../../store/records.js';
-import type { Hub } from '../hub.js';
-import type { Recipient } from '../routing/router.js';
-import type { AgentEntry } from '../state/agent-entry.js';
+import type { Store } from '../../store/store.js';
+import type { AgentEntry, Recipient } from '../state/agent-entry.js';
+import type { Registry } from '../state/registry.js';
 import { isOwner, type Sender } from '../state/sender.js';
+import type { TaskLifecycle } from '../state/task-lifecycle.js';
 
 interface Wait {
   sender: Sender;
@@ -17,14 +18,22 @@ interface Wait {
   done(): void;
 }
 
+interface Uses {
+  store: Store;
+  registry: Registry;
+  lifecycle: TaskLifecycle;
+  /** An agent has stopped waiting for this task of its own, which may not have ended. */
+  onWaitEnded(task: TaskRecord): void;
+}
+
 /** Callers that wait for tasks to end. */
 export class Waiters {
-  readonly #hub: Hub;
+  readonly #uses: Uses;
   readonly #byTask = new Map<string, Set<Wait>>();
   readonly #ofAgents = new Set<Wait>();
 
-  constructor(hub: Hub) {
-    this.#hub = hub;
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
   /**
@@ -46,12 +55,12 @@ export class Waiters {
       signal.removeEventListener('abort', wait.done);
     }
     for (const id of left) this.#release(wait, id);
-    if (this.#ofAgents.delete(wait)) this.#hub.later(() => this.#account(wait, signal.aborted));
+    if (this.#ofAgents.delete(wait)) this.#uses.store.writeLater(() => this.#afterWait(wait, signal.aborted));
     return [...wait.tasks.values()];
   }
 
   finished(task: TaskRecord): void {
-    this.#hub.store.afterCommit(() => {
+    this.#uses.store.afterCommit(() => {
       for (const wait of this.#byTask.get(task.id) ?? []) {
         wait.tasks.set(task.id, task);
         this.#release(wait, task.id);
@@ -60,7 +69,7 @@ export class Waiters {
   }
 
   stopped({ key }: AgentEntry): void {
-    this.#hub.store.afterCommit(() => {
+    this.#uses.store.afterCommit(() => {
       for (const [id, waits] of this.#byTask) {
         for (const wait of waits)
           if (wait.whileRunning && wait.tasks.get(id)?.agentKey === key) this.#release(wait, id);
@@ -104,17 +113,16 @@ export class Waiters {
     return [...this.#ofAgents]
       .filter(({ sender }) => sender.agent === agent && !isOwner(sender) && blocks(sender))
       .flatMap(({ tasks, left }) =>
-        [...left].flatMap((id) => this.#hub.registry.byKey(tasks.get(id)?.agentKey ?? null) ?? []),
+        [...left].flatMap((id) => this.#uses.registry.byKey(tasks.get(id)?.agentKey ?? null) ?? []),
       );
   }
 
-  #account({ sender, tasks }: Wait, gaveUp: boolean): void {
-    const { store, lifecycle, responses } = this.#hub;
+  #afterWait({ sender, tasks }: Wait, gaveUp: boolean): void {
+    const { store, lifecycle, onWaitEnded } = this.#uses;
     const own = [...tasks.values()].filter(
       ({ id, senderKey }) => senderKey === sender.agent?.key && store.tasks.byId(id),
     );
-    for (const { id, state } of own)
-      if (!gaveUp && isFinished(state)) lifecycle.change(lifecycle.get(id), { answered: 1 });
-    for (const { id } of own) responses.settle(lifecycle.get(id));
+    for (const { id, state } of own) if (!gaveUp && isFinished(state)) lifecycle.markAnswered(lifecycle.get(id));
+    for (const { id } of own) onWaitEnded(lifecycle.get(id));
   }
 }

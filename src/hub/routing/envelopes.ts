@@ -1,14 +1,18 @@
 import { type AgentStatus, HUMAN, nameKey } from '../../model/agent.js';
+import type { Limits } from '../../model/config.js';
 import { SynapseError } from '../../model/errors.js';
 import type { Priority } from '../../model/priority.js';
 import { checkMessageSize } from '../../model/size.js';
 import { type MessageType, type TaskError, taskError } from '../../model/task.js';
 import type { TaskChecks } from '../../model/verification.js';
 import { PERSON_KEY, type TaskRecord } from '../../store/records.js';
+import type { Store } from '../../store/store.js';
 import { newId } from '../../system/ids.js';
-import type { Hub } from '../hub.js';
+import type { Heartbeats } from '../state/heartbeats.js';
+import type { Registry } from '../state/registry.js';
 import { isOwner, type Sender } from '../state/sender.js';
-import type { Addressed, Posted } from './router.js';
+import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import type { Addressed, Posted, Router } from './router.js';
 
 export interface CheckedEnvelope {
   id?: string;
@@ -36,96 +40,116 @@ const DEFAULT_PRIORITY: Partial<Record<MessageType, Priority>> = {
   STATUS_UPDATE: 'low',
 };
 
-/** Does what an envelope's type asks for. Its time to live counts from its arrival, since clocks differ. */
-export function publish(hub: Hub, sender: Sender, envelope: CheckedEnvelope, wait: boolean): Posted {
-  const { id = newId(), type, payload = null, correlationId } = envelope;
-  const content = typeof payload === 'string' ? payload : payload === null ? '' : JSON.stringify(payload);
-  checkMessageSize(content, hub.limits.message_bytes);
-  const ttl = (envelope.ttl ?? DEFAULT_TTL[type]) || null;
-  const message: Addressed = {
-    id,
-    target: envelope.to ?? [],
-    content: content || type,
-    type,
-    payload,
-    correlationId,
-    format: typeof payload === 'string' ? 'text' : 'json',
-    priority: envelope.priority ?? DEFAULT_PRIORITY[type],
-    expiresAt: ttl === null ? undefined : Date.now() + ttl,
-    timeout: envelope.timeout,
-    checks: envelope.checks,
-    threadId: envelope.threadId,
-    statuses: envelope.filter?.status,
-    wait,
-  };
-
-  switch (type) {
-    case 'TASK_ASSIGNMENT':
-      return hub.router.send(sender, { ...message, respond: true });
-    case 'ESCALATION':
-      return hub.router.send(sender, { ...message, target: HUMAN });
-    case 'STATUS_UPDATE':
-    case 'RESULT_REPORT':
-    case 'ERROR_REPORT': {
-      const reportId = `${sender.authority} ${id}`;
-      const reported = hub.store.tasks.endedBy(reportId);
-      if (reported) return { id, tasks: [reported] };
-      const task =
-        correlationId === undefined ? undefined : assigned(hub, sender, correlationId, type === 'RESULT_REPORT');
-      if (!task)
-        return hub.router.send(sender, { ...message, target: envelope.to ?? (type === 'STATUS_UPDATE' ? 'all' : []) });
-      if (type === 'STATUS_UPDATE') hub.lifecycle.progress(task, payload);
-      else if (type === 'RESULT_REPORT')
-        hub.lifecycle.finish(task, 'completed', { reply: content, result: payload, reportId });
-      else
-        hub.lifecycle.finish(task, 'failed', {
-          reply: content,
-          result: payload,
-          reportId,
-          error: reportedError(payload, content),
-        });
-      return { id, tasks: [task] };
-    }
-    case 'HEARTBEAT':
-      if (sender.agent) hub.heartbeats.hear(sender.agent, ttl);
-      return { id, tasks: [] };
-    case 'CAPABILITY_QUERY':
-      return hub.router.send(sender, {
-        ...message,
-        target: envelope.to ?? 'all',
-        wait: false,
-        lookUp: capabilityAnswer(payload),
-      });
-    case 'CAPABILITY_RESPONSE': {
-      const capabilities = field(payload, 'capabilities');
-      if (sender.agent && Array.isArray(capabilities)) {
-        hub.registry.update(sender.agent, {
-          traits: { ...sender.agent.traits, capabilities: capabilities.map(String) },
-        });
-      }
-      return { id, tasks: [] };
-    }
-  }
+interface Uses {
+  store: Store;
+  limits: Limits;
+  registry: Registry;
+  heartbeats: Heartbeats;
+  lifecycle: TaskLifecycle;
+  router: Router;
 }
 
-/** The open task that a report is about. Only its assignee may report on it. */
-function assigned(hub: Hub, sender: Sender, correlationId: string, ends: boolean): TaskRecord | undefined {
-  const open = hub.store.tasks
-    .correlated(correlationId)
-    .filter(
-      ({ kind, type }) => kind === 'message' && (type === null || type === 'TASK_ASSIGNMENT' || type === 'ESCALATION'),
-    );
-  const key = sender.agent?.key ?? (isOwner(sender) && sender.name === HUMAN ? PERSON_KEY : null);
-  const own = open.filter(({ agentKey }) => agentKey === key);
-  if (open.length > 0 && own.length === 0) {
-    throw new SynapseError(
-      'FORBIDDEN',
-      `Only ${open[0]?.recipient} can report on that task, and this is from ${sender.name}.`,
-    );
+/** Typed messages: assignments, reports on them, heartbeats and queries. */
+export class Envelopes {
+  readonly #uses: Uses;
+
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
-  if (own.some(({ checks }) => checks !== null) && ends)
-    throw new SynapseError('CONFLICT', 'That task has checks, so only the end of its turn can end it.');
-  return own.find(({ place }) => place === 'agent') ?? own[0];
+
+  /** Does what an envelope's type asks for. Its time to live counts from its arrival, since clocks differ. */
+  publish(sender: Sender, envelope: CheckedEnvelope, wait: boolean): Posted {
+    const { store, limits, registry, heartbeats, lifecycle, router } = this.#uses;
+    const { id = newId(), type, payload = null, correlationId } = envelope;
+    const content = typeof payload === 'string' ? payload : payload === null ? '' : JSON.stringify(payload);
+    checkMessageSize(content, limits.message_bytes);
+    const ttl = (envelope.ttl ?? DEFAULT_TTL[type]) || null;
+    const message: Addressed = {
+      id,
+      target: envelope.to ?? [],
+      content: content || type,
+      type,
+      payload,
+      correlationId,
+      format: typeof payload === 'string' ? 'text' : 'json',
+      priority: envelope.priority ?? DEFAULT_PRIORITY[type],
+      expiresAt: ttl === null ? undefined : Date.now() + ttl,
+      timeout: envelope.timeout,
+      checks: envelope.checks,
+      threadId: envelope.threadId,
+      statuses: envelope.filter?.status,
+      wait,
+    };
+
+    switch (type) {
+      case 'TASK_ASSIGNMENT':
+        return router.send(sender, { ...message, respond: true });
+      case 'ESCALATION':
+        return router.send(sender, { ...message, target: HUMAN });
+      case 'STATUS_UPDATE':
+      case 'RESULT_REPORT':
+      case 'ERROR_REPORT': {
+        const reportId = `${sender.authority} ${id}`;
+        const reported = store.tasks.endedBy(reportId);
+        if (reported) return { id, tasks: [reported] };
+        const task =
+          correlationId === undefined ? undefined : this.#assigned(sender, correlationId, type === 'RESULT_REPORT');
+        if (!task)
+          return router.send(sender, { ...message, target: envelope.to ?? (type === 'STATUS_UPDATE' ? 'all' : []) });
+        if (type === 'STATUS_UPDATE') lifecycle.progress(task, payload);
+        else if (type === 'RESULT_REPORT')
+          lifecycle.finish(task, 'completed', { reply: content, result: payload, reportId });
+        else
+          lifecycle.finish(task, 'failed', {
+            reply: content,
+            result: payload,
+            reportId,
+            error: reportedError(payload, content),
+          });
+        return { id, tasks: [task] };
+      }
+      case 'HEARTBEAT':
+        if (sender.agent) heartbeats.hear(sender.agent, ttl);
+        return { id, tasks: [] };
+      case 'CAPABILITY_QUERY':
+        return router.send(sender, {
+          ...message,
+          target: envelope.to ?? 'all',
+          wait: false,
+          lookUp: capabilityAnswer(payload),
+        });
+      case 'CAPABILITY_RESPONSE': {
+        const capabilities = field(payload, 'capabilities');
+        if (sender.agent && Array.isArray(capabilities)) {
+          registry.update(sender.agent, {
+            traits: { ...sender.agent.traits, capabilities: capabilities.map(String) },
+          });
+        }
+        return { id, tasks: [] };
+      }
+    }
+  }
+
+  /** The open task that a report is about. Only its assignee may report on it. */
+  #assigned(sender: Sender, correlationId: string, ends: boolean): TaskRecord | undefined {
+    const open = this.#uses.store.tasks
+      .correlated(correlationId)
+      .filter(
+        ({ kind, type }) =>
+          kind === 'message' && (type === null || type === 'TASK_ASSIGNMENT' || type === 'ESCALATION'),
+      );
+    const key = sender.agent?.key ?? (isOwner(sender) && sender.name === HUMAN ? PERSON_KEY : null);
+    const own = open.filter(({ agentKey }) => agentKey === key);
+    if (open.length > 0 && own.length === 0) {
+      throw new SynapseError(
+        'FORBIDDEN',
+        `Only ${open[0]?.recipient} can report on that task, and this is from ${sender.name}.`,
+      );
+    }
+    if (own.some(({ checks }) => checks !== null) && ends)
+      throw new SynapseError('CONFLICT', 'That task has checks, so only the end of its turn can end it.');
+    return own.find(({ place }) => place === 'agent') ?? own[0];
+  }
 }
 
 function reportedError(payload: unknown, content: string): TaskError {

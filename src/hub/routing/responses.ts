@@ -2,32 +2,46 @@ import { HUMAN } from '../../model/agent.js';
 import { PRIORITIES } from '../../model/priority.js';
 import { isFinished, type Task } from '../../model/task.js';
 import { AWAITED, PERSON_KEY, type TaskRecord, toTask } from '../../store/records.js';
-import type { Hub } from '../hub.js';
+import type { Store } from '../../store/store.js';
+import type { Waiters } from '../delivery/waiters.js';
 import type { AgentEntry, Cause } from '../state/agent-entry.js';
+import type { Registry } from '../state/registry.js';
 import { agentSender, owner, type Sender, system } from '../state/sender.js';
-import type { Outgoing } from './router.js';
+import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import type { Outgoing, Router } from './router.js';
 
 const RETURN_MS = 5000;
 
+interface Uses {
+  store: Store;
+  registry: Registry;
+  lifecycle: TaskLifecycle;
+  waiters: Waiters;
+  router: Router;
+}
+
 /** Tells a sending agent how its message ended: the answer if it asked for one, and any failure. */
 export class Responses {
-  readonly #hub: Hub;
+  readonly #uses: Uses;
   readonly #startedAt = Date.now();
 
-  constructor(hub: Hub) {
-    this.#hub = hub;
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
   /** Sends what is due for a task's message. The answers to one broadcast wait for each other, and go as one. */
   settle(task: TaskRecord): void {
-    const { registry, waiters, store, lifecycle, router } = this.#hub;
+    const { registry, waiters, store, lifecycle, router } = this.#uses;
     const asker = registry.byKey(task.senderKey);
     if (!asker || task.kind !== 'message' || waiters.isWaiting(asker, task.messageSeq)) return;
     // Its sender was waiting when the last hub died, and is most likely on its way back.
     const graceLeft =
       task.respond === AWAITED && task.queuedAt < this.#startedAt ? this.#startedAt + RETURN_MS - Date.now() : 0;
     if (graceLeft > 0) {
-      setTimeout(() => this.#hub.later(() => this.settle(store.tasks.byId(task.id) ?? task)), graceLeft).unref();
+      setTimeout(
+        () => this.#uses.store.writeLater(() => this.settle(store.tasks.byId(task.id) ?? task)),
+        graceLeft,
+      ).unref();
       return;
     }
     const together = task.respond > 0 && task.type === null;
@@ -41,7 +55,7 @@ export class Responses {
     );
     const [first] = due;
     if (!first) return;
-    for (const one of due) lifecycle.change(one, { answered: 1 });
+    for (const one of due) lifecycle.markAnswered(one);
     const tasks = due.map(toTask);
     const answered = tasks.some(({ state }) => state === 'completed');
     // The person's answer starts the count of hops afresh.
@@ -59,24 +73,18 @@ export class Responses {
 
   /** Neither callers nor the answers that others gave need wait for an agent that has stopped. */
   stopWaitingFor(agent: AgentEntry): void {
-    this.#hub.waiters.stopped(agent);
+    this.#uses.waiters.stopped(agent);
     // An agent whose node is away keeps the tasks that it has begun.
     for (const place of ['mailbox', 'agent'] as const)
-      for (const task of this.#hub.store.tasks.at(place, agent.key)) if (task.respond) this.settle(task);
-  }
-
-  /** Tells an agent of a failure, unless a notice caused it. */
-  notify(agent: AgentEntry, cause: Cause, content: string): void {
-    if (cause.kind === 'notice' || agent.traits.executes) return;
-    this.#hub.router.post(system(cause), [agent], { kind: 'notice', content });
+      for (const task of this.#uses.store.tasks.at(place, agent.key)) if (task.respond) this.settle(task);
   }
 
   #canAnswer(key: number): boolean {
-    return key === PERSON_KEY || (this.#hub.registry.byKey(key)?.status ?? 'stopped') !== 'stopped';
+    return key === PERSON_KEY || (this.#uses.registry.byKey(key)?.status ?? 'stopped') !== 'stopped';
   }
 
   #answerer(task: TaskRecord, cause: Cause): Sender {
-    const agent = this.#hub.registry.byKey(task.agentKey);
+    const agent = this.#uses.registry.byKey(task.agentKey);
     if (agent) return agentSender(agent, cause);
     return task.recipient === HUMAN ? { ...owner(), cause } : system(cause);
   }

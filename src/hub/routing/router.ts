@@ -1,4 +1,5 @@
 import { type AgentStatus, HUMAN, nameKey } from '../../model/agent.js';
+import type { Limits } from '../../model/config.js';
 import type { Delivery } from '../../model/driver.js';
 import { InvalidTargetError, SynapseError } from '../../model/errors.js';
 import { splitNode } from '../../model/nodes.js';
@@ -9,13 +10,21 @@ import { type MessageFormat, type MessageType, type TaskError, taskError } from 
 import type { TaskChecks } from '../../model/verification.js';
 import { toJson } from '../../store/database.js';
 import { AWAITED, type MessageRow, PERSON_KEY, type TaskRecord } from '../../store/records.js';
+import type { Store } from '../../store/store.js';
 import { newId } from '../../system/ids.js';
 import { validateChecks } from '../../verify/task-check.js';
-import { type Provenance, refusal } from '../delivery/admission.js';
-import type { Hub } from '../hub.js';
-import type { AgentEntry } from '../state/agent-entry.js';
+import type { Admission, Provenance } from '../delivery/admission.js';
+import type { Dispatcher } from '../delivery/dispatcher.js';
+import type { HumanInbox } from '../delivery/human-inbox.js';
+import type { Waiters } from '../delivery/waiters.js';
+import { type AgentEntry, type Cause, isPerson, type Recipient } from '../state/agent-entry.js';
+import type { Log } from '../state/log.js';
+import { type Nodes, requireNodes } from '../state/nodes.js';
+import type { Registry } from '../state/registry.js';
 import { nodeOf } from '../state/remote-origin.js';
-import { isOwner, type Sender, TOKEN } from '../state/sender.js';
+import { isOwner, type Sender, system, TOKEN } from '../state/sender.js';
+import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import { haltText, type ThreadBudget } from './thread-budget.js';
 
 /** A message, whichever door it came through. */
 export interface Outgoing {
@@ -53,27 +62,39 @@ export interface Addressed extends Outgoing {
   single?: boolean;
 }
 
-export type Recipient = AgentEntry | typeof HUMAN;
-
 export interface Posted {
   id: string;
   tasks: TaskRecord[];
 }
 
+interface Uses {
+  store: Store;
+  limits: Limits;
+  log: Log;
+  registry: Registry;
+  lifecycle: TaskLifecycle;
+  waiters: Waiters;
+  inbox: HumanInbox;
+  admission: Admission;
+  dispatcher: Dispatcher;
+  budget: ThreadBudget;
+  nodes(): Nodes | undefined;
+}
+
 /** Turns a message into one task for each recipient. */
 export class Router {
-  readonly #hub: Hub;
+  readonly #uses: Uses;
 
-  constructor(hub: Hub) {
-    this.#hub = hub;
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
   send(sender: Sender, message: Addressed): Posted {
-    const { limits, waiters } = this.#hub;
+    const { limits, waiters } = this.#uses;
     checkMessageSize(message.content, limits.message_bytes);
     if (message.checks && !isOwner(sender)) throw new SynapseError('FORBIDDEN', 'Only the person can set checks.');
     if (message.checks) validateChecks(message.checks);
-    if (message.checks?.checkOn || message.checks?.quorum) this.#hub.joined().validate(message.checks);
+    if (message.checks?.checkOn || message.checks?.quorum) requireNodes(this.#uses.nodes()).validate(message.checks);
     if (message.steer && (message.checks || message.submit === false)) {
       throw new SynapseError(
         'INVALID_INPUT',
@@ -94,17 +115,17 @@ export class Router {
     }
     if (message.wait) waiters.refuseCycle(sender, recipients);
     const respond = message.respond || recipients.some(isPerson);
-    if (message.threadId && isOwner(sender)) this.#hub.threads.renew(message.threadId);
+    if (message.threadId && isOwner(sender)) this.#uses.budget.renew(message.threadId);
     return this.post(sender, recipients, { ...message, respond }, words.join());
   }
 
   /** Stores a message for recipients that are already known. */
   post(sender: Sender, recipients: Recipient[], message: Outgoing, target = ''): Posted {
-    const { store, lifecycle, threads, log } = this.#hub;
+    const { store, lifecycle, log } = this.#uses;
     const row = toRow(sender, message, target);
     if (recipients.length === 0) return { id: row.messageId, tasks: [] };
 
-    const halt = row.kind === 'message' && row.hop > 0 ? threads.reserve(row, recipients) : undefined;
+    const halt = row.kind === 'message' && row.hop > 0 ? this.#reserve(row, recipients) : undefined;
     const messageSeq = store.tasks.addMessage(row);
     // An outsider cannot end work that it may not even see.
     const outsider = row.origin.startsWith(TOKEN);
@@ -121,7 +142,6 @@ export class Router {
         agentId: agent?.id ?? null,
         senderId: sender.agent?.id ?? null,
         rank,
-        state: 'submitted',
         steer: Number(message.steer ?? false),
         place: !agent ? 'person' : row.type === 'STATUS_UPDATE' && agent.traits.foldsUpdates ? 'folded' : 'mailbox',
         expiresAt: agent ? (message.expiresAt ?? null) : null,
@@ -134,22 +154,36 @@ export class Router {
       if (result) lifecycle.finish(task, 'completed', { reply: JSON.stringify(result), result, known: true });
       else if (refused)
         lifecycle.finish(task, 'rejected', { error: refused, known: !message.unattended || refused === halt });
-      else if (agent) this.#hub.dispatcher.arrived(agent, task);
-      else this.#hub.person.receive(task);
+      else if (agent) this.#uses.dispatcher.dispatchSoon(agent, task);
+      else this.#uses.inbox.receive(task);
     }
-    this.#hub.nodes?.forward(added.flatMap(({ task }) => (task.place ? task : [])));
+    this.#uses.nodes()?.forward(added.flatMap(({ task }) => (task.place ? task : [])));
     log.info({ message: row.messageId, from: row.sender, to: added.map(({ task }) => task.recipient) }, 'routed');
     return { id: row.messageId, tasks: added.map(({ task }) => task) };
   }
 
-  /** For a task that never reached its agent, on the person's word. */
-  sendAgain(task: TaskRecord): void {
-    this.#hub.lifecycle.revive(task);
-    this.#hub.nodes?.forward([task]);
+  /** A notice from Synapse itself. */
+  tellPerson(content: string, { cause = null, correlationId }: { cause?: Cause | null; correlationId?: string }): void {
+    this.post(system(cause), [HUMAN], { kind: 'notice', priority: 'high', content, correlationId });
+  }
+
+  /** Halts the thread of `cause` and tells the person. False when it was halted already. */
+  halt(cause: Cause, reason: string): boolean {
+    if (!this.#uses.budget.halt(cause.threadId, reason)) return false;
+    this.tellPerson(haltText(cause.threadId, reason), { cause });
+    return true;
+  }
+
+  /** Checks the budget for all of a message's tasks at once. Halts the thread, and says why, when it is spent. */
+  #reserve(row: MessageRow, recipients: Recipient[]): TaskError | undefined {
+    const reason = recipients.every(isPerson) ? undefined : this.#uses.budget.overspent(row, recipients.length);
+    if (reason === undefined) return undefined;
+    if (this.halt(row, reason)) this.#uses.nodes()?.halted(row, reason);
+    return taskError('LOOP_DETECTED', haltText(row.threadId, reason));
   }
 
   #sentBefore(sender: Sender, { id, content }: Outgoing, target: string): Posted | undefined {
-    const { tasks } = this.#hub.store;
+    const { tasks } = this.#uses.store;
     const earlier = id === undefined ? undefined : tasks.messageByKey(id, sender.authority, content);
     if (id === undefined || !earlier) return undefined;
     if (!earlier.same || nameKey(earlier.target) !== nameKey(target)) {
@@ -160,7 +194,7 @@ export class Router {
 
   #resolve(sender: Sender, words: string[], { statuses, threadId, type }: Addressed): Recipient[] {
     if (words.length === 0) throw new InvalidTargetError('The target is empty. `synapse list` shows the agents.');
-    const { registry } = this.#hub;
+    const { registry } = this.#uses;
     const people = new Set<Recipient>();
     const agentWords: string[] = [];
     for (const word of words) {
@@ -184,40 +218,36 @@ export class Router {
       });
       return people.size > 0 ? [...agents, ...people] : agents;
     } catch (error) {
-      this.#hub.log.warn({ from: sender.name, target: words.join() }, 'unknown agent');
+      this.#uses.log.warn({ from: sender.name, target: words.join() }, 'unknown agent');
       throw error;
     }
   }
 
   #takesPartIn(threadId: string): (agent: AgentEntry) => boolean {
-    const parties = this.#hub.store.threads.parties(threadId);
+    const parties = this.#uses.store.threads.parties(threadId);
     return (agent) =>
       parties.some(({ agentKey, authority }) => agentKey === agent.key || authority === agent.authority);
   }
 
   /** `human` is the person at the node where the thread started. */
   #person({ cause }: Sender, word: string): Recipient | undefined {
-    const { registry, nodes } = this.#hub;
+    const { registry, nodes } = this.#uses;
     const [node, name] = splitNode(nameKey(word));
     if (name !== HUMAN) return undefined;
     if (node === null) return (cause && registry.personAt(nodeOf(cause.origin))) ?? HUMAN;
-    return node === nodes?.name ? HUMAN : registry.personAt(node);
+    return node === nodes()?.name ? HUMAN : registry.personAt(node);
   }
 
   #refusal(agent: AgentEntry, row: Provenance & Pick<MessageRow, 'type'>): TaskError | undefined {
-    const { limits } = this.#hub;
+    const { limits } = this.#uses;
     if (row.type === 'STATUS_UPDATE' && agent.traits.executes) {
       return taskError('UNDELIVERABLE', `${agent.name} runs what it is sent, so it gets no status updates.`);
     }
     if (agent.queued >= limits.mailbox && row.kind === 'message') {
       return taskError('MAILBOX_FULL', `${agent.name} already has ${agent.queued} messages waiting.`);
     }
-    return refusal(this.#hub, agent, row);
+    return this.#uses.admission.refusal(agent, row);
   }
-}
-
-export function isPerson(recipient: Recipient): boolean {
-  return recipient === HUMAN || recipient.isPerson;
 }
 
 function toRow({ authority, name, agent, cause }: Sender, message: Outgoing, target: string): MessageRow {

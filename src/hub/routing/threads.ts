@@ -1,89 +1,97 @@
-import { SynapseError } from '../../model/errors.js';
-import { type TaskError, taskError } from '../../model/task.js';
-import type { MessageRow, TaskRecord } from '../../store/records.js';
-import type { Thread } from '../../store/threads.js';
-import type { Hub } from '../hub.js';
-import type { Cause } from '../state/agent-entry.js';
-import { isPerson, type Recipient } from './router.js';
+import { rmSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { messageOf, SynapseError } from '../../model/errors.js';
+import { deleteThread } from '../../store/deletion.js';
+import type { TaskRecord } from '../../store/records.js';
+import type { Store } from '../../store/store.js';
+import { toRunSummary, WorkflowRunTable } from '../../store/workflow-runs.js';
+import type { Home } from '../../system/home.js';
+import type { Cancellations } from '../delivery/cancellations.js';
+import type { EventLog } from '../state/event-log.js';
+import type { Scrubber } from '../state/scrubber.js';
+import type { Sender } from '../state/sender.js';
+import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import type { ThreadBudget } from './thread-budget.js';
 
-/** Keeps every chain of messages finite. */
+interface Uses {
+  home: Home;
+  store: Store;
+  scrubber: Scrubber;
+  eventLog: EventLog;
+  lifecycle: TaskLifecycle;
+  cancellations: Cancellations;
+  budget: ThreadBudget;
+}
+
+/** What the person does to a thread: answers in it, lets it go on, or deletes it. */
 export class Threads {
-  readonly #hub: Hub;
+  readonly #uses: Uses;
 
-  constructor(hub: Hub) {
-    this.#hub = hub;
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
-  /** Checks the budget for all of a message's tasks at once. Halts the thread, and says why, when it is spent. */
-  reserve(message: MessageRow, recipients: Recipient[]): TaskError | undefined {
-    if (recipients.every(isPerson)) return undefined;
-    const { store, nodes } = this.#hub;
-    const { threadId } = message;
-    const thread = store.threads.get(threadId);
-    const reason = thread.halted ?? this.#overspent(message, thread, recipients.length);
-    if (reason === undefined) return undefined;
-
-    if (thread.halted === null) {
-      this.halt(message, reason);
-      nodes?.halted(message, reason);
-    }
-    return taskError('LOOP_DETECTED', haltText(threadId, reason));
-  }
-
-  halt(cause: Cause, reason: string): void {
-    const { store, eventLog, person, log } = this.#hub;
-    const { threadId } = cause;
-    store.threads.halt(threadId, reason);
-    eventLog.record('thread.halted', null, { threadId, detail: reason });
-    person.tell(haltText(threadId, reason), { cause });
-    log.warn({ thread: threadId, reason }, 'thread halted');
+  /** For a task that was addressed to the person. */
+  replyAsPerson(task: TaskRecord, text: string): void {
+    this.#uses.lifecycle.finish(task, 'completed', { reply: text });
+    this.#uses.budget.renew(task.threadId);
   }
 
   /** The person's word on a halted thread. */
   resume(threadId: string): TaskRecord[] {
-    if (this.#hub.store.threads.get(threadId).halted === null) {
+    if (this.#uses.store.threads.get(threadId).halted === null) {
       throw new SynapseError(
         'CONFLICT',
         `No halted thread has the id "${threadId}". \`synapse list\` shows the halted ones.`,
       );
     }
-    return this.renew(threadId);
+    return this.#uses.budget.renew(threadId);
   }
 
-  /** The person has spoken in this thread. */
-  renew(threadId: string): TaskRecord[] {
-    this.#hub.nodes?.renewed(threadId);
-    return this.restart(threadId);
+  /** Cancels what is open in a thread, and deletes all of it. Resolves to the number of its tasks. */
+  async forget(sender: Sender, threadId: string): Promise<number> {
+    const { store, eventLog, scrubber } = this.#uses;
+    // A commit of its own, so that those who follow these tasks hear of their ends.
+    await store.write(() => this.#cancelAll(sender, threadId));
+    const tasks = await store.write(() => {
+      this.#cancelAll(sender, threadId);
+      this.#removeFiles(threadId);
+      const count = deleteThread(store, threadId);
+      eventLog.record('thread.forgotten', null, { threadId });
+      scrubber.oweRewrite();
+      return count;
+    });
+    await scrubber.scrub().catch((cause) => {
+      const message = `The thread is deleted, but its text may still lie on the disk: ${messageOf(cause)}. The hub tries again every hour.`;
+      throw new SynapseError('STORE_UNAVAILABLE', message, { cause });
+    });
+    return tasks;
   }
 
-  /** Starts the budget afresh on this hub, and queues what a halt kept back. */
-  restart(threadId: string): TaskRecord[] {
-    const { store, lifecycle, eventLog, registry, router } = this.#hub;
-    const thread = store.threads.get(threadId);
-    store.threads.renew(threadId);
-    if (thread.halted === null) return [];
-    const held = store.threads.heldBack(threadId, thread);
-    eventLog.record('thread.resumed', null, { threadId });
-    for (const notice of held.filter(({ place }) => place === 'person')) lifecycle.finish(notice, 'completed');
-    const revived = held.filter(({ agentKey }) => registry.byKey(agentKey));
-    for (const task of revived) router.sendAgain(task);
-    return revived;
+  #cancelAll(sender: Sender, threadId: string): void {
+    const { store, lifecycle, cancellations } = this.#uses;
+    const run = new WorkflowRunTable(store).byId(threadId);
+    if (run && toRunSummary(run).state === 'running')
+      throw new SynapseError(
+        'CONFLICT',
+        `That is a run under way. \`synapse run --cancel ${threadId}\` ends it first.`,
+      );
+    if (!run && store.threads.parties(threadId).length === 0)
+      throw new SynapseError(
+        'NOT_FOUND',
+        `There is no thread "${threadId}". \`synapse task <id>\` shows a task's thread.`,
+      );
+    // A cancel may cause a notice, which joins the thread.
+    for (let id = store.threads.anyOpenTask(threadId); id; id = store.threads.anyOpenTask(threadId))
+      cancellations.cancel(sender, lifecycle.get(id));
   }
 
-  #overspent(message: MessageRow, thread: Thread, tasks: number): string | undefined {
-    const { limits, store } = this.#hub;
-    const { threadId, authority, target, content } = message;
-    if (message.hop > limits.thread_hops) return `it made ${limits.thread_hops} hops without a person's word`;
-    if (store.threads.countTasks(threadId, thread) + tasks > limits.thread_tasks) {
-      return `it would pass ${limits.thread_tasks} tasks without a person's word`;
+  #removeFiles(threadId: string): void {
+    const { store, home } = this.#uses;
+    for (const folder of store.threads.attachedFiles(threadId).map(dirname)) {
+      // A payload is its sender's own words, and may name any path.
+      if (dirname(folder) === home.file('files') && /^[\w-]+$/.test(basename(folder)))
+        rmSync(folder, { recursive: true, force: true });
     }
-    if (store.threads.countRepeats(threadId, thread, authority, target, content) >= limits.thread_repeats) {
-      return `${message.sender} keeps saying the same thing to ${target}`;
-    }
-    return undefined;
   }
-}
-
-function haltText(threadId: string, reason: string): string {
-  return `Thread ${threadId} was halted: ${reason}. \`synapse resume ${threadId}\` lets it go on.`;
 }

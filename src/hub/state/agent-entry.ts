@@ -1,4 +1,4 @@
-import { type Agent, type AgentStatus, HTTPS_PORT_OFFSET, type Prompt } from '../../model/agent.js';
+import { type Agent, type AgentStatus, HTTPS_PORT_OFFSET, HUMAN, type Prompt } from '../../model/agent.js';
 import type { Addressee } from '../../model/targets.js';
 import type { Peer } from '../../protocol/peer.js';
 import type { AgentMethods, AgentTraits, RemoteAgentRef, RunState } from '../../protocol/rpc.js';
@@ -23,9 +23,9 @@ export class AgentEntry implements Addressee {
   queued = 0;
   /** How many of its answers are being checked. */
   checking = 0;
-  /** A note for its running turn may be waiting. */
+  /** A task that is meant for its running turn may be waiting. */
   steering = false;
-  /** The latest note that it was handed. */
+  /** The latest such task that it was handed. */
   steerTaskId: string | null = null;
   /** Its heartbeats have stopped. */
   silent = false;
@@ -87,8 +87,8 @@ export class AgentEntry implements Addressee {
     return this.queued + this.open.size + this.checking + this.othersLoad;
   }
 
-  /** The note that is on its way into the running turn. */
-  get note(): string | null {
+  /** The id of the task that is on its way into the running turn. */
+  get steerTask(): string | null {
     return this.steerTaskId !== null && this.open.has(this.steerTaskId) ? this.steerTaskId : null;
   }
 
@@ -132,4 +132,10 @@ export class AgentEntry implements Addressee {
       taskId: this.open.keys().next().value ?? null,
     };
   }
+}
+
+export type Recipient = AgentEntry | typeof HUMAN;
+
+export function isPerson(recipient: Recipient): boolean {
+  return recipient === HUMAN || recipient.isPerson;
 }

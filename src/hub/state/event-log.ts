@@ -3,42 +3,43 @@ import { SynapseError } from '../../model/errors.js';
 import type { HubEvent } from '../../model/message.js';
 import type { EventData, TaskMoment } from '../../store/events.js';
 import type { TaskRecord } from '../../store/records.js';
-import type { Hub } from '../hub.js';
+import type { Store } from '../../store/store.js';
 import type { Nodes } from './nodes.js';
+
+interface Uses {
+  store: Store;
+  onTaskEvent: Nodes['changed'];
+}
 
 /** The events. Readers pull them from the store at their own pace, so a slow one holds nothing in memory. */
 export class EventLog {
-  readonly #hub: Hub;
-  readonly #unjoined: Nodes['changed'];
+  readonly #uses: Uses;
   readonly #bell = new EventEmitter().setMaxListeners(0);
   readonly #ring = (): unknown => this.#bell.emit('stored');
 
-  constructor(hub: Hub, unjoined: Nodes['changed']) {
-    this.#hub = hub;
-    this.#unjoined = unjoined;
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
   record(type: HubEvent['type'], task: TaskRecord | null, data?: EventData | TaskMoment): void {
-    this.#hub.store.events.add(type, task, data);
-    this.#hub.store.afterCommit(this.#ring);
-    if (!task) return;
-    if (this.#hub.nodes) this.#hub.nodes.changed(type, task);
-    else this.#unjoined(type, task);
+    this.#uses.store.events.add(type, task, data);
+    this.#uses.store.afterCommit(this.#ring);
+    if (task) this.#uses.onTaskEvent(type, task);
   }
 
   last(): Promise<number> {
-    return this.#hub.store.read(() => this.#hub.store.events.last());
+    return this.#uses.store.read(() => this.#uses.store.events.last());
   }
 
   check(seq: number): void {
-    const last = this.#hub.store.events.last();
+    const last = this.#uses.store.events.last();
     if (seq > last)
       throw new SynapseError('CONFLICT', `There is no event ${seq}; the newest is ${last}. Was the database replaced?`);
   }
 
   /** The next page of events. Waits for one when there is none. */
   async after(seq: number, signal: AbortSignal): Promise<HubEvent[]> {
-    const { store } = this.#hub;
+    const { store } = this.#uses;
     this.check(seq);
     for (;;) {
       if (store.events.last() > seq) {

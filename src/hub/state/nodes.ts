@@ -1,3 +1,4 @@
+import { SynapseError } from '../../model/errors.js';
 import type { HubEvent } from '../../model/message.js';
 import type { NodeStatus } from '../../model/nodes.js';
 import type { TaskChecks } from '../../model/verification.js';
@@ -33,4 +34,9 @@ export interface Nodes {
   validate(checks: TaskChecks): void;
   /** Runs an answer's checks on the nodes that they name. Never rejects. */
   check(checks: TaskChecks, reply: string, signal: AbortSignal): Promise<CheckedAnswer>;
+}
+
+export function requireNodes(nodes: Nodes | undefined): Nodes {
+  if (nodes) return nodes;
+  throw new SynapseError('INVALID_INPUT', 'This hub knows no other nodes. Start it with --nats and --node.');
 }

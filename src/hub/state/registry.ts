@@ -4,31 +4,42 @@ import { qualify } from '../../model/nodes.js';
 import { resolveAgent, type Viewpoint } from '../../model/targets.js';
 import type { Registration } from '../../protocol/rpc.js';
 import type { AgentRecord } from '../../store/agents.js';
+import type { Store } from '../../store/store.js';
 import { sha256 } from '../../system/home.js';
-import type { Hub } from '../hub.js';
 import { AgentEntry } from './agent-entry.js';
+import type { EventLog } from './event-log.js';
+import type { Nodes } from './nodes.js';
+import type { Scrubber } from './scrubber.js';
 import { type Sender, viewpoint } from './sender.js';
 import { reaches } from './tokens.js';
 
+interface Uses {
+  store: Store;
+  scrubber: Scrubber;
+  eventLog: EventLog;
+  nodes(): Nodes | undefined;
+}
+
 /** All agents, running or not, and their names. */
 export class Registry {
-  readonly #hub: Hub;
+  readonly #uses: Uses;
   readonly #agents = new Map<number, AgentEntry>();
   /** Those that this hub runs. */
   readonly #local = new Set<AgentEntry>();
   /** The person at each other node, by `<node>/human`. */
   readonly #people = new Map<string, AgentEntry>();
+  readonly #dirty = new Set<AgentEntry>();
   readonly #announced = new WeakMap<AgentEntry, string>();
 
-  constructor(hub: Hub) {
-    this.#hub = hub;
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
   load(): void {
-    const { tasks } = this.#hub.store;
-    const records = this.#hub.store.agents.all().filter(({ traits }) => !traits.remote || this.#hub.nodes);
+    const { tasks } = this.#uses.store;
+    const records = this.#uses.store.agents.all().filter(({ traits }) => !traits.remote || this.#uses.nodes());
     const before = new Map(this.#agents);
-    for (const index of [this.#agents, this.#local, this.#people]) index.clear();
+    for (const index of [this.#agents, this.#local, this.#people, this.#dirty]) index.clear();
     for (const record of records) {
       const agent = before.get(record.key) ?? new AgentEntry(record);
       agent.record = record;
@@ -71,12 +82,12 @@ export class Registry {
   /** The agents of every node. To the holder of a token, those outside its scope do not exist. */
   visibleTo({ token }: Sender): AgentEntry[] {
     if (token) return this.all().filter((agent) => reaches(token, agent));
-    return this.#hub.nodes ? [...this.#agents.values()].filter(({ remote }) => remote?.listed ?? true) : this.all();
+    return this.#uses.nodes() ? [...this.#agents.values()].filter(({ remote }) => remote?.listed ?? true) : this.all();
   }
 
   viewpoint(sender: Sender): Viewpoint<AgentEntry> {
     const view = viewpoint(sender);
-    view.node = this.#hub.nodes?.name;
+    view.node = this.#uses.nodes()?.name;
     return view;
   }
 
@@ -115,13 +126,13 @@ export class Registry {
 
   /** Stores a record, new or changed, and returns its agent. */
   save(fields: Omit<AgentRecord, 'key'> & { key: number | null }): AgentEntry {
-    const record = { ...fields, key: this.#hub.store.agents.save(fields) };
+    const record = { ...fields, key: this.#uses.store.agents.save(fields) };
     const agent = this.#agents.get(record.key) ?? new AgentEntry(record);
-    if (agent.id !== record.id) this.#hub.store.tasks.forget();
+    if (agent.id !== record.id) this.#uses.store.tasks.forget();
     this.#eraseArguments(agent, record.relaunch);
     agent.record = record;
     this.#add(agent);
-    this.#hub.markDirty(agent);
+    this.markDirty(agent);
     return agent;
   }
 
@@ -129,29 +140,42 @@ export class Registry {
     this.save({ ...agent.record, ...change });
   }
 
+  /** Its tasks must have ended: see `AgentSessions.remove`. */
   remove(agent: AgentEntry): void {
-    this.#hub.cancellations.empty(agent);
-    this.#hub.store.agents.remove(agent.key);
-    this.#hub.store.tasks.forget();
+    this.#uses.store.agents.remove(agent.key);
+    this.#uses.store.tasks.forget();
     this.#eraseArguments(agent, null);
     this.#agents.delete(agent.key);
-    if (this.#local.delete(agent)) this.#hub.nodes?.agentChanged();
-    if (agent.remote?.listed !== false) this.#hub.eventLog.record('agent.removed', null, { agent: agent.view() });
+    if (this.#local.delete(agent)) this.#uses.nodes()?.agentChanged();
+    if (agent.remote?.listed !== false) this.#uses.eventLog.record('agent.removed', null, { agent: agent.view() });
+  }
+
+  /** Something about this agent has changed. The hub looks at it once, just before the commit. */
+  markDirty(agent: AgentEntry): void {
+    this.#dirty.add(agent);
+  }
+
+  /** Looks at each agent that is marked, and again if looking marks it anew. */
+  takeDirty(look: (agent: AgentEntry) => void): void {
+    for (const agent of this.#dirty) {
+      this.#dirty.delete(agent);
+      if (this.byKey(agent.key) === agent) look(agent);
+    }
   }
 
   /** Records an event when the agent's status, or what it waits for, has changed. */
   announce(agent: AgentEntry): void {
     if (agent.remote?.listed === false) return;
-    if (!agent.remote) this.#hub.nodes?.agentChanged();
+    if (!agent.remote) this.#uses.nodes()?.agentChanged();
     const now = `${agent.status} ${agent.waitingFor} ${agent.state.pid} ${agent.prompt?.id}`;
     if (this.#announced.get(agent) === now) return;
     this.#announced.set(agent, now);
-    this.#hub.eventLog.record('agent.status', null, { agent: agent.view() });
+    this.#uses.eventLog.record('agent.status', null, { agent: agent.view() });
   }
 
   /** A program's arguments may hold a secret, so those that no restart will need leave the disk at once. */
   #eraseArguments({ record }: AgentEntry, next: AgentRecord['relaunch']): void {
-    if (record.relaunch?.args.some((arg) => !next?.args.includes(arg))) this.#hub.erasure.scrub();
+    if (record.relaunch?.args.some((arg) => !next?.args.includes(arg))) this.#uses.scrubber.scrubSoon();
   }
 
   #add(agent: AgentEntry): void {

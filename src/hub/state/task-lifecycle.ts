@@ -1,77 +1,167 @@
 import type { Artifact } from '../../model/artifact.js';
+import type { Limits } from '../../model/config.js';
+import type { TurnEnd } from '../../model/driver.js';
 import { SynapseError } from '../../model/errors.js';
-import { canMove, isFinished, type TaskError, type TaskState, taskWarning } from '../../model/task.js';
+import { type EndState, isFinished, type TaskError, taskWarning } from '../../model/task.js';
+import type { Verification } from '../../model/verification.js';
 import { fromJson, toJson } from '../../store/database.js';
 import type { MessageRow, Place, TaskRecord } from '../../store/records.js';
+import type { Store } from '../../store/store.js';
 import type { TaskEntry } from '../../store/task-entries.js';
 import type { NewTask, TaskChange } from '../../store/tasks.js';
-import type { Hub } from '../hub.js';
+import type { EventLog } from './event-log.js';
+import type { Log } from './log.js';
+import type { Registry } from './registry.js';
 import type { Sender } from './sender.js';
+import { allows, type Move, stageOf } from './transitions.js';
 import { maySee } from './visibility.js';
 
-export interface Ending {
+export interface TaskEnding {
   error?: TaskError | null;
   reply?: string;
   result?: unknown;
   warnings?: TaskError[];
-  /** Keeps it as a dead letter. */
-  dead?: boolean;
   /** The sender learns of this end some other way. */
   known?: boolean;
   /** Names the report that ends it. */
   reportId?: string;
 }
 
-/** Every change to a task goes through here, so that its events, counts and listeners stay in step. */
-export class TaskLifecycle {
-  readonly #hub: Hub;
+/** What a task that has just ended was in the middle of. */
+export interface Unfinished {
+  checks: boolean;
+  question: boolean;
+}
 
-  constructor(hub: Hub) {
-    this.#hub = hub;
+interface Uses {
+  store: Store;
+  limits: Limits;
+  log: Log;
+  eventLog: EventLog;
+  registry: Registry;
+  /** In the transaction that ends the task, after its event. */
+  onFinished(task: TaskRecord, unfinished: Unfinished): void;
+  /** A task has a deadline at this time. */
+  onDue(time: number): void;
+}
+
+/** What can change about a task that stays at its stage. */
+type Detail = Omit<TaskChange, 'state' | 'place' | 'confirmed' | 'question' | 'finishedAt'>;
+
+/**
+ * Every change to a task goes through here, so that its events and its agent's counts stay in step. A move that the
+ * table does not allow is a fault of the hub, and throws. Only those that an agent's report can ask for, which may come
+ * late or twice, do nothing instead.
+ */
+export class TaskLifecycle {
+  readonly #uses: Uses;
+
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
   /** With an asker, a task that it may not see does not exist. */
   get(id: string, asker?: Sender): TaskRecord {
-    const task = this.#hub.store.tasks.byId(id);
+    const task = this.#uses.store.tasks.byId(id);
     if (!task || (asker && !maySee(asker, task)))
       throw new SynapseError('NOT_FOUND', `There is no task "${id}". \`synapse history\` lists them.`);
     return task;
   }
 
   add(messageSeq: number, message: MessageRow, fields: NewTask): TaskRecord {
-    const task = this.#hub.store.tasks.addTask(messageSeq, message, fields);
-    this.#moved(task, null);
-    this.#hub.eventLog.record('task.queued', task);
+    const task = this.#uses.store.tasks.addTask(messageSeq, message, fields);
+    this.#recount(task, null);
+    this.#uses.eventLog.record('task.queued', task);
     return task;
   }
 
-  /** A change that is no event: the task moves between the mailbox and the agent. */
-  change(task: TaskRecord, change: TaskChange): void {
-    const from = task.place;
-    this.#hub.store.tasks.update(task, change);
-    this.#moved(task, from);
+  // The moves, in the order of the table.
+
+  /** Another node counts the attempts of its own agents, and keeps their time. */
+  handToAgent(task: TaskRecord, { elsewhere = false } = {}): void {
+    const dueAt = task.timeout && (task.deliveredAt ?? Date.now()) + task.timeout;
+    const change: TaskChange = elsewhere ? { place: 'agent' } : { place: 'agent', attempts: task.attempts + 1, dueAt };
+    this.#move('handToAgent', task, change);
+  }
+
+  /** Only a failure costs an attempt. */
+  returnToMailbox(task: TaskRecord, { failed }: { failed: boolean }): void {
+    this.#move('returnToMailbox', task, {
+      place: 'mailbox',
+      steer: 0,
+      dueAt: task.deliveredAt ? task.dueAt : task.expiresAt,
+      attempts: task.attempts - Number(!failed),
+    });
   }
 
   confirm(task: TaskRecord): void {
-    if (task.confirmed || isFinished(task.state)) return;
-    const first = task.state === 'submitted';
-    this.change(task, first ? { confirmed: 1, state: 'working', deliveredAt: Date.now() } : { confirmed: 1 });
-    if (first) this.#hub.eventLog.record('task.delivered', task);
+    if (allows('confirm', task)) this.#start('confirm', task);
   }
 
   /** With null, the question has been answered. */
   ask(task: TaskRecord, question: string | null): void {
-    if (isFinished(task.state) || question === task.question) return;
+    if (question === task.question) return;
     this.confirm(task);
-    if (question !== null) this.keep(task, { question });
-    this.#announce(task, { state: question === null ? 'working' : 'input-required', question });
+    const move = question === null ? 'goOn' : 'ask';
+    if (allows(move, task)) this.#setQuestion(move, task, question);
   }
+
+  askPerson(task: TaskRecord, question: string): void {
+    this.#start('askPerson', task);
+    if (task.timeout) this.setDeadline(task, Date.now() + task.timeout);
+    this.#setQuestion('askPerson', task, question);
+  }
+
+  beginChecks(task: TaskRecord, end: TurnEnd): void {
+    this.confirm(task);
+    this.ask(task, null);
+    this.#move('beginChecks', task, { place: 'checking', unchecked: toJson(end) });
+  }
+
+  /** The agent gets the feedback in place of the message. */
+  sendBack(task: TaskRecord, feedback: string): void {
+    this.#move('sendBack', task, { place: 'mailbox', confirmed: 0, feedback, failedChecks: task.failedChecks + 1 });
+  }
+
+  finish(task: TaskRecord, state: EndState, ending: TaskEnding = {}): void {
+    if (allows('finish', task)) this.#end('finish', task, state, ending);
+  }
+
+  /** Fails the task, and keeps it as a dead letter. */
+  giveUp(task: TaskRecord, ending: TaskEnding): void {
+    this.#end('giveUp', task, 'failed', ending);
+  }
+
+  discard(task: TaskRecord): void {
+    this.#move('discard', task, { place: null });
+  }
+
+  /** `discard` for every dead letter, in one statement. Returns their number. */
+  discardAll(): number {
+    return this.#uses.store.tasks.purgeDead();
+  }
+
+  /** Only for a task that provably never reached its agent, and on the person's word. */
+  revive(task: TaskRecord): void {
+    if (!this.#uses.registry.byKey(task.agentKey)) {
+      throw new SynapseError('CONFLICT', `${task.recipient} has been removed, so task ${task.id} has nowhere to go.`);
+    }
+    const fresh = { attempts: 0, confirmed: 0, answered: 0, expiresAt: null, finishedAt: null, error: null };
+    this.#move('revive', task, { state: 'submitted', place: 'mailbox', ...fresh });
+    this.#uses.eventLog.record('task.queued', task);
+  }
+
+  // What changes within a stage.
 
   warn(task: TaskRecord, warning: TaskError): void {
     if (isFinished(task.state)) return;
-    this.#announce(task, {
-      warnings: toJson([...warningsOf(task).filter(({ code }) => code !== warning.code), warning]),
-    });
+    this.#edit(task, { warnings: toJson([...warningsOf(task).filter(({ code }) => code !== warning.code), warning]) });
+    this.#announce(task);
+  }
+
+  progress(task: TaskRecord, payload: unknown): void {
+    this.#edit(task, { progress: toJson(payload) });
+    this.#announce(task);
   }
 
   addArtifact(task: TaskRecord, artifact: Artifact): void {
@@ -79,35 +169,67 @@ export class TaskLifecycle {
     this.confirm(task);
     if (artifact.parts.length === 0)
       this.warn(task, taskWarning('INVALID_ARTIFACT', 'An artifact without valid parts was dropped.'));
-    else if (this.keep(task, { artifact })) this.#hub.eventLog.record('task.artifact', task);
+    else if (this.keep(task, { artifact })) this.#uses.eventLog.record('task.artifact', task);
   }
 
-  /** Keeps a note with the task. Past the limit of a reply it is dropped, with a warning. */
+  /** Keeps an entry with the task. Past the limit of a reply it is dropped, with a warning. */
   keep(task: TaskRecord, entry: TaskEntry): boolean {
-    const limit = this.#hub.limits.reply_bytes;
+    const limit = this.#uses.limits.reply_bytes;
     if (task.noteBytes > limit) return false;
-    this.change(task, { noteBytes: task.noteBytes + Buffer.byteLength(JSON.stringify(entry)) });
-    if (task.noteBytes <= limit) this.#hub.store.entries.add(task.seq, entry);
+    this.#edit(task, { noteBytes: task.noteBytes + Buffer.byteLength(JSON.stringify(entry)) });
+    if (task.noteBytes <= limit) this.#uses.store.entries.add(task.seq, entry);
     else this.warn(task, taskWarning('REPLY_CUT', `The artifacts were cut at ${limit} bytes.`));
     return task.noteBytes <= limit;
   }
 
-  progress(task: TaskRecord, payload: unknown): void {
-    this.#announce(task, { progress: toJson(payload) });
+  setDeadline(task: TaskRecord, dueAt: number | null): void {
+    this.#edit(task, { dueAt });
   }
 
-  /** Does nothing to a task that has already ended. */
-  finish(
-    task: TaskRecord,
-    state: TaskState,
-    { error, reply, result, warnings = [], dead, known, reportId }: Ending = {},
-  ): void {
-    if (!canMove(task.state, state)) return;
-    if (task.place === 'checking') this.#hub.checks.cancel(task);
-    // Its question can no longer be answered, so its turn would never end.
-    const agent = this.#hub.registry.byKey(task.agentKey);
-    if (agent?.asking.has(task.id)) this.#hub.cancellations.interrupt(agent, task.id);
-    this.change(task, {
+  /** The task waits for a turn of its own after all. */
+  stopSteering(task: TaskRecord): void {
+    this.#edit(task, { steer: 0 });
+  }
+
+  /** A folded update goes along with `carrier`, and completes when that is confirmed. */
+  carryWith(update: TaskRecord, carrier: TaskRecord): void {
+    this.#edit(update, { carrier: carrier.seq });
+  }
+
+  /** Its sender has been told how it ended. */
+  markAnswered(task: TaskRecord): void {
+    this.#edit(task, { answered: 1 });
+  }
+
+  recordVerification(task: TaskRecord, verification: Verification): void {
+    this.#edit(task, { verification: toJson(verification), unchecked: null });
+  }
+
+  /** Takes over the figures of the node that did the task. Its warnings come with the end. */
+  adoptRemoteResult(task: TaskRecord, attempts: number, verification: Verification | undefined): void {
+    this.#edit(task, { attempts, warnings: null, verification: toJson(verification) });
+  }
+
+  /** A task that a check has sent back is `working` already. */
+  #start(move: Move, task: TaskRecord): void {
+    const first = task.state === 'submitted';
+    this.#move(move, task, first ? { confirmed: 1, state: 'working', deliveredAt: Date.now() } : { confirmed: 1 });
+    if (first) this.#uses.eventLog.record('task.delivered', task);
+  }
+
+  #setQuestion(move: Move, task: TaskRecord, question: string | null): void {
+    if (question !== null) this.keep(task, { question });
+    this.#move(move, task, { state: question === null ? 'working' : 'input-required', question });
+    this.#announce(task);
+  }
+
+  #end(move: 'finish' | 'giveUp', task: TaskRecord, state: EndState, ending: TaskEnding): void {
+    const { registry, eventLog, log, onFinished } = this.#uses;
+    const { error, reply, result, warnings = [], known, reportId } = ending;
+    const dead = move === 'giveUp';
+    const question = registry.byKey(task.agentKey)?.asking.has(task.id) ?? false;
+    const unfinished = { checks: task.place === 'checking', question };
+    this.#move(move, task, {
       state,
       place: dead ? 'dead' : null,
       answered: Number(known ?? false),
@@ -121,36 +243,40 @@ export class TaskLifecycle {
       ...(reportId && { reportId }),
     });
     // A dead letter or a rejected task may be revived, which clears its error.
-    this.#hub.eventLog.record('task.finished', task, dead || state === 'rejected' ? { error } : undefined);
-    if (error) this.#hub.log.info({ task: task.id, to: task.recipient, code: error.code }, `task ${state}`);
-    this.#hub.responses.settle(task);
-    this.#hub.waiters.finished(task);
+    eventLog.record('task.finished', task, dead || state === 'rejected' ? { error } : undefined);
+    if (error) log.info({ task: task.id, to: task.recipient, code: error.code }, `task ${state}`);
+    onFinished(task, unfinished);
   }
 
-  /** Queues an ended task again. Only for one that provably never reached its agent, and on the person's word. */
-  revive(task: TaskRecord): void {
-    if (!this.#hub.registry.byKey(task.agentKey)) {
-      throw new SynapseError('CONFLICT', `${task.recipient} has been removed, so task ${task.id} has nowhere to go.`);
-    }
-    const fresh = { attempts: 0, confirmed: 0, answered: 0, expiresAt: null, finishedAt: null, error: null };
-    this.change(task, { state: 'submitted', place: 'mailbox', ...fresh });
-    this.#hub.eventLog.record('task.queued', task);
+  #announce(task: TaskRecord): void {
+    this.#uses.eventLog.record('task.updated', task, { question: task.question, progress: fromJson(task.progress) });
   }
 
-  #announce(task: TaskRecord, change: TaskChange): void {
-    this.change(task, change);
-    this.#hub.eventLog.record('task.updated', task, { question: task.question, progress: fromJson(task.progress) });
+  #move(move: Move, task: TaskRecord, change: TaskChange): void {
+    if (!allows(move, task)) throw new Error(`Task ${task.id} is ${stageOf(task)}, which allows no ${move}.`);
+    this.#write(task, change);
   }
 
-  #moved(task: TaskRecord, from: Place | null): void {
-    if (task.dueAt !== null) this.#hub.deadlines.wakeBy(task.dueAt);
-    const agent = this.#hub.registry.byKey(task.agentKey);
+  #edit(task: TaskRecord, change: Detail): void {
+    this.#write(task, change);
+  }
+
+  #write(task: TaskRecord, change: TaskChange): void {
+    const from = task.place;
+    this.#uses.store.tasks.update(task, change);
+    this.#recount(task, from);
+  }
+
+  #recount(task: TaskRecord, from: Place | null): void {
+    const { registry, onDue } = this.#uses;
+    if (task.dueAt !== null) onDue(task.dueAt);
+    const agent = registry.byKey(task.agentKey);
     if (!agent) return;
     agent.queued += Number(task.place === 'mailbox') - Number(from === 'mailbox');
     if (task.question !== null && agent.traits.takesInput) agent.asking.add(task.id);
     else agent.asking.delete(task.id);
     agent.checking += Number(task.place === 'checking') - Number(from === 'checking');
-    this.#hub.markDirty(agent);
+    registry.markDirty(agent);
   }
 }
 

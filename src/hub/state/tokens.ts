@@ -3,10 +3,11 @@ import { EVERYONE, nameKey, RESERVED_NAMES } from '../../model/agent.js';
 import { RateLimitError, SynapseError } from '../../model/errors.js';
 import { inSet, splitTargets } from '../../model/targets.js';
 import type { TokenInfo } from '../../model/tokens.js';
+import type { Store } from '../../store/store.js';
 import type { TokenRecord } from '../../store/tokens.js';
 import { sha256 } from '../../system/home.js';
-import type { Hub } from '../hub.js';
 import type { AgentEntry } from './agent-entry.js';
+import type { Registry } from './registry.js';
 import { type Sender, TOKEN, tokenSender } from './sender.js';
 
 const PREFIX = 'syn_';
@@ -18,18 +19,23 @@ export function reaches({ agentKeys, sets }: TokenRecord, agent: AgentEntry): bo
   return agentKeys.includes(agent.key) || sets.some((set) => EVERYONE.includes(nameKey(set)) || inSet(set, agent));
 }
 
+interface Uses {
+  store: Store;
+  registry: Registry;
+}
+
 /** Tokens for others. */
 export class Tokens {
-  readonly #hub: Hub;
+  readonly #uses: Uses;
   /** A bucket for each token, which refills evenly and holds one minute's requests. */
   readonly #buckets = new Map<string, { left: number; at: number }>();
 
-  constructor(hub: Hub) {
-    this.#hub = hub;
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
   create(owner: Sender, wanted: Omit<TokenInfo, 'id' | 'createdAt'>): TokenInfo & { token: string } {
-    const { registry, store } = this.#hub;
+    const { registry, store } = this.#uses;
     const { name, rights, requestsPerMinute } = wanted;
     const taken = [
       ...RESERVED_NAMES,
@@ -59,14 +65,14 @@ export class Tokens {
   }
 
   list(): TokenInfo[] {
-    return this.#hub.store.tokens.all().map(describe);
+    return this.#uses.store.tokens.all().map(describe);
   }
 
   revoke(idOrName: string): TokenInfo {
     const token = this.list().find(({ id, name }) => id === idOrName || nameKey(name) === nameKey(idOrName));
     if (!token)
       throw new SynapseError('NOT_FOUND', `There is no token "${idOrName}". \`synapse token list\` shows them.`);
-    this.#hub.store.tokens.remove(token.id);
+    this.#uses.store.tokens.remove(token.id);
     this.#buckets.delete(token.id);
     return token;
   }
@@ -77,14 +83,14 @@ export class Tokens {
   }
 
   bySecret(secret: string): TokenRecord {
-    const token = this.#hub.store.tokens.by('hash', sha256(secret));
+    const token = this.#uses.store.tokens.by('hash', sha256(secret));
     if (!token) throw new SynapseError('UNAUTHORIZED', 'This token is unknown, or has been revoked.');
     return token;
   }
 
   /** Undefined for any other authority, and for a token that has been revoked. */
   byAuthority(authority: string): TokenRecord | undefined {
-    return authority.startsWith(TOKEN) ? this.#hub.store.tokens.by('id', authority.slice(TOKEN.length)) : undefined;
+    return authority.startsWith(TOKEN) ? this.#uses.store.tokens.by('id', authority.slice(TOKEN.length)) : undefined;
   }
 
   /** Counts one request. */

@@ -1,9 +1,9 @@
 import type { TurnEnd } from '../../model/driver.js';
-import { type TaskError, taskError } from '../../model/task.js';
+import { type EndState, type TaskError, taskError } from '../../model/task.js';
 import type { Detect, ErrorSource } from './detect.js';
 
 export interface Verdict {
-  state: 'completed' | 'failed' | 'canceled' | 'rejected';
+  state: EndState;
   error: TaskError | null;
   warnings: TaskError[];
 }

@@ -1,23 +1,30 @@
+import type { Store } from '../../store/store.js';
 import { afterAwake } from '../../system/awake.js';
-import type { Hub } from '../hub.js';
-import type { AgentEntry } from '../state/agent-entry.js';
+import type { AgentEntry } from './agent-entry.js';
+import type { Registry } from './registry.js';
+
+interface Uses {
+  store: Store;
+  registry: Registry;
+  onMissed(agent: AgentEntry): void;
+}
 
 /** An agent that has sent a heartbeat counts as gone when the next one is late, until it is heard again. */
 export class Heartbeats {
-  readonly #hub: Hub;
+  readonly #uses: Uses;
   readonly #waits = new Map<AgentEntry, () => void>();
 
-  constructor(hub: Hub) {
-    this.#hub = hub;
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
   /** With a null `ttl` no further heartbeat is expected. */
   hear(agent: AgentEntry, ttl: number | null): void {
     this.forget(agent);
-    this.#hub.markDirty(agent);
+    this.#uses.registry.markDirty(agent);
     if (ttl === null) return;
     const miss = (): unknown => this.#waits.get(agent) === cancel && this.#miss(agent);
-    const cancel = afterAwake(ttl, () => this.#hub.later(miss));
+    const cancel = afterAwake(ttl, () => this.#uses.store.writeLater(miss));
     this.#waits.set(agent, cancel);
   }
 
@@ -29,9 +36,6 @@ export class Heartbeats {
 
   #miss(agent: AgentEntry): void {
     agent.silent = true;
-    this.#hub.sessions.giveUpOn(agent, `${agent.name} fell silent while it had this task.`);
-    this.#hub.responses.stopWaitingFor(agent);
-    this.#hub.markDirty(agent);
-    this.#hub.log.warn({ agent: agent.id }, 'heartbeat missed');
+    this.#uses.onMissed(agent);
   }
 }

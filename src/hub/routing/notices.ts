@@ -1,0 +1,61 @@
+import { wordFor } from '../../model/agent.js';
+import type { Limits } from '../../model/config.js';
+import { LONGEST_TIMER_MS } from '../../parsing/duration.js';
+import type { Store } from '../../store/store.js';
+import type { AgentEntry, Cause } from '../state/agent-entry.js';
+import type { Registry } from '../state/registry.js';
+import { system } from '../state/sender.js';
+import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import type { Router } from './router.js';
+
+interface Uses {
+  store: Store;
+  limits: Limits;
+  registry: Registry;
+  lifecycle: TaskLifecycle;
+  router: Router;
+}
+
+/** What Synapse says by itself: to an agent whose mention went wrong, and to the person whom work waits for. */
+export class Notices {
+  readonly #uses: Uses;
+  /** A timer while a hold lasts; null once it is known that no notice about one is open. */
+  readonly #holds = new WeakMap<AgentEntry, NodeJS.Timeout | null>();
+
+  constructor(uses: Uses) {
+    this.#uses = uses;
+  }
+
+  /** Tells an agent of a failure, unless a notice caused it. */
+  tellAgent(agent: AgentEntry, cause: Cause, content: string): void {
+    if (cause.kind === 'notice' || agent.traits.executes) return;
+    this.#uses.router.post(system(cause), [agent], { kind: 'notice', content });
+  }
+
+  /** Tells the person when work has waited for them too long, and takes the notice back when it goes on. */
+  watchHold(agent: AgentEntry): void {
+    const { store, lifecycle, limits } = this.#uses;
+    const timer = this.#holds.get(agent);
+    // A turn may take an hour, and is no hold.
+    const blocked = agent.link !== null && agent.status !== 'busy' && agent.state.hold !== null;
+    const held = !agent.isPerson && agent.load > agent.othersLoad && (agent.status === 'waiting' || blocked);
+    const correlationId = `hold:${agent.authority}`;
+    if (held && !timer) {
+      const remind = (): void => {
+        if (!this.#holds.get(agent) || store.tasks.correlated(correlationId).length > 0) return;
+        const text = `Work for ${agent.name} waits for ${agent.waitingFor ?? 'a dialog'}.${agent.traits.socket ? ` See \`synapse attach ${wordFor(agent, this.#uses.registry.all())}\`.` : ''}`;
+        this.#uses.router.tellPerson(text, { correlationId });
+      };
+      this.#holds.set(
+        agent,
+        setTimeout(() => this.#uses.store.writeLater(remind), Math.min(limits.long_hold, LONGEST_TIMER_MS)).unref(),
+      );
+    } else if (!held && timer !== null) {
+      clearTimeout(timer);
+      this.#holds.set(agent, null);
+      for (const notice of store.tasks.correlated(correlationId)) {
+        if (notice.kind === 'notice' && notice.place === 'person') lifecycle.finish(notice, 'completed');
+      }
+    }
+  }
+}

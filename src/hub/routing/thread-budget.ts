@@ -1,0 +1,83 @@
+import type { Limits } from '../../model/config.js';
+import type { MessageRow, TaskRecord } from '../../store/records.js';
+import type { Store } from '../../store/store.js';
+import type { Thread } from '../../store/threads.js';
+import type { Retries } from '../delivery/retries.js';
+import type { EventLog } from '../state/event-log.js';
+import type { Log } from '../state/log.js';
+import type { Nodes } from '../state/nodes.js';
+import type { Registry } from '../state/registry.js';
+import type { TaskLifecycle } from '../state/task-lifecycle.js';
+
+interface Uses {
+  store: Store;
+  limits: Limits;
+  log: Log;
+  eventLog: EventLog;
+  registry: Registry;
+  lifecycle: TaskLifecycle;
+  retries: Retries;
+  nodes(): Nodes | undefined;
+}
+
+/** Keeps every chain of messages finite. */
+export class ThreadBudget {
+  readonly #uses: Uses;
+
+  constructor(uses: Uses) {
+    this.#uses = uses;
+  }
+
+  /** Why a message may not become this many tasks, or undefined when it may. */
+  overspent(message: MessageRow, tasks: number): string | undefined {
+    const thread = this.#uses.store.threads.get(message.threadId);
+    return thread.halted ?? this.#limitPassed(message, thread, tasks);
+  }
+
+  /** False when the thread was halted already. */
+  halt(threadId: string, reason: string): boolean {
+    const { store, eventLog, log } = this.#uses;
+    if (store.threads.get(threadId).halted !== null) return false;
+    store.threads.halt(threadId, reason);
+    eventLog.record('thread.halted', null, { threadId, detail: reason });
+    log.warn({ thread: threadId, reason }, 'thread halted');
+    return true;
+  }
+
+  /** The person has spoken in this thread. */
+  renew(threadId: string): TaskRecord[] {
+    this.#uses.nodes()?.renewed(threadId);
+    return this.restart(threadId);
+  }
+
+  /** Starts the budget afresh on this hub, and queues what a halt kept back. */
+  restart(threadId: string): TaskRecord[] {
+    const { store, lifecycle, eventLog, registry, retries } = this.#uses;
+    const thread = store.threads.get(threadId);
+    store.threads.renew(threadId);
+    if (thread.halted === null) return [];
+    const held = store.threads.heldBack(threadId, thread);
+    eventLog.record('thread.resumed', null, { threadId });
+    for (const notice of held.filter(({ place }) => place === 'person')) lifecycle.finish(notice, 'completed');
+    const revived = held.filter(({ agentKey }) => registry.byKey(agentKey));
+    for (const task of revived) retries.sendAgain(task);
+    return revived;
+  }
+
+  #limitPassed(message: MessageRow, thread: Thread, tasks: number): string | undefined {
+    const { limits, store } = this.#uses;
+    const { threadId, authority, target, content } = message;
+    if (message.hop > limits.thread_hops) return `it made ${limits.thread_hops} hops without a person's word`;
+    if (store.threads.countTasks(threadId, thread) + tasks > limits.thread_tasks) {
+      return `it would pass ${limits.thread_tasks} tasks without a person's word`;
+    }
+    if (store.threads.countRepeats(threadId, thread, authority, target, content) >= limits.thread_repeats) {
+      return `${message.sender} keeps saying the same thing to ${target}`;
+    }
+    return undefined;
+  }
+}
+
+export function haltText(threadId: string, reason: string): string {
+  return `Thread ${threadId} was halted: ${reason}. \`synapse resume ${threadId}\` lets it go on.`;
+}

@@ -1,0 +1,73 @@
+// The life of a task. TaskLifecycle makes every move by this table, and docs/task-life.md is drawn from it.
+import type { TaskRecord } from '../../store/records.js';
+
+/** Where a task stands. The `state` that users see says less: a task is `submitted` both before and after its handover. */
+export const STAGES = {
+  queued: "In its agent's mailbox. Nothing of this attempt has been typed.",
+  folded: "A status update that travels with its agent's next message.",
+  withPerson: 'Addressed to `human`, and open until the person deals with it.',
+  handed: 'The agent has been told of it, and has not confirmed it. If its host dies now, the outcome is unknown.',
+  working: 'The agent has confirmed it, and its turn runs.',
+  asking: 'Its turn waits for a permission, or for the answer to a question.',
+  checking: 'Its turn has ended, and the answer is held until its checks have run.',
+  dead: 'A dead letter: failed, and waiting for the person to retry or discard it.',
+  ended: 'Completed, failed, canceled or rejected.',
+} as const;
+export type Stage = keyof typeof STAGES;
+
+/** A new task is in one of these. */
+export const FIRST_STAGES: Stage[] = ['queued', 'folded', 'withPerson'];
+
+interface Transition {
+  from: Stage[];
+  to: Stage;
+  when: string;
+}
+
+export const TRANSITIONS = {
+  handToAgent: { from: ['queued'], to: 'handed', when: 'the agent is ready, and the task is next in its mailbox' },
+  returnToMailbox: { from: ['handed'], to: 'queued', when: 'the agent provably did not submit it' },
+  confirm: { from: ['handed'], to: 'working', when: 'the agent reports on it for the first time' },
+  ask: { from: ['working', 'asking'], to: 'asking', when: 'the agent asks something' },
+  goOn: { from: ['asking'], to: 'working', when: 'the agent no longer asks' },
+  askPerson: { from: ['withPerson'], to: 'withPerson', when: 'it arrives, and so becomes `input-required`' },
+  beginChecks: { from: ['working'], to: 'checking', when: 'its turn ends with an answer, and it has checks' },
+  sendBack: { from: ['checking'], to: 'queued', when: 'a check fails, and the agent may try again' },
+  finish: {
+    from: ['queued', 'folded', 'withPerson', 'handed', 'working', 'asking', 'checking'],
+    to: 'ended',
+    when: 'it is answered, refused or canceled, fails, or runs out of time',
+  },
+  giveUp: {
+    // Only another node's word ends a task this way that is not `handed`.
+    from: ['queued', 'handed', 'working', 'asking'],
+    to: 'dead',
+    when: 'its last attempt at delivery fails, here or on the node of its agent',
+  },
+  discard: { from: ['dead'], to: 'ended', when: 'the person discards it' },
+  revive: {
+    from: ['dead', 'ended'],
+    to: 'queued',
+    when: 'the person retries a dead letter, or resumes the halted thread that kept it back',
+  },
+} satisfies Record<string, Transition>;
+export type Move = keyof typeof TRANSITIONS;
+
+const STAGE_AT = {
+  mailbox: 'queued',
+  folded: 'folded',
+  person: 'withPerson',
+  checking: 'checking',
+  dead: 'dead',
+} as const;
+
+export function stageOf({ place, confirmed, question }: TaskRecord): Stage {
+  if (place === null) return 'ended';
+  if (place !== 'agent') return STAGE_AT[place];
+  if (!confirmed) return 'handed';
+  return question === null ? 'working' : 'asking';
+}
+
+export function allows(move: Move, task: TaskRecord): boolean {
+  return (TRANSITIONS[move] as Transition).from.includes(stageOf(task));
+}
