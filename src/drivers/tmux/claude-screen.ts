@@ -1,9 +1,9 @@
 import { layout } from '../coding/claude/layout.js';
-import type { Ending } from '../coding/shared/cli.js';
+import type { TurnEnding } from '../coding/shared/cli.js';
 import { CANCELED } from '../coding/shared/endings.js';
 import { failure } from '../coding/shared/failures.js';
-import { type Box, statusRow } from '../coding/shared/reading.js';
-import type { View } from '../coding/shared/view.js';
+import { statusRow } from '../coding/shared/reading.js';
+import type { Box, CliView } from '../coding/shared/view.js';
 import { squash } from '../prompt/reply.js';
 
 const INDENT = 2;
@@ -20,18 +20,18 @@ const WIDE = /[\p{Script=Han}\p{Script=Hangul}\p{Emoji_Presentation}\u3000-\u30f
 export interface TurnText {
   /** Claude's own messages, without tool calls and their output. */
   said: string[];
-  ending: Ending | undefined;
+  ending: TurnEnding | undefined;
   prompts: number;
   /** It has ended at a limit of the subscription. */
   limited: boolean;
 }
 
-export function conversationRows({ rows }: View, box: Box): string[] {
+export function conversationRows({ rows }: CliView, box: Box): string[] {
   return rows.slice(0, Math.max(0, box.top - ROWS_ABOVE_BOX)).map((row) => row.trimEnd());
 }
 
 /** The spinner or its hint shows. A prompt or a reply that only speaks of them does not count. */
-export function showsWork(view: View, box: Box): boolean {
+export function showsWork(view: CliView, box: Box): boolean {
   const isText = (row: string, y: number): boolean =>
     layout.prompt.test(row) || (y < box.top && (INDENTED.test(row) || layout.reply.test(row)));
   const status = { ...view, rows: view.rows.map((row, y) => (isText(row, y) ? '' : row)) };

@@ -2,11 +2,11 @@ import type { Delivery } from '../../model/driver.js';
 import { taskError, taskWarning } from '../../model/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { layout } from '../coding/claude/layout.js';
-import type { Activity, CliObserver, Ending, Signals, TurnRecord } from '../coding/shared/cli.js';
+import type { Activity, CliObserver, Signals, TurnEnding, TurnRecord } from '../coding/shared/cli.js';
 import { CANCELED } from '../coding/shared/endings.js';
 import { HeldFor } from '../coding/shared/held-for.js';
 import { LiveBox } from '../coding/shared/input-box.js';
-import type { Message } from '../coding/shared/message.js';
+import type { FramedMessage } from '../coding/shared/message.js';
 import { readDialog, showsMessage } from '../coding/shared/reading.js';
 import { CUT_WARNING } from '../prompt/reply.js';
 import { conversationRows, echoOf, readTurn, showsWork } from './claude-screen.js';
@@ -18,7 +18,7 @@ const SETTLE_MS = 400;
 const SILENT_MS = 2500;
 // Claude Code opens this at a limit that lasts for over a day.
 const LIMIT_MENU = /^Stop and wait for limit/;
-const NO_REPLY: Ending = {
+const NO_REPLY: TurnEnding = {
   outcome: 'failed',
   reply: '',
   error: taskError('OUTCOME_UNKNOWN', 'The turn ended with no reply to be found on the screen.'),
@@ -26,7 +26,7 @@ const NO_REPLY: Ending = {
 
 interface Sent {
   taskId: string;
-  message: Message;
+  message: FramedMessage;
   /** It is to be submitted, and has not been yet. */
   awaited: boolean;
   seenInBox: boolean;
@@ -77,7 +77,7 @@ export class ScreenObserver implements CliObserver {
   }
 
   /** This message may be typed next. */
-  expect({ taskId, submit }: Delivery, message: Message): void {
+  expect({ taskId, submit }: Delivery, message: FramedMessage): void {
     if (!this.#turn && !this.#sent?.awaited) this.#sent = { taskId, message, awaited: submit, seenInBox: false };
   }
 

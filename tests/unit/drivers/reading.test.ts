@@ -4,12 +4,12 @@ import { layout as codex } from '../../../src/drivers/coding/codex/layout.js';
 import { layout as gemini } from '../../../src/drivers/coding/gemini/layout.js';
 import type { Layout } from '../../../src/drivers/coding/shared/cli.js';
 import { echoesHeading, readBox, readDialog, readEnding } from '../../../src/drivers/coding/shared/reading.js';
-import type { View } from '../../../src/drivers/coding/shared/view.js';
+import type { CliView } from '../../../src/drivers/coding/shared/view.js';
 
 const RULE = '─'.repeat(30);
 
 /** A screen in which ▮ marks the cursor, and ▯ a cursor in front of dim text. */
-function screen(...lines: string[]): View {
+function screen(...lines: string[]): CliView {
   const y = lines.findIndex((line) => /[▮▯]/.test(line));
   return {
     rows: lines.map((line) => line.replace(/[▮▯]/, '')),
@@ -20,7 +20,7 @@ function screen(...lines: string[]): View {
 
 const GEMINI_HINT = '  Type your message or @path/to/file';
 
-test.each<[string, Layout, View, string | undefined]>([
+test.each<[string, Layout, CliView, string | undefined]>([
   ['claude, empty', claude, screen('❯ old', RULE, '❯\u00a0▮', RULE, '  ? for shortcuts'), ''],
   ['claude, a hint', claude, screen(RULE, '❯\u00a0▯Send a message to try again', RULE), ''],
   ['claude, the cursor before a draft', claude, screen(RULE, '❯\u00a0▮', '', '  b', RULE), '\n\nb'],

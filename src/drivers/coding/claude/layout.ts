@@ -1,4 +1,4 @@
-import type { Layout, Reader, Typing } from '../shared/cli.js';
+import type { Layout, LayoutReader, Typing } from '../shared/cli.js';
 import { flatReader } from '../shared/flat-screen.js';
 
 export const layout: Layout = {
@@ -11,7 +11,7 @@ export const layout: Layout = {
   failure: /^∷ /,
 };
 
-export const flat: Reader = flatReader({
+export const flat: LayoutReader = flatReader({
   prompt: /^\$(?:\s+|$)/,
   reply: /^claude: /,
   said: /^(?:you|claude|tool): /,

@@ -2,7 +2,7 @@ import { MESSAGE_MARK } from '../../../model/driver.js';
 import { taskWarning } from '../../../model/task.js';
 import type { Terminal } from '../../../terminal/terminal.js';
 import type { RunContext } from '../../terminal-driver.js';
-import type { Activity, Ending, Signals, TurnRecord } from '../shared/cli.js';
+import type { Activity, Signals, TurnEnding, TurnRecord } from '../shared/cli.js';
 import { blocked, CANCELED } from '../shared/endings.js';
 import { failure } from '../shared/failures.js';
 import { HookObserver } from '../shared/hook-observer.js';
@@ -47,10 +47,10 @@ interface Told {
   began: string;
   /** It has asked the person something. */
   asked?: boolean;
-  presumed?: Ending;
+  presumed?: TurnEnding;
   /** The pieces of each message, by their index: their hooks run side by side and arrive in any order. */
   messages: Map<string, string[]>;
-  ending?: Ending;
+  ending?: TurnEnding;
   leftWorkRunning?: boolean;
 }
 
@@ -136,7 +136,7 @@ export class ClaudeObserver extends HookObserver<Fields> {
     this.#questionHook.release();
   }
 
-  protected override note(line: string): void {
+  protected override readEntry(line: string): void {
     if (/"promptSubmitEnding"|"hook_stopped_continuation"/.test(line)) this.#stopEntries.push(parseRecord(line));
     if (!this.#note || !/"absorbed_mid_turn"|"promptSource":"queued"/.test(line)) return;
     const entry = parseRecord<QueueEntry>(line);

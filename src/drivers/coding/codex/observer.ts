@@ -2,7 +2,7 @@ import { MESSAGE_MARK } from '../../../model/driver.js';
 import { taskWarning } from '../../../model/task.js';
 import type { Terminal } from '../../../terminal/terminal.js';
 import type { RunContext } from '../../terminal-driver.js';
-import type { Activity, Ending, Signals, TurnRecord } from '../shared/cli.js';
+import type { Activity, Signals, TurnEnding, TurnRecord } from '../shared/cli.js';
 import { blocked, CANCELED } from '../shared/endings.js';
 import { failure } from '../shared/failures.js';
 import { HookObserver } from '../shared/hook-observer.js';
@@ -34,9 +34,9 @@ interface Told {
   prompts: number;
   taken: string[];
   /** The reply at its last Stop. A hook may refuse that, and the turn then goes on. */
-  stop?: Ending;
+  stop?: TurnEnding;
   /** As the rollout has it. */
-  ending?: Ending;
+  ending?: TurnEnding;
 }
 
 /** No hook fires when a turn of Codex fails, so endings come from its transcript, the rollout. */
@@ -100,7 +100,7 @@ export class CodexObserver extends HookObserver<Fields> {
     else if (ending?.outcome === 'answered') this.signals.refuses(prompt, blocked(undefined));
   }
 
-  protected override note(line: string): void {
+  protected override readEntry(line: string): void {
     // Most of a rollout is the model's input, which is not worth parsing.
     if (!line.includes('"event_msg"')) return;
     const {

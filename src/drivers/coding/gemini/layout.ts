@@ -1,4 +1,4 @@
-import type { Layout, Reader, Typing } from '../shared/cli.js';
+import type { Layout, LayoutReader, Typing } from '../shared/cli.js';
 import { flatReader } from '../shared/flat-screen.js';
 
 export const layout: Layout = {
@@ -13,7 +13,7 @@ export const layout: Layout = {
   failure: /^✕ |^ℹ Request cancelled/,
 };
 
-export const flat: Reader = flatReader({
+export const flat: LayoutReader = flatReader({
   prompt: /^(?:[>*]|(?:YOLO|Plan) mode|Accepting edits) {2}/,
   hint: layout.hint,
   reply: /^Model: +/,

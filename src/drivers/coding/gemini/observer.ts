@@ -4,13 +4,13 @@ import { MESSAGE_MARK } from '../../../model/driver.js';
 import { taskWarning } from '../../../model/task.js';
 import type { Terminal } from '../../../terminal/terminal.js';
 import type { RunContext } from '../../terminal-driver.js';
-import type { Activity, Ending, Signals, TurnRecord } from '../shared/cli.js';
+import type { Activity, Signals, TurnEnding, TurnRecord } from '../shared/cli.js';
 import { blocked, CANCELED } from '../shared/endings.js';
 import { failure } from '../shared/failures.js';
 import { HookObserver } from '../shared/hook-observer.js';
 import type { Hook, HookSpool } from '../shared/hooks.js';
 import { parseRecord } from '../shared/line-tail.js';
-import { permissionRequest, type Request } from '../shared/requests.js';
+import { type PromptRequest, permissionRequest } from '../shared/requests.js';
 import { exactReply } from './reply.js';
 import type { RunHome } from './run-home.js';
 
@@ -103,7 +103,7 @@ export class GeminiObserver extends HookObserver<Fields> {
     else if (event === 'Notification' && details) this.signals.asks(requestOf(details));
   }
 
-  protected override note(line: string): void {
+  protected override readEntry(line: string): void {
     const { id, timestamp = '', type = '', content } = parseRecord<Entry>(line);
     if (!id || typeof content !== 'string' || timestamp < this.#start) return;
     this.#entries.set(id, { id, timestamp, type, content });
@@ -133,7 +133,7 @@ export class GeminiObserver extends HookObserver<Fields> {
     for (const { id, timestamp } of this.#entries.values()) if (timestamp < start) this.#entries.delete(id);
   }
 
-  #ending(entries: Entry[]): Ending | undefined {
+  #ending(entries: Entry[]): TurnEnding | undefined {
     const answered = this.#response !== undefined && this.#response !== NO_RESPONSE;
     for (const { type, content, timestamp } of entries.toReversed()) {
       const [, verdict, reason] = (type !== 'gemini' && HOOK_NOTICE.exec(content)) || [];
@@ -152,7 +152,7 @@ export class GeminiObserver extends HookObserver<Fields> {
 }
 
 /** The hook has a command or a change whole. Of a question, or of another tool's arguments, it says nothing. */
-function requestOf({ type = 'a tool', command, filePath, fileDiff }: Details): Request {
+function requestOf({ type = 'a tool', command, filePath, fileDiff }: Details): PromptRequest {
   const subject = command ?? filePath;
   if (subject !== undefined) return permissionRequest(type, subject, { diff: fileDiff });
   return { kind: type === 'ask_user' ? 'question' : 'permission', text: null, signs: null };

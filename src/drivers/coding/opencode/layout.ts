@@ -1,9 +1,9 @@
-import type { Ending, Marks, Reader, Typing } from '../shared/cli.js';
+import type { LayoutReader, Marks, TurnEnding, Typing } from '../shared/cli.js';
 import { CANCELED } from '../shared/endings.js';
 import { failure } from '../shared/failures.js';
 import { type Keymap, usualKeys } from '../shared/keymap.js';
-import { type Box, type Dialog, rowsOfTurn } from '../shared/reading.js';
-import type { View } from '../shared/view.js';
+import { rowsOfTurn } from '../shared/reading.js';
+import type { Box, CliView, Dialog } from '../shared/view.js';
 
 // The input box, dialogs, echoed prompts and failures are all panels: rows behind a bar.
 const BAR = /^ *┃(?: {2}|$)/;
@@ -25,7 +25,7 @@ function panelAt(rows: string[], y: number): { top: number; lines: string[] } {
 }
 
 /** The box has the cursor, and ends in a blank row and the agent's name. A menu takes the cursor, and lies over echoes. */
-function box({ rows, cursor }: View): Box | undefined {
+function box({ rows, cursor }: CliView): Box | undefined {
   const { top, lines } = panelAt(rows, cursor.y);
   const [gap, agent = ''] = lines.slice(-2);
   if (!cursor.visible || gap !== '' || !/^\S/.test(agent) || cursor.y >= top + lines.length - 2) return undefined;
@@ -43,7 +43,7 @@ function box({ rows, cursor }: View): Box | undefined {
 }
 
 /** Enter takes whichever choice is selected, and only a colour tells which, so no key is known to allow. */
-function dialog({ rows }: View): Dialog | undefined {
+function dialog({ rows }: CliView): Dialog | undefined {
   const keys = rows.findLastIndex((row) => BAR.test(row) && DIALOG_KEYS.test(row));
   if (keys < 0) return undefined;
   const { top, lines } = panelAt(rows, keys);
@@ -54,7 +54,7 @@ function dialog({ rows }: View): Dialog | undefined {
   return { text: subject, subject, allowKey: undefined, choices: [], cut: false };
 }
 
-function ending(view: View, input: Box): Ending | undefined {
+function ending(view: CliView, input: Box): TurnEnding | undefined {
   const rows = rowsOfTurn(view, input);
   const footer = rows.findLastIndex((row) => TURN_FOOTER.test(row));
   if (footer < 0) return undefined;
@@ -68,7 +68,7 @@ function ending(view: View, input: Box): Ending | undefined {
   return panel.top > 0 ? failure(panel.lines.join('\n').trim()) : undefined;
 }
 
-export const layout: Marks & Reader = {
+export const layout: Marks & LayoutReader = {
   box,
   dialog,
   ending,

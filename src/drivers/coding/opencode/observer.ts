@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { taskWarning } from '../../../model/task.js';
 import type { RunContext } from '../../terminal-driver.js';
-import type { Activity, Ending, Remote, Signals, TurnRecord } from '../shared/cli.js';
+import type { Activity, RemoteControl, Signals, TurnEnding, TurnRecord } from '../shared/cli.js';
 import { CANCELED } from '../shared/endings.js';
 import { causeOf, failure } from '../shared/failures.js';
 import { HookObserver } from '../shared/hook-observer.js';
@@ -34,7 +34,7 @@ type Event = Partial<Hook & Fields>;
 interface Told extends TurnRecord {
   /** The model's latest answer. */
   step?: { id: string; texts: string[]; finish?: string; completed?: boolean };
-  error?: Ending;
+  error?: TurnEnding;
 }
 
 /**
@@ -53,7 +53,7 @@ export class OpenCodeObserver extends HookObserver<Fields> {
   #loaded = false;
   #busy = false;
 
-  readonly remote: Remote = {
+  readonly remote: RemoteControl = {
     prompt: (text) => {
       const prompt = { ...this.#prompt?.choice, parts: [{ type: 'text', text }] };
       this.#order({ session: this.#prompt?.session_id, prompt });
@@ -173,7 +173,7 @@ export class OpenCodeObserver extends HookObserver<Fields> {
   }
 
   /** A refused permission ends the turn after a tool call, and Esc between retries ends it with no word. */
-  #ending(): Ending {
+  #ending(): TurnEnding {
     const { step, error } = this.#told;
     if (error) return error;
     if (!step?.finish || step.finish === 'tool-calls') return CANCELED;

@@ -3,7 +3,7 @@ import { REDRAW_MS } from '../../../terminal/typing.js';
 import type { LiveCli } from './live-cli.js';
 import type { OpenPrompt } from './prompts.js';
 import { readAnswers } from './questions.js';
-import type { Dialog } from './reading.js';
+import type { Dialog } from './view.js';
 
 const DIALOG_KEY_MS = 5000;
 // Claude Code ignores keys in a dialog's first 150 ms or so, and gives no sign when that is over.

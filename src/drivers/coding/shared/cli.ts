@@ -1,22 +1,21 @@
 import type { TurnEnd } from '../../../model/driver.js';
 import type { TaskError } from '../../../model/task.js';
-import type { Action, Keymap } from './keymap.js';
-import type { Box, Dialog } from './reading.js';
-import type { Request } from './requests.js';
-import type { View } from './view.js';
+import type { KeyAction, Keymap } from './keymap.js';
+import type { PromptRequest } from './requests.js';
+import type { Box, CliView, Dialog } from './view.js';
 
 /** `blocked` is on a person: a permission prompt, a question or a start-up dialog. */
 export type Activity = 'idle' | 'working' | 'blocked';
 
-export type Ending = Pick<TurnEnd, 'outcome' | 'reply' | 'error'>;
+export type TurnEnding = Pick<TurnEnd, 'outcome' | 'reply' | 'error'>;
 
 /** What a CLI has told of one turn so far. An ending is final only once the CLI is idle: a hook can prolong a turn. */
 export interface TurnRecord {
   /** The agent's messages, in order. */
   said: string[];
-  ending?: Ending;
+  ending?: TurnEnding;
   /** The CLI is done with it, and only the screen may tell how it ended. Failing that, it ended like this. */
-  presumed?: Ending;
+  presumed?: TurnEnding;
 }
 
 /** What an observer passes on as it happens. */
@@ -24,16 +23,16 @@ export interface Signals {
   /** The turn with this key is under way, or has taken one more prompt. Some turns start with none. */
   turn(key: string, prompt: string | null): void;
   /** A hook has refused a prompt that was to join the turn. */
-  refuses(prompt: string, ending: Ending): void;
+  refuses(prompt: string, ending: TurnEnding): void;
   /** What the next permission prompt or question is about. */
-  asks(request: Request): void;
+  asks(request: PromptRequest): void;
   warns(warning: TaskError): void;
   /** Anything else that an observer answers may have changed. */
   changed(): void;
 }
 
 /** A way into the CLI that takes no key, where a key could do something else than was meant. */
-export interface Remote {
+export interface RemoteControl {
   /** Adds a prompt to the turn under way. */
   prompt(text: string): void;
   /** Whether the open dialog is a permission prompt. */
@@ -41,12 +40,12 @@ export interface Remote {
   /** Allows that one action. */
   allow(): void;
   /** Does what the action's key would, whichever key that is. */
-  act(action: Action): void;
+  act(action: KeyAction): void;
 }
 
 /** Listens to one CLI's own signals: its hooks, its status codes and its transcript. */
 export interface CliObserver {
-  readonly remote?: Remote;
+  readonly remote?: RemoteControl;
   /** Null until the CLI has said, which an update or a setting may keep it from ever doing. */
   activity(): Activity | null;
   /** Takes in what the CLI has written and no file watcher has announced yet. */
@@ -67,12 +66,12 @@ export interface CliObserver {
 }
 
 /** How to read one CLI's screen. */
-export interface Reader {
+export interface LayoutReader {
   /** The input box, if it has the keyboard. */
-  box(view: View): Box | undefined;
-  dialog(view: View): Dialog | undefined;
+  box(view: CliView): Box | undefined;
+  dialog(view: CliView): Dialog | undefined;
   /** The last reply or failure since the last message, as rendered: for when the CLI's own signals have failed. */
-  ending(view: View, box: Box): Ending | undefined;
+  ending(view: CliView, box: Box): TurnEnding | undefined;
 }
 
 /** What the driver looks for on any CLI's screen. */
@@ -127,14 +126,14 @@ export interface Typing {
 }
 
 export interface CodingCli {
-  layout: Layout | (Marks & Reader);
+  layout: Layout | (Marks & LayoutReader);
   /** Reads its screen when it is set up for a screen reader. */
-  flat?: Reader;
+  flat?: LayoutReader;
   typing: Typing;
   /** The keys that the user's settings give the actions. Throws UNSUPPORTED_SETTING when one has none. */
   keys?(): Keymap;
   /** Why it could not send a prompt since then, where its notice does not say. */
-  whyUnsent?(since: Date): Ending | undefined;
+  whyUnsent?(since: Date): TurnEnding | undefined;
   /** A prompt that is sent during a turn can join it, and the observer tells whether it has. */
   steers?: boolean;
   observer(signals: Signals): CliObserver;

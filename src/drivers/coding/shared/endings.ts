@@ -1,19 +1,19 @@
 import { taskError } from '../../../model/task.js';
-import type { Ending } from './cli.js';
+import type { TurnEnding } from './cli.js';
 
 /** How long a CLI that looks idle may take to tell of a turn. */
 export const ENDING_MS = 3000;
 
-export const SUCCEEDED: Ending = { outcome: 'succeeded', reply: '' };
-export const CANCELED: Ending = { outcome: 'canceled', reply: '' };
+export const SUCCEEDED: TurnEnding = { outcome: 'succeeded', reply: '' };
+export const CANCELED: TurnEnding = { outcome: 'canceled', reply: '' };
 
 export const HOOK_BLOCKED = 'HOOK_BLOCKED';
 
 /** A hook of the user's has refused the prompt, or stopped the turn before its answer. */
-export function blocked(reason: string | undefined): Ending {
+export function blocked(reason: string | undefined): TurnEnding {
   return failed(HOOK_BLOCKED, `A hook stopped the turn${reason?.trim() ? `: ${reason.trim()}` : '.'}`);
 }
 
-export function failed(code: string, text: string): Ending {
+export function failed(code: string, text: string): TurnEnding {
   return { outcome: 'failed', reply: '', error: taskError(code, text) };
 }

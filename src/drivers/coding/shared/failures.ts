@@ -1,5 +1,5 @@
 import { type TaskError, taskError } from '../../../model/task.js';
-import type { Ending } from './cli.js';
+import type { TurnEnding } from './cli.js';
 import { resetTime } from './reset-time.js';
 
 // For text that a CLI itself marks as a failure, never for a reply.
@@ -20,7 +20,7 @@ export function causeOf(text: string): string | undefined {
 }
 
 /** A failed turn. `detail` is the CLI's own name for the cause, where it gives one. */
-export function failure(text: string, detail = ''): Ending & { error: TaskError } {
+export function failure(text: string, detail = ''): TurnEnding & { error: TaskError } {
   const error = taskError(causeOf(`${detail} ${text}`) ?? 'CLI_ERROR', text);
   const reset = error.code === 'RATE_LIMIT' ? resetTime(text, new Date()) : undefined;
   if (reset) error.data.retry_at = reset.toISOString();

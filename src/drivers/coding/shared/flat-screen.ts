@@ -1,7 +1,7 @@
 import { MESSAGE_MARK } from '../../../model/driver.js';
-import type { Reader } from './cli.js';
-import { type Box, type Dialog, dialogOf, rowsOfTurn } from './reading.js';
-import type { View } from './view.js';
+import type { LayoutReader } from './cli.js';
+import { dialogOf, rowsOfTurn } from './reading.js';
+import type { Box, CliView, Dialog } from './view.js';
 
 const CHOICE = /^(?:\(checked\) )? *(\d)\. (.*)/;
 
@@ -22,7 +22,7 @@ export interface FlatLayout {
   confirm: string;
 }
 
-export function flatReader(layout: FlatLayout): Reader {
+export function flatReader(layout: FlatLayout): LayoutReader {
   return {
     box: (view) => readBox(view, layout),
     dialog: (view) => readDialog(view, layout),
@@ -37,7 +37,7 @@ export function flatReader(layout: FlatLayout): Reader {
   };
 }
 
-function readBox({ rows, cursor }: View, { prompt, hint, said, choosing }: FlatLayout): Box | undefined {
+function readBox({ rows, cursor }: CliView, { prompt, hint, said, choosing }: FlatLayout): Box | undefined {
   const last = (wanted: (row: string) => boolean): number =>
     rows.findLastIndex((row, y) => y <= cursor.y && wanted(row));
   // A line of a message can look like the prompt, but none has the heading.
@@ -57,7 +57,7 @@ function readBox({ rows, cursor }: View, { prompt, hint, said, choosing }: FlatL
   };
 }
 
-function readDialog({ rows }: View, { choosing, dialogTop, said, confirm }: FlatLayout): Dialog | undefined {
+function readDialog({ rows }: CliView, { choosing, dialogTop, said, confirm }: FlatLayout): Dialog | undefined {
   const foot = rows.slice(rows.findLastIndex((row) => said.test(row)) + 1).filter((row) => row.trim());
   const first = foot.findLastIndex((row) => CHOICE.exec(row)?.[1] === '1');
   if (first < 0 || !foot.slice(first).some((row) => choosing.test(row))) return undefined;

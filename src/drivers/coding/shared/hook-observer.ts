@@ -27,7 +27,7 @@ export abstract class HookObserver<Fields> implements CliObserver {
   abstract turnRecord(key: string): TurnRecord;
   protected abstract hear(hook: Partial<Hook & Fields>): void;
   /** Takes a line of the transcript that `follow` named. */
-  protected note?(line: string): void;
+  protected readEntry?(line: string): void;
 
   catchUp(): void {
     for (const hook of this.#spool.read<Fields>()) {
@@ -69,7 +69,7 @@ export abstract class HookObserver<Fields> implements CliObserver {
   }
 
   #readTranscript(): void {
-    for (const line of this.transcript?.read() ?? []) this.note?.(line);
+    for (const line of this.transcript?.read() ?? []) this.readEntry?.(line);
   }
 
   // A conversation with no prompt in it is never saved, and the CLI would refuse to resume it.

@@ -1,24 +1,24 @@
 import type { Terminal } from '../../../terminal/terminal.js';
-import type { CodingCli, Reader } from './cli.js';
-import type { Message } from './message.js';
-import { type Box, readerOf, showsHeading, showsMessage } from './reading.js';
-import { type View, viewer } from './view.js';
+import type { CodingCli, LayoutReader } from './cli.js';
+import type { FramedMessage } from './message.js';
+import { readerOf, showsHeading, showsMessage } from './reading.js';
+import { type Box, type CliView, viewer } from './view.js';
 
 const CLEAR_MS = 2000;
 const CLEAR_ROUNDS = 50;
 
 /** A CLI's input box as it is now. */
 export class LiveBox {
-  reader: Reader;
+  reader: LayoutReader;
   /** The ways in which the CLI may draw itself, until one has shown an empty box. */
-  #candidates: Reader[];
+  #candidates: LayoutReader[];
   readonly #terminal: Terminal;
   readonly #layout: CodingCli['layout'];
-  readonly #takeView: () => View;
-  #seen: { chunks: number; view: View; box: Box | undefined } | undefined;
+  readonly #takeView: () => CliView;
+  #seen: { chunks: number; view: CliView; box: Box | undefined } | undefined;
   #pressesWhenEmpty = 0;
 
-  constructor(terminal: Terminal, layout: CodingCli['layout'], flat?: Reader) {
+  constructor(terminal: Terminal, layout: CodingCli['layout'], flat?: LayoutReader) {
     this.reader = readerOf(layout);
     this.#candidates = flat ? [this.reader, flat] : [];
     this.#terminal = terminal;
@@ -26,7 +26,7 @@ export class LiveBox {
     this.#takeView = viewer(terminal.screen);
   }
 
-  get view(): View {
+  get view(): CliView {
     return this.#look().view;
   }
 
@@ -47,7 +47,7 @@ export class LiveBox {
     this.#pressesWhenEmpty = this.#terminal.keyboard.presses;
   }
 
-  shows(message: Message): boolean {
+  shows(message: FramedMessage): boolean {
     const { box } = this;
     if (!box || box.otherMode) return false;
     // Wide characters can garble a row. With no key of the person's since the box was empty, the rest is ours too.
@@ -82,13 +82,13 @@ export class LiveBox {
     return this.#terminal.keyboard.presses === this.#pressesWhenEmpty;
   }
 
-  #chooseReader(view: View): void {
+  #chooseReader(view: CliView): void {
     const certain = this.#candidates.find((reader) => reader.box(view)?.text === '');
     this.reader = certain ?? this.#candidates.find((reader) => reader.box(view) ?? reader.dialog(view)) ?? this.reader;
     if (certain) this.#candidates = [];
   }
 
-  #look(): { view: View; box: Box | undefined } {
+  #look(): { view: CliView; box: Box | undefined } {
     const { chunks } = this.#terminal.screen;
     if (this.#seen?.chunks !== chunks) {
       const view = this.#takeView();

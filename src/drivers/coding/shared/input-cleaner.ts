@@ -1,6 +1,6 @@
 import type { LiveCli } from './live-cli.js';
-import type { Message } from './message.js';
-import type { Turn } from './turn.js';
+import type { FramedMessage } from './message.js';
+import type { CliTurn } from './turn.js';
 
 // Claude Code puts an interrupted prompt back a frame after it reports that it is idle.
 const PUT_BACK_MS = 300;
@@ -10,21 +10,21 @@ export class InputCleaner {
   /** From when the box may need clearing until it is clear. */
   busy = false;
   /** A message that was given up, and may still turn up in the box. */
-  stray: Message | undefined;
+  stray: FramedMessage | undefined;
   /** The last note. Codex can put a copy back in the box, a turn after a permission prompt cut across it. */
-  lastNote: Message | undefined;
+  lastNote: FramedMessage | undefined;
   readonly #live: LiveCli;
 
   constructor(live: LiveCli) {
     this.#live = live;
   }
 
-  afterCanceled(turn: Turn): void {
+  afterCanceled(turn: CliTurn): void {
     void this.#clearIf(this.#promptPutBack(turn));
   }
 
   /** Claude Code puts back a prompt that a hook has refused. */
-  afterRefused(message: Message): void {
+  afterRefused(message: FramedMessage): void {
     this.stray = message;
     void this.#clearIf(this.#live.input.shows(message));
   }
@@ -42,7 +42,7 @@ export class InputCleaner {
   }
 
   /** Whether the box holds the prompt of a canceled turn, and nothing that the person has typed since. */
-  async #promptPutBack({ message, pressesAtEsc }: Turn): Promise<boolean> {
+  async #promptPutBack({ message, pressesAtEsc }: CliTurn): Promise<boolean> {
     const { terminal, input } = this.#live;
     const { presses } = terminal.keyboard;
     const putBack = (): boolean => (message ? input.shows(message) : pressesAtEsc === presses && !!input.box?.text);

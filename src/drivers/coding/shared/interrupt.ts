@@ -1,11 +1,11 @@
 import type { LiveCli } from './live-cli.js';
-import type { Turn } from './turn.js';
+import type { CliTurn } from './turn.js';
 
 const ESC_MS = 2500;
 const ESC_TRIES = 4;
 
 /** Presses Esc, or the user's key in its place, until the turn is over, and only where it means that. */
-export async function pressEsc(live: LiveCli, turn: Turn): Promise<void> {
+export async function pressEsc(live: LiveCli, turn: CliTurn): Promise<void> {
   const { terminal, input, cli } = live;
   // Esc would close a menu of the person's, and twice on an idle box it opens one.
   const mayPress = (): boolean =>

@@ -2,8 +2,8 @@ import { SynapseError } from '../../../model/errors.js';
 import { KEYS } from '../../../terminal/typing.js';
 
 /** What Synapse presses keys for. `clear` deletes a good part of what the input box holds. */
-export type Action = 'submit' | 'interrupt' | 'deny' | 'clear';
-export type Keymap = Record<Action, string>;
+export type KeyAction = 'submit' | 'interrupt' | 'deny' | 'clear';
+export type Keymap = Record<KeyAction, string>;
 
 /** A setting's name, and the keys that it has now, each as `keysOf` gives it. */
 export interface Binding {
@@ -12,7 +12,7 @@ export interface Binding {
 }
 
 /** `eraseRow` deletes to the start of the row, and `erase` one character. */
-export type Bindings = Record<Exclude<Action, 'clear'> | 'eraseRow' | 'erase', Binding>;
+export type Bindings = Record<Exclude<KeyAction, 'clear'> | 'eraseRow' | 'erase', Binding>;
 
 export const BACKSPACE = '\x7f';
 const ROWS_PER_CLEAR = 40;

@@ -4,8 +4,9 @@ import { REDRAW_MS } from '../../../terminal/typing.js';
 import type { Activity, CliObserver, CodingCli, Signals } from './cli.js';
 import { HeldFor } from './held-for.js';
 import { LiveBox } from './input-box.js';
-import { type Action, type Keymap, usualKeys } from './keymap.js';
-import { type Dialog, echoesHeading, statusRow } from './reading.js';
+import { type KeyAction, type Keymap, usualKeys } from './keymap.js';
+import { echoesHeading, statusRow } from './reading.js';
+import type { Dialog } from './view.js';
 
 const FIRST_SIGNAL_MS = 15_000;
 
@@ -51,7 +52,7 @@ export class LiveCli {
   }
 
   /** Does it through the CLI's own way in, where that is open, and otherwise with the user's key for it. */
-  act(action: Action): void {
+  act(action: KeyAction): void {
     const { remote } = this.observer;
     if (remote && this.observer.activity() !== null) remote.act(action);
     else {

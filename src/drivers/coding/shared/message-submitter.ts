@@ -2,13 +2,13 @@ import { HUMAN } from '../../../model/agent.js';
 import type { Delivery, Report } from '../../../model/driver.js';
 import { messageOf } from '../../../model/errors.js';
 import { type Pace, REDRAW_MS, type Submission, submit } from '../../../terminal/typing.js';
-import type { Ending } from './cli.js';
+import type { TurnEnding } from './cli.js';
 import { blocked, CANCELED, ENDING_MS, failed, SUCCEEDED } from './endings.js';
 import type { InputCleaner } from './input-cleaner.js';
 import type { LiveCli } from './live-cli.js';
-import { frame, type Message } from './message.js';
+import { type FramedMessage, frame } from './message.js';
 import { writePrivate } from './run-files.js';
-import type { Turn } from './turn.js';
+import type { CliTurn } from './turn.js';
 import type { TurnTracker } from './turn-tracker.js';
 
 // Deadlines for a signal that may never come. None of them is waited for when the CLI behaves.
@@ -21,15 +21,15 @@ const LINES_ADDED = 3;
 
 const ADDS_LINES = "The key that should submit only adds a line. If the CLI's key map has changed, restart the agent.";
 const UNSEEN = 'The message did not show in the input box.';
-const unconfirmed = (): Ending =>
+const unconfirmed = (): TurnEnding =>
   failed('OUTCOME_UNKNOWN', 'The message was sent, but the program never confirmed it.');
 
 /** A delivery that the CLI has not confirmed yet. */
 interface Pending {
   delivery: Delivery;
-  message: Message;
+  message: FramedMessage;
   /** For a note: the turn that it is meant for. */
-  into: Turn | undefined;
+  into: CliTurn | undefined;
   canceled: boolean;
   /** The CLI has been at work since, with no turn that a hook named. */
   sawWork: boolean;
@@ -96,7 +96,7 @@ export class MessageSubmitter {
   }
 
   /** A turn has started, or a prompt has `joined` it. Returns whether that settles a delivery, and how. */
-  heard(turn: Turn, prompt: string | null, joined: boolean): 'note' | 'message' | undefined {
+  heard(turn: CliTurn, prompt: string | null, joined: boolean): 'note' | 'message' | undefined {
     const pending = this.#pending;
     if (!pending) return undefined;
     if (!prompt?.includes(pending.message.heading)) {
@@ -124,26 +124,26 @@ export class MessageSubmitter {
   }
 
   /** A hook has refused this prompt, which no turn carries. */
-  refused(prompt: string, ending: Ending): void {
+  refused(prompt: string, ending: TurnEnding): void {
     const pending = this.#pending;
     if (!pending || !prompt.includes(pending.message.heading)) return;
     this.#cleaner.afterRefused(pending.message);
     this.#end(pending, ending);
   }
 
-  close(exited: Ending): void {
+  close(exited: TurnEnding): void {
     if (this.#pending) this.#end(this.#pending, exited);
   }
 
   /** The turn under way, if this note may go into it. Only the person steers a turn of their own. */
-  #turnFor({ from, submit }: Delivery): Turn | undefined {
+  #turnFor({ from, submit }: Delivery): CliTurn | undefined {
     const turn = this.#turns.current;
     if (!this.#live.cli.steers || !submit || this.#pending || !turn?.key) return undefined;
     return turn.taskId !== null || from === HUMAN ? turn : undefined;
   }
 
   /** A returned note has lost its turn, so it waits out what passes: a redraw, a key, the last prompt in the box. */
-  async #steer(pending: Pending, turn: Turn): Promise<void> {
+  async #steer(pending: Pending, turn: CliTurn): Promise<void> {
     const live = this.#live;
     const { input, terminal } = live;
     const free = (): boolean => live.activity() === 'working' && input.empty && !terminal.keyboard.inUse;
@@ -219,7 +219,7 @@ export class MessageSubmitter {
     const [live, turns] = [this.#live, this.#turns];
     const shown = (): boolean => live.input.shows(pending.message);
     // A turn at work while our text is still in the box is someone else's, and Enter would join it.
-    const inTheWay = (turn: Turn | undefined): boolean =>
+    const inTheWay = (turn: CliTurn | undefined): boolean =>
       turn ? turn !== pending.into || !turn.takesEnter : live.activity() === 'working' && shown();
     const obstructed = (): boolean => !live.atBox() || this.#cleaner.busy || inTheWay(turns.current);
     // Claude Code takes no answer to a prompt while its box holds text, so a note has to make way.
@@ -273,7 +273,7 @@ export class MessageSubmitter {
     else this.#giveBack(pending, UNSEEN);
   }
 
-  #confirm(pending: Pending, turn: Turn): void {
+  #confirm(pending: Pending, turn: CliTurn): void {
     this.#pending = undefined;
     turn.carry(pending.delivery, pending.message);
     if (pending.canceled) this.#turns.interrupt(turn);
@@ -293,7 +293,7 @@ export class MessageSubmitter {
     }
   }
 
-  #end({ delivery: { taskId } }: Pending, ending: Ending): void {
+  #end({ delivery: { taskId } }: Pending, ending: TurnEnding): void {
     this.#pending = undefined;
     this.#report({ kind: 'ended', taskId, ...ending });
   }

@@ -10,7 +10,7 @@ const LOOK_ALIKE = /[[［【]\s*SYNAPSE\s*A2A/i;
 const INVISIBLE = /\p{Cf}/gu;
 
 /** A delivery as it is typed. */
-export interface Message {
+export interface FramedMessage {
   /** Names the task, and is how the CLI's confirmation is recognised. */
   heading: string;
   text: string;
@@ -20,7 +20,7 @@ export interface Message {
 }
 
 /** Frames a delivery for one CLI's input box. The heading comes first, so a leading `!` or `/` is plain text. */
-export function frame(delivery: Delivery, typing: Typing, folder: string): Message {
+export function frame(delivery: Delivery, typing: Typing, folder: string): FramedMessage {
   const heading = typing.defuse(headingOf(delivery));
   const whole = plainText([...background(delivery), delivery.content].join('\n'));
   const quoted = quoteLookAlikes(whole);

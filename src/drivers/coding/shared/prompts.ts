@@ -4,8 +4,9 @@ import { sha256 } from '../../../system/home.js';
 import type { Activity } from './cli.js';
 import type { LiveCli } from './live-cli.js';
 import type { Question } from './questions.js';
-import { type Dialog, shows } from './reading.js';
-import type { Request } from './requests.js';
+import { shows } from './reading.js';
+import type { PromptRequest } from './requests.js';
+import type { Dialog } from './view.js';
 
 export interface OpenPrompt extends Prompt {
   /** Only the screen tells of it, and a part is not on the screen. */
@@ -14,7 +15,7 @@ export interface OpenPrompt extends Prompt {
   questions: Question[];
 }
 
-type Announced = Request & { id: string };
+type Announced = PromptRequest & { id: string };
 
 const ID_CHARS = 8;
 const ONE_OF = 'The open dialog is one of these, which were asked side by side:';
@@ -38,7 +39,7 @@ export class Prompts {
     this.#live = live;
   }
 
-  announce(request: Request): void {
+  announce(request: PromptRequest): void {
     if (request.signs === null) this.clear();
     const announced = { ...request, id: randomUUID() };
     this.#announced.push(announced);

@@ -1,8 +1,8 @@
 import { MESSAGE_MARK } from '../../../model/driver.js';
-import type { CodingCli, Ending, Layout, Marks, Reader } from './cli.js';
+import type { CodingCli, Layout, LayoutReader, Marks, TurnEnding } from './cli.js';
 import { blocked, CANCELED } from './endings.js';
 import { failure } from './failures.js';
-import type { View } from './view.js';
+import type { Box, CliView, Dialog } from './view.js';
 
 const BORDER = /^\s*[─━▀▄╭╰]{3}/;
 const FRAME = /[│╭╮╰╯─━╌▔▀▄]+/g;
@@ -17,31 +17,7 @@ const PLAIN_YES = /^(?:Yes, proceed \([^)]+\)|Yes|Yes, proceed|Allow|Allow once)
 const QUEUED = /^ *↳ /;
 const LINES_LEFT_OUT = /\d+ more lines|\[… \d+ lines\]|\d+ lines hidden/;
 
-export interface Box {
-  /** The index of its first row. */
-  top: number;
-  /** Its rows of text; empty when it shows only a hint. */
-  text: string;
-  /** It would run or search for what is typed, not send it. */
-  otherMode: boolean;
-  cursorAtStart: boolean;
-  /** The cursor's row in the box. `text` leaves out blank rows at its end. */
-  cursorLine: number;
-}
-
-export interface Dialog {
-  text: string;
-  /** The text above the choices. */
-  subject: string;
-  /** The key of the choice that allows one action, when this is a permission prompt. */
-  allowKey: string | undefined;
-  /** The labels of its choices. */
-  choices: string[];
-  /** A part of it is not on the screen. */
-  cut: boolean;
-}
-
-export function readerOf(layout: CodingCli['layout']): Reader {
+export function readerOf(layout: CodingCli['layout']): LayoutReader {
   if ('box' in layout) return layout;
   return {
     box: (view) => readBox(view, layout),
@@ -54,7 +30,7 @@ export function readerOf(layout: CodingCli['layout']): Reader {
  * The input box, if it has the keyboard. Echoed prompts and menus start with the same mark, so it is found from the
  * cursor, which the CLIs keep in the box for input methods.
  */
-export function readBox(view: View, layout: Layout): Box | undefined {
+export function readBox(view: CliView, layout: Layout): Box | undefined {
   const { rows, dimAtCursor } = view;
   const cursor = (view.cursor.x === 0 && unparkedCursor(view, layout)) || view.cursor;
   if (layout.showsCursor && !cursor.visible) return undefined;
@@ -82,7 +58,10 @@ export function readBox(view: View, layout: Layout): Box | undefined {
 }
 
 /** Where the cursor would be if the terminal had the focus: at the last prompt, when that is no echo of an old one. */
-function unparkedCursor({ rows, cursor }: View, { parksCursor, prompt, hint }: Layout): View['cursor'] | undefined {
+function unparkedCursor(
+  { rows, cursor }: CliView,
+  { parksCursor, prompt, hint }: Layout,
+): CliView['cursor'] | undefined {
   const y = rows.findLastIndex((row) => prompt.test(row));
   const [mark] = prompt.exec(rows[y] ?? '') ?? [];
   if (!parksCursor || mark === undefined || y >= cursor.y) return undefined;
@@ -97,7 +76,7 @@ function isIndented(row: string): boolean {
 }
 
 /** The numbered choices at the foot of a screen that has no input box. */
-export function readDialog({ rows }: View): Dialog | undefined {
+export function readDialog({ rows }: CliView): Dialog | undefined {
   const foot = rows.filter((row) => row.trim());
   const first = foot.findLastIndex((row, y) => y >= foot.length - CHOICE_ROWS && CHOICE.exec(row)?.[2] === '1');
   const choices = foot.slice(Math.max(first, 0)).flatMap((row) => [CHOICE.exec(row)].filter((found) => found !== null));
@@ -132,7 +111,7 @@ export function dialogOf(
 }
 
 /** The row around the box that matches, such as the spinner's. */
-export function statusRow({ rows }: View, box: Box, pattern: RegExp | undefined): string | undefined {
+export function statusRow({ rows }: CliView, box: Box, pattern: RegExp | undefined): string | undefined {
   return rows
     .slice(Math.max(0, box.top - STATUS_ROWS))
     .find((row) => pattern?.test(row))
@@ -140,22 +119,22 @@ export function statusRow({ rows }: View, box: Box, pattern: RegExp | undefined)
 }
 
 /** The index of the last message's heading above the box, or -1. */
-function headingRow({ rows }: View, box: Box): number {
+function headingRow({ rows }: CliView, box: Box): number {
   return rows.slice(0, box.top).findLastIndex((row) => row.includes(MESSAGE_MARK) && !QUEUED.test(row));
 }
 
 /** The rows between the heading of the last message and the box. */
-export function rowsOfTurn(view: View, box: Box): string[] {
+export function rowsOfTurn(view: CliView, box: Box): string[] {
   return view.rows.slice(headingRow(view, box) + 1, box.top);
 }
 
 /** Whether the last message above the box is the one with this heading. */
-export function echoesHeading(view: View, box: Box, heading: string): boolean {
+export function echoesHeading(view: CliView, box: Box, heading: string): boolean {
   const start = headingRow(view, box);
   return start >= 0 && letters(view.rows.slice(start, box.top).join('')).includes(letters(heading));
 }
 
-export function readEnding(view: View, box: Box, layout: Layout): Ending | undefined {
+export function readEnding(view: CliView, box: Box, layout: Layout): TurnEnding | undefined {
   const since = rowsOfTurn(view, box);
   const start = since.findLastIndex((row) => layout.reply.test(row) || layout.failure.test(row));
   const notice = layout.hookNotice?.exec(since.slice(start).join('\n'));

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { describeQuestions, type Question, readQuestions, type WrittenQuestion } from './questions.js';
 
 /** What a CLI has announced that it will ask the person. */
-export interface Request {
+export interface PromptRequest {
   kind: 'permission' | 'question';
   /** All that is asked. Null where only the screen tells. */
   text: string | null;
@@ -23,7 +23,7 @@ const SIGN_LINES = 2;
 // The model's account of a command says nothing that the command does not, and may mislead.
 const UNSHOWN = ['description', 'timeout'];
 
-export function readRequest({ tool_name: tool = 'a tool', tool_input }: Partial<ToolRequest>): Request {
+export function readRequest({ tool_name: tool = 'a tool', tool_input }: Partial<ToolRequest>): PromptRequest {
   const input: Record<string, unknown> = typeof tool_input === 'object' ? { ...tool_input } : { input: tool_input };
   if (tool === 'AskUserQuestion' && Array.isArray(input.questions)) {
     const request = questionRequest(input.questions);
@@ -43,7 +43,7 @@ export function readRequest({ tool_name: tool = 'a tool', tool_input }: Partial<
 }
 
 /** `details` is all else that the action depends on, such as what an edit writes. */
-export function permissionRequest(tool: string, subject: string, details: Record<string, unknown> = {}): Request {
+export function permissionRequest(tool: string, subject: string, details: Record<string, unknown> = {}): PromptRequest {
   const lines = Object.entries(details).flatMap(([key, value]) => {
     if (value === undefined || value === null) return [];
     const text = typeof value === 'string' ? value : JSON.stringify(value);
@@ -52,7 +52,7 @@ export function permissionRequest(tool: string, subject: string, details: Record
   return { kind: 'permission', text: [`Allow ${tool}: ${subject}`.trimEnd(), ...lines].join('\n'), signs: null };
 }
 
-export function questionRequest(written: WrittenQuestion[]): Request {
+export function questionRequest(written: WrittenQuestion[]): PromptRequest {
   const questions = readQuestions(written);
   return { kind: 'question', text: describeQuestions(questions), signs: null, questions };
 }

@@ -1,6 +1,6 @@
 import type { Report } from '../../../model/driver.js';
 import { taskError, taskWarning } from '../../../model/task.js';
-import type { Activity, Ending } from './cli.js';
+import type { Activity, TurnEnding } from './cli.js';
 import { CANCELED, ENDING_MS, failed, HOOK_BLOCKED } from './endings.js';
 import { causeOf, failure } from './failures.js';
 import { HeldFor } from './held-for.js';
@@ -8,14 +8,14 @@ import type { InputCleaner } from './input-cleaner.js';
 import { pressEsc } from './interrupt.js';
 import type { LiveCli } from './live-cli.js';
 import { Prompts } from './prompts.js';
-import { Turn } from './turn.js';
+import { CliTurn } from './turn.js';
 
 // Gemini CLI can look idle for many seconds while it lays out a long text, so working hooks are trusted for longer.
 const STALL_MS = 30_000;
 
 /** Follows the CLI's turns, one at a time, from their start to their end. */
 export class TurnTracker {
-  current: Turn | undefined;
+  current: CliTurn | undefined;
   /** The observer has named a turn, so it can be expected to name the next. */
   observed = false;
   readonly prompts: Prompts;
@@ -32,15 +32,15 @@ export class TurnTracker {
     this.#endingLate = new HeldFor(live.wake);
   }
 
-  begin(key: string | null): Turn {
+  begin(key: string | null): CliTurn {
     this.#endingLate.reset();
     this.#cleaner.stray = undefined;
-    this.current = new Turn(key, this.#live.terminal.keyboard.presses, this.#report);
+    this.current = new CliTurn(key, this.#live.terminal.keyboard.presses, this.#report);
     return this.current;
   }
 
   /** The turn that the observer has named. Another that is still open ends here. */
-  named(key: string): Turn {
+  named(key: string): CliTurn {
     this.observed = true;
     const turn = this.current;
     if (turn?.key === null) turn.key = key;
@@ -82,18 +82,18 @@ export class TurnTracker {
     }
   }
 
-  interrupt(turn: Turn): void {
+  interrupt(turn: CliTurn): void {
     if (turn.interrupted) return;
     this.#endingLate.reset();
     void pressEsc(this.#live, turn);
   }
 
-  close(exited: Ending): void {
+  close(exited: TurnEnding): void {
     if (this.current) this.#end(this.current, exited);
     this.#endingLate.reset();
   }
 
-  #keyPressedIn({ interrupted, pressesAtStart }: Turn): boolean {
+  #keyPressedIn({ interrupted, pressesAtStart }: CliTurn): boolean {
     return interrupted || pressesAtStart !== this.#live.terminal.keyboard.presses;
   }
 
@@ -116,14 +116,14 @@ export class TurnTracker {
   }
 
   /** The CLIs end a turn at a refusal as they do at Esc. It was a refusal if no key has come since the prompt closed. */
-  #explained({ permission, interrupted }: Turn, ending: Ending): Ending {
+  #explained({ permission, interrupted }: CliTurn, ending: TurnEnding): TurnEnding {
     const refused = !interrupted && permission?.presses === this.#live.terminal.keyboard.presses;
     if (ending.outcome !== 'canceled' || !refused) return ending;
     return { ...ending, error: taskError('CANCELED', `The permission was denied. ${permission.text}`) };
   }
 
   /** Ends the turn as the CLI told it, or else as `otherwise` says. */
-  #end(turn: Turn, otherwise: Ending): void {
+  #end(turn: CliTurn, otherwise: TurnEnding): void {
     const live = this.#live;
     const { said, ending = otherwise } = turn.key === null ? { said: [] } : live.observer.turnRecord(turn.key);
     this.current = undefined;

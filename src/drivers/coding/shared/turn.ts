@@ -1,15 +1,15 @@
 import type { Delivery, Report } from '../../../model/driver.js';
 import { type TaskError, taskWarning } from '../../../model/task.js';
-import type { Ending } from './cli.js';
-import type { Message } from './message.js';
+import type { TurnEnding } from './cli.js';
+import type { FramedMessage } from './message.js';
 
 /** One turn of the CLI, and what the hub has been told about it. */
-export class Turn {
+export class CliTurn {
   /** The CLI's name for it. Null while only the screen has shown it. */
   key: string | null;
   /** Null for a turn of the person's. */
   taskId: string | null = null;
-  message: Message | undefined;
+  message: FramedMessage | undefined;
   /** A hook has announced a dialog, which may not be drawn yet. */
   asked = false;
   /** Its last permission prompt, with the count of the person's keys when that was last seen. */
@@ -37,7 +37,7 @@ export class Turn {
     return !this.interrupted && !this.asked;
   }
 
-  carry({ taskId, from }: Delivery, message: Message): void {
+  carry({ taskId, from }: Delivery, message: FramedMessage): void {
     this.#sender = from;
     this.taskId = taskId;
     this.message = message;
@@ -66,7 +66,7 @@ export class Turn {
   }
 
   /** Ends the task. If the CLI goes on, the rest of the turn is the person's. */
-  end(ending: Ending, said: string[]): void {
+  end(ending: TurnEnding, said: string[]): void {
     const words = (said.at(-1)?.trim() === ending.reply.trim() ? said : [...said, ending.reply]).filter(Boolean);
     this.#report({ kind: 'ended', taskId: this.taskId, ...ending, said: words.join('\n\n') });
     this.taskId = null;

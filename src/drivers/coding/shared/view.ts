@@ -3,15 +3,40 @@ import type { Screen } from '../../../terminal/screen.js';
 const CURSOR_MODE = 25;
 
 /** One moment of a screen, as plain data. */
-export interface View {
+export interface CliView {
   rows: string[];
   cursor: { x: number; y: number; visible: boolean };
   /** The cursor stands at the start of dim text, which is how a hint in an empty box is drawn. */
   dimAtCursor: boolean;
 }
 
+/** The input box, as read from a view. */
+export interface Box {
+  /** The index of its first row. */
+  top: number;
+  /** Its rows of text; empty when it shows only a hint. */
+  text: string;
+  /** It would run or search for what is typed, not send it. */
+  otherMode: boolean;
+  cursorAtStart: boolean;
+  /** The cursor's row in the box. `text` leaves out blank rows at its end. */
+  cursorLine: number;
+}
+
+export interface Dialog {
+  text: string;
+  /** The text above the choices. */
+  subject: string;
+  /** The key of the choice that allows one action, when this is a permission prompt. */
+  allowKey: string | undefined;
+  /** The labels of its choices. */
+  choices: string[];
+  /** A part of it is not on the screen. */
+  cut: boolean;
+}
+
 /** Returns a function that takes a view of the screen. */
-export function viewer(screen: Screen): () => View {
+export function viewer(screen: Screen): () => CliView {
   let visible = true;
   for (const final of ['h', 'l']) {
     screen.xterm.parser.registerCsiHandler({ prefix: '?', final }, (modes) => {
