@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { verifyReport } from '../../dist/index.js';
+import { cause } from '../support/reports.js';
 import { newWorld } from '../support/world.js';
-import { cause } from '../system/verify/reports.js';
 import { generator, realSources, type Sample } from './report-generator.js';
 
 const SEED = Number(process.env.SEED ?? 317);

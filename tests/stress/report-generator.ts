@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fenced, type Parts, report, sha256 } from '../support/reports.js';
 import { ROOT } from '../support/world.js';
-import { fenced, type Parts, report, sha256 } from '../system/verify/reports.js';
 
 export interface Sample {
   kind: string;

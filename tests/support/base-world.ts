@@ -5,13 +5,14 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { HubClient } from '../../src/index.js';
+import type { Printout } from './printout.js';
 import { waitFor } from './waits.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 /** `env` replaces the world's environment, except for SYNAPSE_HOME. */
 export type Options = { env?: Record<string, string>; cwd?: string; input?: string | Buffer };
-export type Output = { stdout: string; stderr: string };
+type Result = { code: number; stdout: string; stderr: string };
 
 export abstract class BaseWorld {
   readonly dir = realpathSync(mkdtempSync(join(tmpdir(), 'synapse-test-')));
@@ -27,13 +28,17 @@ export abstract class BaseWorld {
     writeFileSync(join(this.home, 'config.yaml'), `port: 0\n${config}`);
   }
 
-  /** Runs `synapse` to its end. */
-  abstract run(args: string[], options?: Options): Promise<Output & { code: number }>;
+  /** Starts `synapse`. `result` resolves when it has ended; `printed` when its output matches. */
+  abstract spawn(args: string[], options?: Options): { printed: Printout['printed']; result: Promise<Result> };
 
   protected abstract connect(): Promise<HubClient>;
 
   /** Ends the hub, and whatever else still runs in the home. */
   protected abstract shutDown(): Promise<void>;
+
+  run(args: string[], options?: Options) {
+    return this.spawn(args, options).result;
+  }
 
   /** Runs a command that must succeed, and returns its JSON. */
   async json([command, ...args]: string[], options?: Options) {

@@ -5,6 +5,7 @@ import { connect } from '../../src/index.js';
 import { Home } from '../../src/system/home.js';
 import { BaseWorld, type Options } from './base-world.js';
 import { runInProcess } from './in-process.js';
+import { Printout } from './printout.js';
 
 /** A world that is closed when the running test ends. */
 export function newWorld(config = '') {
@@ -17,9 +18,10 @@ export function newWorld(config = '') {
 export class HubWorld extends BaseWorld {
   #opened: Promise<OpenHub> | undefined;
 
-  async run(args: string[], { cwd = this.work, input = '' }: Omit<Options, 'env'> = {}) {
-    await this.startHub();
-    return runInProcess(args, { home: this.home, cwd, input });
+  spawn(args: string[], { cwd = this.work, input = '' }: Omit<Options, 'env'> = {}) {
+    const printout = new Printout();
+    const ended = this.startHub().then(() => runInProcess(args, { home: this.home, cwd, input, printout }));
+    return { printed: printout.printed, result: ended.then((code) => ({ code, ...printout.text })) };
   }
 
   /** Opens the hub unless it is open. Agents that were served before a stop come back by themselves. */

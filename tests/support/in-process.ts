@@ -2,18 +2,18 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { Readable } from 'node:stream';
 import { runCommandLine } from '../../src/cli/command-line.js';
-import type { Output } from './base-world.js';
+import type { Printout } from './printout.js';
 
-type Surroundings = { home: string; cwd: string; input: string | Buffer };
+type Surroundings = { home: string; cwd: string; input: string | Buffer; printout: Printout };
 
-const running = new AsyncLocalStorage<Surroundings & { output: Output }>();
+const running = new AsyncLocalStorage<Surroundings>();
 
-for (const name of ['stdout', 'stderr']) {
+for (const name of ['stdout', 'stderr'] as const) {
   const write = process[name].write.bind(process[name]);
   process[name].write = (text, ...rest) => {
     const command = running.getStore();
     if (!command) return write(text, ...rest);
-    command.output[name] += text;
+    command.printout.add(name, text);
     return true;
   };
 }
@@ -26,12 +26,14 @@ Object.defineProperty(process, 'stdin', {
   get: () => (running.getStore() ? Readable.from([Buffer.from(running.getStore().input)]) : ownStdin.call(process)),
 });
 
-/** For commands that only talk to the hub, and end. Paths must be absolute: the file system keeps the process's folder. */
+/**
+ * Resolves to the exit code. For commands that start no agent, and end by themselves. A path must be absolute, since the
+ * file system goes by the folder of the process.
+ */
 export async function runInProcess(args: string[], surroundings: Surroundings) {
-  const output = { stdout: '', stderr: '' };
   process.env.SYNAPSE_HOME = surroundings.home;
-  await running.run({ ...surroundings, output }, runCommandLine, args);
+  await running.run(surroundings, runCommandLine, args);
   const code = Number(process.exitCode ?? 0);
   process.exitCode = undefined;
-  return { code, ...output };
+  return code;
 }

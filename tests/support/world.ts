@@ -7,7 +7,7 @@ import { onTestFinished } from 'vitest';
 import { connect } from '../../dist/index.js';
 import { BARE_PATH } from '../lab/programs.mjs';
 import { BaseWorld, type Options, ROOT } from './base-world.js';
-import { waitFor } from './waits.js';
+import { Printout } from './printout.js';
 import { PersonsWindow } from './window.js';
 
 export { ROOT };
@@ -34,26 +34,15 @@ export class World extends BaseWorld {
     return { ...env, SYNAPSE_HOME: this.home };
   }
 
-  /** Starts `synapse` with pipes. `result` resolves when it has ended; `printed` when its output matches. */
   spawn(args: string[], { env, cwd = this.work, input = '' }: Options = {}) {
     const child = spawn(process.execPath, [SYNAPSE, ...args], { env: this.environment(env), cwd });
     child.stdin.on('error', () => {}).end(input);
-    const output = { stdout: '', stderr: '' };
-    for (const name of ['stdout', 'stderr'])
-      child[name].setEncoding('utf8').on('data', (chunk) => (output[name] += chunk));
+    const printout = new Printout();
+    for (const name of ['stdout', 'stderr'] as const)
+      child[name].setEncoding('utf8').on('data', (chunk) => printout.add(name, chunk));
     this.onClose(() => child.kill('SIGKILL'));
-    const printed = (name: 'stdout' | 'stderr', pattern: RegExp) => {
-      const match = async () => {
-        while (!pattern.test(output[name])) await once(child[name], 'data');
-        return output[name];
-      };
-      return waitFor({ [name]: pattern }, () => ({ exitCode: child.exitCode, ...output }), match);
-    };
-    return { child, printed, result: once(child, 'close').then(([code]) => ({ code, ...output })) };
-  }
-
-  run(args: string[], options?: Options) {
-    return this.spawn(args, options).result;
+    const result = once(child, 'close').then(([code]) => ({ code, ...printout.text }));
+    return { child, printed: printout.printed, result };
   }
 
   start(profile: string, flags: string[] = [], options?: Options) {

@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { startChat } from '../../lab/services.mjs';
+import { fence } from '../../support/pages.js';
 import { FAKE_AGENT, ROOT } from '../../support/world.js';
 import { BASH, Tmux } from '../tmux/server.js';
-import { fence } from './pages.js';
 import { adapted, type Reader, type Trials } from './reader.js';
 
 /** Types a line into a new terminal. */

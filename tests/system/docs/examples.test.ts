@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { examplesOf, PAGES } from '../../support/pages.js';
 import { AGENT_TRIALS } from './agent-trials.js';
 import { HUB_TRIALS } from './hub-trials.js';
-import { examplesOf, PAGES } from './pages.js';
 import { PROGRAM_TRIALS } from './program-trials.js';
 import { newReader } from './reader.js';
 import { TEAM_TRIALS } from './team-trials.js';

@@ -4,11 +4,11 @@ import { execFileSync } from 'node:child_process';
 import { expect } from 'vitest';
 import { verifyReport } from '../../../dist/index.js';
 import { startLine } from '../../lab/services.mjs';
+import { fence } from '../../support/pages.js';
 import { freePort } from '../../support/ports.mjs';
 import { ROOT } from '../../support/world.js';
 import { Mailroom, question } from '../bridges/support.js';
 import { repository } from '../workflow/repository.js';
-import { fence } from './pages.js';
 import { adapted, type Reader, type Trials } from './reader.js';
 
 const ISSUE = 'gh issue view 317 --json number,title,state';

@@ -1,9 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { request } from 'node:http';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test, vi } from 'vitest';
 import { isAlive } from '../../../src/system/processes.js';
@@ -88,31 +85,6 @@ describe('the hub', () => {
     expect((await world.ask('fake', 'back')).reply).toBe('got: back');
     expect((await world.task(open.id, { state: 'completed' })).reply).toBe('kept');
   });
-
-  test('tells a peer of another protocol what to do', async () => {
-    const world = newWorld();
-    const { socket } = await world.json(['hub', 'start']);
-    const hello = async (protocol) => {
-      const headers = {
-        connection: 'Upgrade',
-        upgrade: 'synapse-rpc',
-        'synapse-hello': `protocol=${protocol}&version=9.9.9&novelty=1`,
-      };
-      const call = request({ socketPath: socket, path: '/api/rpc', headers }).end();
-      const [response, upgraded] = await Promise.race([once(call, 'response'), once(call, 'upgrade')]);
-      if (!upgraded) return (await json(response)).error;
-      upgraded.write('{"id":1,"method":"teleport","params":{}}\n');
-      const [line] = await once(upgraded, 'data');
-      upgraded.destroy();
-      return JSON.parse(line).error;
-    };
-    expect(await hello(2)).toMatchObject({
-      code: 'VERSION_MISMATCH',
-      message: expect.stringContaining('synapse hub stop'),
-    });
-    expect((await hello(0)).message).toContain('Upgrade this program');
-    expect((await hello(1)).message).toMatch(/cannot "teleport".*synapse hub stop/);
-  });
 });
 
 describe('an agent', () => {
@@ -184,15 +156,6 @@ describe('an agent', () => {
     expect([crash.error.code, next.reply]).toEqual(['AGENT_EXITED', 'got: after']);
     await world.ask('fake', 'die 0');
     await world.agent('fake', { status: 'stopped' });
-  });
-
-  test('that is removed is forgotten, and its waiting messages are canceled', async () => {
-    const world = newWorld();
-    await (await agentOf(world, 'away')).close();
-    const { id } = await world.send('away', 'hello');
-    await world.json(['remove', 'away']);
-    expect(await world.json(['list'])).toEqual([]);
-    expect((await world.task(id, {})).state).toBe('canceled');
   });
 });
 

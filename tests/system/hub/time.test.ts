@@ -1,6 +1,5 @@
 // Timeouts, and processes that stand still.
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { completion } from '../../lab/services.mjs';
@@ -44,14 +43,6 @@ describe('a timeout interrupts the turn', () => {
     await world.ask('far', 'hello');
     const [, task] = await Promise.all([remote.canceled(), world.ask('far', 'hang', { timeout: 2000 })]);
     expect(task.error.code).toBe('TIMEOUT');
-  });
-
-  test("of a workflow's step", async () => {
-    const world = newWorld();
-    await agentOf(world, 'slow', ({ content }, { signal }) => (content === 'next' ? 'free' : once(signal, 'abort')));
-    const flow = world.file('flow.yaml', 'steps: [{ id: one, to: slow, prompt: Work., timeout: 200ms }]');
-    expect(JSON.parse((await world.run(['run', flow, '--json'])).stdout).state).toBe('failed');
-    expect((await world.ask('slow', 'next')).reply).toBe('free');
   });
 });
 

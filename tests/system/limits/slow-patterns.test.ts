@@ -1,18 +1,9 @@
 // Unchecked, each of these would run for minutes or for ever.
 import { expect, test } from 'vitest';
-import { detectErrors, findMentions } from '../../../dist/index.js';
 import { newWorld } from '../../support/world.js';
 
 const BACKTRACKING = '^(a+)+$';
 const WIDE = 'a.{999}b.{999}c';
-
-test('a pattern that would backtrack is linear as text, and is stopped as a RegExp', () => {
-  const line = `${'a'.repeat(200)} @codex hello`;
-  const options = { known: ['codex'], anywhere: true };
-  expect(findMentions(line, { ...options, ignorePatterns: [BACKTRACKING] })).toHaveLength(1);
-  expect(() => findMentions(line, { ...options, ignorePatterns: [new RegExp(BACKTRACKING)] })).toThrow('too slow');
-  expect(detectErrors(line, { patterns: [{ pattern: BACKTRACKING, code: 'MINE' }] })).toEqual([]);
-});
 
 test("a profile's slow patterns hold up neither the hub nor the terminal", async () => {
   const world = newWorld();

@@ -4,9 +4,9 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { verifyReport } from '../../../dist/index.js';
+import { endless } from '../../support/endless.js';
+import { cause, doctored, fenced, report } from '../../support/reports.js';
 import { newWorld } from '../../support/world.js';
-import { endless } from './processes.js';
-import { cause, doctored, fenced, report } from './reports.js';
 
 const attest = async (world, ...args: string[]) => (await world.run(['attest', ...args])).stdout;
 

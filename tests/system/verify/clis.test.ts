@@ -5,9 +5,9 @@ import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { cliEnvironment } from '../../lab/cli.mjs';
 import { startModel } from '../../lab/model.mjs';
+import { doctored, fenced } from '../../support/reports.js';
 import { newWorld, ROOT, SYNAPSE } from '../../support/world.js';
 import { openTeam } from '../coding/team.js';
-import { doctored, fenced } from './reports.js';
 
 const reportIn = (output: string) => /===PROTOCOL_START===.*===PROTOCOL_END===/s.exec(output)?.[0] ?? output;
 

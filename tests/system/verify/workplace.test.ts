@@ -5,9 +5,9 @@ import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { endless } from '../../support/endless.js';
+import { report } from '../../support/reports.js';
 import { newWorld, ROOT } from '../../support/world.js';
-import { endless } from './processes.js';
-import { report } from './reports.js';
 
 const PASSWORD = 'made-up-password';
 const DATABASE_URL = `postgres://app:${PASSWORD}@localhost/app`;

@@ -1,9 +1,11 @@
 // What the pages point at exists.
+
 import { existsSync } from 'node:fs';
 import { dirname, join, normalize } from 'node:path';
 import { expect, test } from 'vitest';
-import { newWorld, ROOT } from '../../support/world.js';
-import { PAGES, tokensOf } from './pages.js';
+import { ROOT } from '../../support/base-world.js';
+import { newWorld } from '../../support/hub-world.js';
+import { PAGES, tokensOf } from '../../support/pages.js';
 
 function anchorsOf(page: string) {
   return tokensOf(page)

@@ -3,7 +3,7 @@ import { forwardEscalations } from '../../../src/bridges/services/index.js';
 import { Connection } from '../../../src/client/connection.js';
 import { Home } from '../../../src/system/home.js';
 import { startLine } from '../../lab/services.mjs';
-import { newWorld } from '../../support/world.js';
+import { newWorld } from '../../support/hub-world.js';
 
 async function setUp() {
   const world = newWorld();
