@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 import { PROGRAMS_BIN } from './tests/lab/programs.mjs';
 import { tally } from './tests/support/tally.js';
 
@@ -23,11 +24,23 @@ const asBuilt = {
   },
 };
 
+/** Vitest takes a short file for a quick one, so the manual's examples would start last, and keep one worker alone. */
+class ExamplesFirst extends BaseSequencer {
+  async sort(files) {
+    const rank = ({ project, moduleId }) =>
+      ['unit', 'hub'].includes(project.name) ? 0 : moduleId.endsWith('/docs/examples.test.ts') ? 1 : 2;
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
+
 export default defineConfig({
   plugins: [asBuilt],
   define: { SYNAPSE_VERSION: '"test"' },
   test: {
     projects: [tier('unit', inOneProcess), tier('hub', inOneProcess), tier('system'), tier('stress')],
+    // Node loads the built library itself, as it does for a user.
+    server: { deps: { external: [/(?<!node_modules.*)\/dist\/index\.js$/] } },
+    sequence: { sequencer: ExamplesFirst },
     setupFiles: ['tests/support/setup.ts'],
     env: { PATH: `${PROGRAMS_BIN}:${process.env.PATH}` },
     // Deadlines for a hang, not measures of speed: a real CLI can take 15 s to start on a busy machine.

@@ -8,6 +8,7 @@ import { connect } from '../../dist/index.js';
 import { BARE_PATH } from '../lab/programs.mjs';
 import { BaseWorld, type Options, ROOT } from './base-world.js';
 import { Printout } from './printout.js';
+import { shutDownOverSocket } from './shut-down.js';
 import { PersonsWindow } from './window.js';
 
 export { ROOT };
@@ -99,7 +100,12 @@ export class World extends BaseWorld {
 
   protected async shutDown() {
     if (!existsSync(join(this.home, 'synapse.db'))) return;
-    await this.run(['stop', '--all']);
-    await this.run(['hub', 'stop']);
+    try {
+      await shutDownOverSocket(this.home);
+    } catch {
+      // The commands also reach agents whose hub has crashed, was stopped or cannot use its store.
+      await this.run(['stop', '--all']);
+      await this.run(['hub', 'stop']);
+    }
   }
 }
