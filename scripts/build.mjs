@@ -24,7 +24,6 @@ const common = {
   loader: { '.sql': 'text', '.bash': 'text', '.zsh': 'text', '.fish': 'text' },
   define: {
     SYNAPSE_VERSION: JSON.stringify(manifest('.').version),
-    SYNAPSE_TESTED_CLIS: JSON.stringify(manifest('tests/lab/clis').dependencies),
     SYNAPSE_QUICK_COMMANDS: JSON.stringify(QUICK_COMMANDS),
   },
   metafile: true,

@@ -4,9 +4,6 @@ declare const SYNAPSE_VERSION: string;
 /** The commands that dist/synapse.cjs holds itself. */
 declare const SYNAPSE_QUICK_COMMANDS: string[];
 
-/** The version of each coding CLI that the tests run, by its npm package. */
-declare const SYNAPSE_TESTED_CLIS: Record<string, string>;
-
 declare module '*.sql' {
   const text: string;
   export default text;

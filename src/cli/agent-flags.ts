@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { kindOf } from '../drivers/catalog.js';
 import { canRun, type HostSpec } from '../host/spec.js';
 import { SynapseError } from '../model/errors.js';
 import { isProfilePath, type Profile } from '../model/profile.js';
@@ -43,8 +44,9 @@ export async function hostSpec(profileWord: string, args: string[], flags: Agent
   const { findProfile } = await import('../settings/profile-folders.js');
   const profile = findProfile(profileWord, new Home());
   const spec = specFor(profile, profileWord, args, flags);
-  if (profile.driver === 'model') (await import('../drivers/model/access.js')).accessOf(profile, args);
-  else if (!canRun(profile.command, profile.env.PATH ?? process.env.PATH, spec.cwd)) {
+  const kind = kindOf(profile);
+  await kind.check?.(profile, args);
+  if (kind.runs !== 'worker' && !canRun(profile.command, profile.env.PATH ?? process.env.PATH, spec.cwd)) {
     throw new SynapseError(
       'MISSING_PROGRAM',
       `"${profile.command}" was not found, or cannot be run. Install it, or set "command" in the profile ${profile.name}.`,

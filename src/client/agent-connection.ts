@@ -15,7 +15,7 @@ import { dial, hubMayBeBack } from './dial.js';
 import type { Endpoint, Session } from './endpoint.js';
 import { lastLaunch } from './start-hub.js';
 
-type Handlers = {
+export type AgentHandlers = {
   [Name in keyof AgentMethods]?: (params: Params<AgentMethods[Name]>) => Result<AgentMethods[Name]> | unknown;
 };
 
@@ -37,7 +37,7 @@ export class AgentConnection {
   replyBytes = 0;
   readonly #endpoint: Endpoint;
   readonly #registration: Registration;
-  readonly #handlers: Handlers;
+  readonly #handlers: AgentHandlers;
   readonly #trouble: (error: unknown) => void;
   readonly #unstored = new Map<number, Report>();
   readonly #open = new Set<string>();
@@ -57,7 +57,7 @@ export class AgentConnection {
     endpoint: Endpoint,
     registration: Registration,
     state: RunState,
-    handlers: Handlers,
+    handlers: AgentHandlers,
     trouble: (error: unknown) => void,
   ) {
     this.credential = newCredential('home' in endpoint ? endpoint.home : null);
@@ -69,7 +69,7 @@ export class AgentConnection {
     this.#trouble = trouble;
   }
 
-  /** Registers the agent. From then on the link mends itself. */
+  /** Registers the agent. From then on the connection mends itself. */
   async open(): Promise<Agent> {
     for (let again = false; ; again = true) {
       try {
@@ -197,7 +197,7 @@ export class AgentConnection {
 
   async #handle(method: keyof AgentMethods, params: unknown): Promise<unknown> {
     const handler = Object.hasOwn(this.#handlers, method) ? this.#handlers[method] : undefined;
-    if (!handler) throw new SynapseError('UNSUPPORTED', `This kind of agent has no "${method}".`);
+    if (!handler) throw unsupported(method);
     if (method !== 'deliver') return handler(params as never);
 
     const taskId = (params as Handover).task.id;
@@ -252,6 +252,10 @@ export class AgentConnection {
     }
     return { ...end, reply, said: end.said && cutToBytes(end.said, this.replyBytes) };
   }
+}
+
+export function unsupported(method: keyof AgentMethods): SynapseError {
+  return new SynapseError('UNSUPPORTED', `This kind of agent has no "${method}".`);
 }
 
 function differs(fields: Partial<RunState>, from: Partial<RunState>): boolean {

@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import type { CodingCliFacts } from '../drivers/agent-kind.js';
+import { CODING_CLIS } from '../drivers/catalog.js';
 import { canRun } from '../host/spec.js';
-import { CODING_CLIS } from '../model/coding-clis.js';
 import { findProfile } from '../settings/profile-folders.js';
 import type { Home } from '../system/home.js';
 import { absent, examine, type Finding, type Outcome, ok, warning } from './finding.js';
@@ -12,16 +13,15 @@ const PATIENCE_MS = 60_000;
 /** Asks each CLI for its version, as its profile would find it. */
 export function checkCodingClis(home: Home): Promise<Finding[]> {
   return Promise.all(
-    Object.entries(CODING_CLIS).map(([name, npmPackage]) =>
-      examine(name, `Mend its profile if that is at fault, or else install ${npmPackage} again.`, () =>
-        checkCli(name, npmPackage, home),
+    [...CODING_CLIS].map(([name, cli]) =>
+      examine(name, `Mend its profile if that is at fault, or else install ${cli.package} again.`, () =>
+        checkCli(name, cli, home),
       ),
     ),
   );
 }
 
-async function checkCli(name: string, npmPackage: string, home: Home): Promise<Outcome> {
-  const tested = SYNAPSE_TESTED_CLIS[npmPackage] ?? '';
+async function checkCli(name: string, { package: npmPackage, tested }: CodingCliFacts, home: Home): Promise<Outcome> {
   const install = `\`npm install -g ${npmPackage}@${tested}\``;
   const probe = `\`synapse doctor --probe ${name}\``;
   const profile = findProfile(name, home);

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Connection } from '../client/connection.js';
 import { route } from '../client/send.js';
+import { kindOf } from '../drivers/catalog.js';
 import type { Agent } from '../model/agent.js';
 import { isForShell, type Profile } from '../model/profile.js';
 import { isFinished, type Task } from '../model/task.js';
@@ -94,11 +95,10 @@ export class Probe {
 
   async #stuck({ id, status, waitingFor }: Agent): Promise<Outcome> {
     const { screen } = await this.#hub.call('screen', { agent: id }).catch(() => ({ screen: '' }));
-    const { command, driver } = this.#profile;
-    const hint =
-      driver === 'prompt'
-        ? 'check idle_regex and busy_regex in its profile'
-        : 'check its version with `synapse doctor`';
+    const { command } = this.#profile;
+    const hint = kindOf(this.#profile).usesModel
+      ? 'check its version with `synapse doctor`'
+      : 'check idle_regex and busy_regex in its profile';
     return problem(
       `It is ${status}${waitingFor ? `, and waits for ${waitingFor}` : ''}.${screen && ` Its screen:\n${screen}`}`,
       status === 'waiting'

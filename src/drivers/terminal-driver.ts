@@ -23,12 +23,7 @@ export interface RunContext {
 /** The part of that which also holds for a program that Synapse did not start. */
 export type AgentContext = Pick<RunContext, 'profile' | 'runDir' | 'replyBytes'>;
 
-export interface TerminalDriver extends Driver {
-  /** What a later run needs to go on with this conversation. */
-  conversation(): string | null;
-  /** Where it works now, if the program tells that itself. */
-  folder?(): string | undefined;
-}
+export type TerminalDriver = Driver & Required<Pick<Driver, 'answer' | 'conversation'>>;
 
 export interface PreparedRun {
   launch: Launch;
@@ -36,5 +31,5 @@ export interface PreparedRun {
   attach(terminal: Terminal, events: DriverEvents): TerminalDriver;
 }
 
-/** Each folder of drivers exports one of these as `prepare`. */
+/** A driver whose program runs in a terminal exports this as `prepare`. */
 export type Prepare = (context: RunContext) => Promise<PreparedRun>;

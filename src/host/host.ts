@@ -1,10 +1,12 @@
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { AgentConnection } from '../client/agent-connection.js';
+import { AgentRuntime } from '../client/agent-runtime.js';
+import { kindOf } from '../drivers/catalog.js';
+import type { Program } from '../drivers/process-driver.js';
 import type { Agent } from '../model/agent.js';
 import type { Readiness } from '../model/driver.js';
 import { messageOf, SynapseError } from '../model/errors.js';
-import type { Handover, Workplace } from '../protocol/rpc.js';
+import type { Workplace } from '../protocol/rpc.js';
 import { backoff } from '../system/backoff.js';
 import { Home, synapseCommand } from '../system/home.js';
 import { environmentOf, folderOf } from '../system/process-table.js';
@@ -12,8 +14,8 @@ import { serveAttach } from './attach-server.js';
 import { Display } from './display.js';
 import { agentEnvironment } from './environment.js';
 import { removeLeftovers } from './leftovers.js';
-import { OWN_PTY, type Program, type ProgramSource } from './program.js';
-import { registrationOf } from './registration.js';
+import type { ProgramEvents, ProgramSource } from './program-source.js';
+import { registrationOf, relaunchOf } from './registration.js';
 import { answerRollCall } from './roll-call.js';
 import type { HostSpec } from './spec.js';
 
@@ -22,7 +24,7 @@ const SUSPENDED: Readiness = { status: 'waiting', hold: 'fg in its terminal, whe
 const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 30_000;
 
-/** Runs one terminal agent: its program, its driver, and its link to the hub. */
+/** Runs one agent's program, with or without a terminal, and starts it again on request or after a crash. */
 export class Host {
   readonly display: Display = new Display();
   /** Resolves when the agent is ready or needs a person. */
@@ -33,7 +35,10 @@ export class Host {
   readonly #source: ProgramSource;
   readonly #home: Home;
   readonly #run = String(process.pid);
-  readonly #connection: AgentConnection;
+  readonly #runtime: AgentRuntime;
+  readonly #hasTerminal: boolean;
+  /** Where other terminals attach. A pane is seen in tmux. */
+  readonly #socket: string | null;
   readonly #stopping = new AbortController();
   #onReady: () => void = () => {};
   #wasReady = false;
@@ -47,35 +52,34 @@ export class Host {
   /** Set while the program is being ended on purpose. */
   #ending: Promise<void> | undefined;
 
-  constructor(spec: HostSpec, source: ProgramSource = OWN_PTY) {
+  constructor(spec: HostSpec, source: ProgramSource) {
     this.#source = source;
     this.#spec = spec;
     this.#home = new Home(spec.home);
     this.#conversation = spec.resume;
     this.ready = new Promise<void>((resolve) => {
       this.#onReady = resolve;
-    }).then(() => this.#connection.flush());
-    const handlers = {
-      deliver: (handover: Handover) => this.#deliver(handover),
-      interrupt: ({ taskId }: { taskId: string | null }) => this.#program?.driver.interrupt(taskId),
-      answer: ({ allow, prompt }: { allow: boolean; prompt?: string }) => this.#running().driver.answer(allow, prompt),
-      answerQuestion: ({ text, prompt }: { text: string; prompt: string }) => this.#answerQuestion(text, prompt),
-      workplace: () => this.#workplace(),
-      screen: () => this.display.terminal?.screen.text() ?? '',
-      restart: () => this.#restart(),
-      stop: () => this.stop(),
-    };
-    const registration = registrationOf(spec, spec.pane ? null : this.#home.socket(this.#run));
-    const state = { ...STARTING, pid: null, relaunch: null };
-    this.#connection = new AgentConnection({ home: this.#home }, registration, state, handlers, (error) =>
-      this.log(error),
-    );
+    }).then(() => this.#runtime.connection.flush());
+    this.#hasTerminal = kindOf(spec.profile).runs === 'terminal';
+    this.#socket = this.#hasTerminal && !spec.pane ? this.#home.socket(this.#run) : null;
+    this.#runtime = new AgentRuntime({
+      endpoint: { home: this.#home },
+      registration: registrationOf(spec, this.#socket),
+      state: { ...STARTING, pid: null, relaunch: null },
+      controls: {
+        ...(this.#hasTerminal && { screen: () => this.display.terminal?.screen.text() ?? '' }),
+        workplace: () => this.#workplace(),
+        restart: () => this.#restart(),
+        stop: () => this.stop(),
+      },
+      log: (error) => this.log(error),
+    });
   }
 
   /** Takes the agent's name and port. Nothing has started if this throws. */
   async join(): Promise<Agent> {
     try {
-      return await this.#connection.open();
+      return await this.#runtime.join();
     } catch (error) {
       await this.#source.abandon?.();
       throw error;
@@ -91,7 +95,7 @@ export class Host {
       for (const path of [runDir, this.#home.socket(this.#run)]) rmSync(path, { recursive: true, force: true });
     });
     try {
-      if (!this.#spec.pane) await serveAttach(this.#home.socket(this.#run), this.display);
+      if (this.#socket) await serveAttach(this.#socket, this.display);
       for (let crashes = 0; ; ) {
         const startedAt = Date.now();
         const status = await this.#live(agent, runDir);
@@ -106,7 +110,7 @@ export class Host {
       }
     } finally {
       ended();
-      await this.#connection.close(!this.#wasReady);
+      await this.#runtime.connection.close(!this.#wasReady);
     }
   }
 
@@ -127,7 +131,7 @@ export class Host {
   }
 
   #end(): void {
-    this.#tell(STARTING);
+    this.#runtime.pause(STARTING);
     this.#ending ??= this.#program?.end();
   }
 
@@ -135,7 +139,7 @@ export class Host {
     const { profile, args, cwd } = this.#spec;
     rmSync(runDir, { recursive: true, force: true });
     mkdirSync(runDir, { recursive: true, mode: 0o700 });
-    const env = agentEnvironment(this.#spec, this.#connection.credential, runDir, this.suspend !== undefined);
+    const env = agentEnvironment(this.#spec, this.#runtime.connection.credential, runDir, this.suspend !== undefined);
     this.#env = env;
     const launch = { command: profile.command, args: [...profile.args, ...args], cwd, env };
     const context = {
@@ -145,86 +149,75 @@ export class Host {
       runDir,
       synapseCommand: synapseCommand(),
       resume: this.#conversation,
-      replyBytes: this.#connection.replyBytes,
+      replyBytes: this.#runtime.connection.replyBytes,
       background: this.suspend === undefined,
     };
 
     this.#restarting = false;
-    const program = await this.#source.start(context, this.display, {
+    this.#readiness = STARTING;
+    const events: ProgramEvents = {
       readiness: (readiness) => this.#changed(readiness),
-      report: (report) => this.#connection.report(report),
+      report: this.#runtime.report,
       started: (pid) => {
         this.#pid = pid;
-        this.#connection.update({ pid });
+        this.#runtime.connection.update({ pid });
       },
       suspended: () => this.#whileSuspended(),
-    });
+    };
+    const program = await this.#source.start(context, events, this.display);
     this.#program = program;
+    this.#runtime.driver = program.driver;
+    this.#runtime.resume();
     if (this.#stopping.signal.aborted) this.#end();
+    // A terminal's driver speaks again at the first output. Any other may have said all while it started.
+    if (!this.#hasTerminal) this.#changed(this.#readiness);
 
     const { status, how } = await program.exited;
     const cause = this.#ending ? `was ${this.#restarting ? 'restarted' : 'stopped'}` : how;
     this.#noteConversation();
     this.#program = undefined;
-    this.#tell(STARTING);
-    program.driver.close(`${agent.name} ${cause}.`);
+    this.#runtime.driver = undefined;
+    this.#runtime.tell(STARTING);
+    await program.driver.close(`${agent.name} ${cause}.`);
     await this.#ending;
     this.#ending = undefined;
     return status;
   }
 
-  #deliver({ task, origin: _, ...rest }: Handover): void {
-    const { id: taskId, threadId, from, type, content, format } = task;
-    if (!this.#program || this.#ending || this.#suspended) this.#connection.report({ kind: 'returned', taskId });
-    else this.#program.driver.deliver({ taskId, threadId, from, type, content, format, ...rest });
-  }
-
   #changed(readiness: Readiness): void {
-    if (!this.#program || this.#ending) return;
     this.#readiness = readiness;
-    if (!this.#suspended) this.#tell(readiness);
+    if (!this.#program || this.#ending) return;
+    if (!this.#suspended) this.#runtime.tell(readiness);
     if (readiness.status === 'starting') return;
     this.#noteConversation(!this.#wasReady);
     this.#wasReady = true;
     this.#onReady();
   }
 
-  #tell({ status, hold, prompt }: Readiness): void {
-    this.#connection.update({ status, hold, prompt });
-  }
-
   #noteConversation(always = false): void {
-    const conversation = this.#program?.driver.conversation() ?? this.#conversation;
+    const conversation = this.#program?.driver.conversation?.() ?? this.#conversation;
     if (conversation === this.#conversation && !always) return;
     this.#conversation = conversation;
-    const { profileRef: profile, args, pane } = this.#spec;
-    this.#connection.update({
-      relaunch: { profile, args, conversation, instructions: this.#spec.profile.instructions, pane: pane?.address },
-    });
+    this.#runtime.connection.update({ relaunch: relaunchOf(this.#spec, conversation) });
   }
 
   async #whileSuspended(): Promise<void> {
     if (!this.suspend) return;
     this.#suspended = true;
-    this.#tell(SUSPENDED);
+    this.#runtime.pause(SUSPENDED);
     await new Promise(setImmediate); // Lets that leave for the hub.
     this.suspend();
     this.#suspended = false;
+    if (!this.#ending) this.#runtime.resume();
     setImmediate(() => this.#changed(this.#readiness));
   }
 
   async #restart(): Promise<void> {
     if (this.#spec.pane) throw new SynapseError('UNSUPPORTED', 'Synapse did not start the program in this pane.');
-    this.#running();
+    this.#runtime.requireDriver();
     this.#restarting = true;
     this.#end();
-    await this.#connection.flush();
-  }
-
-  #answerQuestion(text: string, promptId: string): Promise<void> {
-    const { driver } = this.#running();
-    if (!driver.answerQuestion) throw new SynapseError('NO_PROMPT', 'Its questions are answered in its terminal.');
-    return driver.answerQuestion(text, promptId);
+    await this.#runtime.connection.flush();
   }
 
   #workplace(): Workplace {
@@ -234,10 +227,5 @@ export class Host {
       cwd: this.#program?.driver.folder?.() ?? (pid ? folderOf(pid) : undefined) ?? cwd,
       env: (pane && environmentOf(pane.pid)) ?? this.#env,
     };
-  }
-
-  #running(): Program {
-    if (!this.#program) throw new SynapseError('CONFLICT', 'The program is starting. Try again in a moment.');
-    return this.#program;
   }
 }

@@ -1,8 +1,9 @@
 // A host in the background. `synapse start` and `synapse add` run it.
 import { setTimeout as delay } from 'node:timers/promises';
+import { kindOf } from '../drivers/catalog.js';
 import { SynapseError } from '../model/errors.js';
 import { runLaunched } from '../system/launch.js';
-import { Host } from './host.js';
+import { openHost } from './open-host.js';
 import type { RemoteSpec } from './remote-spec.js';
 import { stopOnSignals } from './signals.js';
 import type { HostSpec } from './spec.js';
@@ -11,9 +12,10 @@ import type { HostSpec } from './spec.js';
 const READY_MS = 60_000;
 
 await runLaunched(async (spec: HostSpec | RemoteSpec) => {
-  if ('remote' in spec) return (await (await import('./remote-agent.js')).standIn(spec)).id;
-  if (spec.profile.driver === 'model') return (await (await import('./model-agent.js')).serveModel(spec)).id;
-  const host = new Host(spec, spec.pane && (await (await import('./pane-program.js')).adoptPane(spec.pane)));
+  if ('remote' in spec) return (await (await import('./remote-agent.js')).hostRemoteAgent(spec)).id;
+  const kind = kindOf(spec.profile);
+  if (kind.runs === 'worker') return (await (await import('./worker.js')).hostProfileWorker(spec, kind)).id;
+  const host = await openHost(spec);
   const agent = await host.join();
   stopOnSignals(host);
   const ended = host.run(agent);

@@ -1,4 +1,5 @@
-import type { Registration } from '../protocol/rpc.js';
+import { kindOf } from '../drivers/catalog.js';
+import type { Registration, Relaunch } from '../protocol/rpc.js';
 import { projectOf } from '../system/project.js';
 import type { HostSpec } from './spec.js';
 
@@ -6,7 +7,7 @@ export function registrationOf(
   { profile, name, port, unit, groups, accept, cwd, replaces, pane }: HostSpec,
   socket: string | null,
 ): Registration {
-  const codingCli = profile.driver !== 'prompt';
+  const { runs, usesModel, steers = false } = kindOf(profile);
   const { enabled, anywhere, ignore_patterns } = profile.output_routing;
   return {
     name,
@@ -22,15 +23,19 @@ export function registrationOf(
       executes: profile.executes,
       cwd,
       project: projectOf(cwd),
-      concurrency: 1,
-      source: codingCli ? 'prose' : 'output',
-      foldsUpdates: codingCli,
+      concurrency: runs === 'worker' ? profile.concurrency : 1,
+      source: usesModel ? 'prose' : 'output',
+      foldsUpdates: usesModel,
       routing: { enabled, anywhere, ignore_patterns },
       detection: profile.error_detection,
-      steers: codingCli && !pane,
+      steers: steers && !pane,
       ssl: profile.ssl.enabled ? profile.ssl : undefined,
       hostPid: process.pid,
       socket,
     },
   };
+}
+
+export function relaunchOf({ profile, profileRef, args, pane }: HostSpec, conversation: string | null): Relaunch {
+  return { profile: profileRef, args, conversation, instructions: profile.instructions, pane: pane?.address };
 }

@@ -42,6 +42,9 @@ export interface Agent {
   taskId: string | null;
 }
 
+/** Where the search for an agent's port starts, unless its profile says otherwise. */
+export const FIRST_AGENT_PORT = 8140;
+
 /** An agent with HTTPS also listens this far above its port. */
 export const HTTPS_PORT_OFFSET = 100;
 

@@ -1,6 +1,6 @@
 import type { AgentStatus, Prompt } from './agent.js';
 import type { Artifact } from './artifact.js';
-import type { MessageFormat, MessageType, TaskError } from './task.js';
+import type { MessageFormat, MessageType, Task, TaskError } from './task.js';
 
 /** Opens every message to a coding CLI. A line that holds it is never routed. */
 export const MESSAGE_MARK = '[SYNAPSE A2A]';
@@ -23,6 +23,10 @@ export interface Delivery {
   context: { cwd: string; quote: string } | null;
   /** Status updates that arrived since the agent's last message. */
   updates: string[];
+  /** Tells apart those who start threads: anyone may join a thread by its id. */
+  origin: string;
+  /** All that the hub knows of it. */
+  task: Task;
 }
 
 export interface Readiness {
@@ -74,19 +78,25 @@ export interface DriverEvents {
   report(report: Report): void;
 }
 
-/** All that is particular to one kind of agent. */
+/** All that is particular to one kind of agent, with or without a terminal. */
 export interface Driver {
-  /** Hands over a message, or returns it at once when the agent is not ready. */
-  deliver(delivery: Delivery): void;
+  /** Hands over a message, or returns it at once when the agent is not ready. A failure ends it as OUTCOME_UNKNOWN. */
+  deliver(delivery: Delivery): void | Promise<void>;
   /**
    * Ends the turn of this task, or with null the turn that the person started. Does nothing when that turn is not
    * under way. A task's open permission prompt is refused; the person's own dialog is never touched.
    */
   interrupt(taskId: string | null): void;
   /** Answers the open permission prompt. Throws NO_PROMPT when there is none, or when it is not the one named. */
-  answer(allow: boolean, promptId?: string): Promise<void>;
+  answer?(allow: boolean, promptId?: string): Promise<void>;
   /** The same for a prompt that is a question. */
   answerQuestion?(text: string, promptId: string): Promise<void>;
-  /** The program has gone: ends the open delivery, if any, as AGENT_EXITED, and releases everything. */
-  close(cause: string): void;
+  /** Takes the sender's answer to a task's question. Throws CONFLICT when that task asks none. */
+  input?(taskId: string, text: string): void;
+  /** What a later run needs to go on with this conversation. */
+  conversation?(): string | null;
+  /** Where it works now, if the program tells that itself. */
+  folder?(): string | undefined;
+  /** The agent has gone: ends each open delivery as AGENT_EXITED at once. Resolves when all is released. */
+  close(cause: string): void | Promise<void>;
 }

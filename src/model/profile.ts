@@ -1,8 +1,5 @@
 import type { Severity } from './task.js';
 
-export const DRIVER_NAMES = ['prompt', 'claude', 'codex', 'gemini', 'opencode', 'model'] as const;
-export type DriverName = (typeof DRIVER_NAMES)[number];
-
 export interface ErrorPattern {
   pattern: string;
   code: string;
@@ -16,7 +13,8 @@ export interface Profile {
   command: string;
   args: string[];
   env: Record<string, string>;
-  driver: DriverName;
+  /** Its entry in drivers/catalog.ts. */
+  driver: string;
   /** Where the search for a free port starts. */
   first_port: number;
   /** Who may send besides the owner. Null is everyone, or nobody when the agent `executes`. */

@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { DRIVER_NAMES, type Profile } from '../model/profile.js';
+import { CATALOG } from '../drivers/catalog.js';
+import type { Profile } from '../model/profile.js';
 import { boolean, duration, type Environment, filledText, HIGHEST_PORT, integer, oneOf, pattern } from './scalars.js';
 import { sslSection } from './ssl.js';
 
@@ -37,16 +38,6 @@ function clearable(schema: z.ZodType<string>): z.ZodType<string | null> {
   return z.preprocess((value) => (value === '' ? null : value), schema.nullable());
 }
 
-/** The keys that only `driver: model` takes. */
-export const modelKeys = {
-  model: filledText,
-  base_url: clearable(z.string()),
-  key_env: clearable(variable),
-  concurrency: integer(1, 1000),
-  memory: integer(0, 1000),
-  timeout: duration.refine((ms) => ms >= 1 && ms <= LONGEST_MODEL_TIMEOUT_MS, 'must lie between 1ms and 5m'),
-};
-
 /** No shell has read a path in a file, so `~/` is expanded here. */
 export function resolvePath(folder: string, path: string, env: Environment): string {
   return resolve(
@@ -67,7 +58,7 @@ export function profileFile(folder: string, env: Environment): z.ZodType<Profile
       command: filledText.transform(expand),
       args: z.array(word),
       env: z.record(z.string(), word),
-      driver: oneOf(DRIVER_NAMES),
+      driver: oneOf(Object.keys(CATALOG)),
       first_port: integer(1, HIGHEST_PORT),
       accept: z.array(filledText),
       executes: boolean,
@@ -83,7 +74,12 @@ export function profileFile(folder: string, env: Environment): z.ZodType<Profile
       one_line: clearable(lineWith('the message')),
       from_file: clearable(lineWith('the path')),
       interrupt_key: oneOf(['ctrl-c', 'esc']),
-      ...modelKeys,
+      model: filledText,
+      base_url: clearable(z.string()),
+      key_env: clearable(variable),
+      concurrency: integer(1, 1000),
+      memory: integer(0, 1000),
+      timeout: duration.refine((ms) => ms >= 1 && ms <= LONGEST_MODEL_TIMEOUT_MS, 'must lie between 1ms and 5m'),
       output_routing: z
         .strictObject({
           enabled: boolean,

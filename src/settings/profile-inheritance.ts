@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { FIRST_AGENT_PORT } from '../model/agent.js';
 import { DEFAULT_SSL } from '../model/config.js';
 import type { Profile } from '../model/profile.js';
 import { LONGEST_MODEL_TIMEOUT_MS, type ProfileFile } from './profile-file.js';
@@ -11,7 +12,7 @@ export function defaultProfile(name: string): Profile {
     args: [],
     env: {},
     driver: 'prompt',
-    first_port: 8140,
+    first_port: FIRST_AGENT_PORT,
     accept: null,
     executes: false,
     capabilities: [],

@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
+import { CATALOG, kindOf } from '../drivers/catalog.js';
 import { nameKey } from '../model/agent.js';
 import { SynapseError } from '../model/errors.js';
 import { nearNames } from '../model/near-names.js';
 import { isProfilePath, type Profile } from '../model/profile.js';
-import { modelKeys, type ProfileFile, profileFile, resolvePath } from './profile-file.js';
+import { type ProfileFile, profileFile, resolvePath } from './profile-file.js';
 import { defaultProfile, extendProfile } from './profile-inheritance.js';
 import { boolean, type Environment, readVariable } from './scalars.js';
 import { openYamlFile, type YamlFile } from './yaml-file.js';
@@ -68,13 +69,19 @@ function readProfile(file: string, heirs: string[], options: ProfileOptions): Pr
   return profile;
 }
 
-/** A model worker needs a model, and any other agent a command. Neither may say what would be passed over. */
+/** A profile has the key that its kind needs, and says nothing that its kind would pass over. */
 function checkDriverKeys(profile: Profile, { value: own, invalid }: YamlFile<ProfileFile>): void {
-  const isModel = profile.driver === 'model';
-  const stray = (isModel ? ['command', 'args'] : Object.keys(modelKeys)).find((key) => key in own);
-  if (stray) throw invalid([stray], isModel ? 'a model worker runs no program' : 'needs "driver: model"');
-  const needed = isModel ? 'model' : 'command';
-  if (!profile[needed]) throw invalid([needed], 'is required');
+  const kind = kindOf(profile);
+  if (kind.runs === 'worker') {
+    const stray = ['command', 'args'].find((key) => key in own);
+    if (stray) throw invalid([stray], `${kind.noun} runs no program`);
+  }
+  for (const [driver, { keys = [] }] of Object.entries(CATALOG)) {
+    const stray = keys.find((key) => key in own && !kind.keys?.includes(key));
+    if (stray) throw invalid([stray], `needs "driver: ${driver}"`);
+  }
+  const needed = kind.runs === 'worker' ? kind.needs : 'command';
+  if (needed && !profile[needed]) throw invalid([needed], 'is required');
 }
 
 function namedParent(wanted: string, file: string, source: YamlFile<ProfileFile>, options: ProfileOptions): string {

@@ -1,4 +1,4 @@
-import { CODING_CLIS } from '../model/coding-clis.js';
+import { CODING_CLIS } from '../drivers/catalog.js';
 
 interface Seat {
   name: string;
@@ -6,7 +6,7 @@ interface Seat {
   instructions?: string;
 }
 
-const CLIS = Object.keys(CODING_CLIS);
+const CLIS = [...CODING_CLIS.keys()];
 
 const ROLES = [
   ['developer', 'You make small, tested changes. When one is done, ask @reviewer to review it.'],

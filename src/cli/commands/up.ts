@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { launchBridge } from '../../bridges/background.js';
 import { type BridgeSpec, checkBridge } from '../../bridges/spec.js';
 import type { Connection } from '../../client/connection.js';
+import { kindOf } from '../../drivers/catalog.js';
 import { canRun, type HostSpec } from '../../host/spec.js';
 import { type Agent, nameKey } from '../../model/agent.js';
 import { hasCode, messageOf, SynapseError, toErrorBody } from '../../model/errors.js';
@@ -68,7 +69,7 @@ async function checkedSpec(member: TeamMember): Promise<HostSpec> {
     (error) => Promise.reject(member.invalid(hasCode(error, 'INVALID_INPUT') ? 'cwd' : 'profile', messageOf(error))),
   );
   const { profile } = spec;
-  if (instructions !== undefined && profile.driver === 'prompt')
+  if (instructions !== undefined && !kindOf(profile).usesModel)
     throw member.invalid('instructions', `only a coding CLI takes instructions, and ${profile.name} is none`);
   return {
     ...spec,

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { kindOf } from '../../drivers/catalog.js';
 import type { HostSpec } from '../../host/spec.js';
 import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
 import { nearNames } from '../../model/near-names.js';
@@ -23,13 +24,14 @@ export function define(command: Command, commands: string[]): void {
     });
 }
 
-/** A model worker is turned away first, ahead of its missing key and of any worktree. */
+/** An agent without a terminal is turned away first, ahead of a missing key and of any worktree. */
 async function terminalSpec(profile: string, args: string[], flags: AgentFlags): Promise<HostSpec> {
   const { findProfile } = await import('../../settings/profile-folders.js');
   const { driver, name } = findProfile(profile, new Home());
-  if (driver !== 'model') return hostSpec(profile, args, flags);
+  const kind = kindOf({ driver });
+  if (kind.runs === 'terminal') return hostSpec(profile, args, flags);
   throw new SynapseError(
     'NO_TERMINAL',
-    `${name} is a model worker, so it has no terminal. Start it with \`synapse start ${profile}\`, and ask it with \`synapse send ${name} --wait <message>\`.`,
+    `${name} is ${kind.noun}, so it has no terminal. Start it with \`synapse start ${profile}\`, and ask it with \`synapse send ${name} --wait <message>\`.`,
   );
 }

@@ -10,6 +10,7 @@ import {
   type TaskStatus,
 } from '@a2a-js/sdk';
 import { A2AError, TaskNotFoundError } from '@a2a-js/sdk/errors';
+import { asksNothing, type Work } from '../../client/work-driver.js';
 import { type Artifact, joinChunks } from '../../model/artifact.js';
 import type { Report } from '../../model/driver.js';
 import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
@@ -38,7 +39,7 @@ const MOST_FAILED_LOOKS = 16;
 const ASKING = [TaskState.TASK_STATE_INPUT_REQUIRED, TaskState.TASK_STATE_AUTH_REQUIRED];
 
 /** One of our tasks at a remote agent. Its message is sent once; after a break, the remote task is looked up by its id. */
-export class RemoteTask {
+export class RemoteTask implements Work {
   readonly #task: Task;
   readonly #around: Surroundings;
   /** Anyone may join a thread by its id, so each origin has a remote context of its own. */
@@ -76,7 +77,7 @@ export class RemoteTask {
   }
 
   answer(text: string): void {
-    if (this.#asked === undefined) throw new SynapseError('CONFLICT', `Task ${this.#task.id} waits for no answer.`);
+    if (this.#asked === undefined) throw asksNothing(this.#task.id);
     this.#answered = this.#asked;
     this.#answer = text;
     this.#ask(undefined, null);

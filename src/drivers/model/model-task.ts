@@ -1,7 +1,7 @@
-import type { Report, TurnEnd } from '../../model/driver.js';
+import type { Work } from '../../client/work-driver.js';
+import type { Delivery, Report, TurnEnd } from '../../model/driver.js';
 import type { Profile } from '../../model/profile.js';
 import { taskWarning } from '../../model/task.js';
-import type { Handover } from '../../protocol/rpc.js';
 import type { Answer, Chat, ChatMessage } from './chat.js';
 import type { Memory } from './memory.js';
 import { systemPrompt, userPrompt } from './prompt.js';
@@ -15,22 +15,22 @@ interface Worker {
 }
 
 /** One task of a model worker: its message and its thread's memory go to the model, and the answer ends it. */
-export class ModelTask {
-  readonly #handover: Handover;
+export class ModelTask implements Work {
+  readonly #delivery: Delivery;
   readonly #worker: Worker;
   /** Anyone may join a thread by its id, so each origin has a memory of its own there. */
   readonly #thread: string;
   readonly #over = new AbortController();
 
-  constructor(handover: Handover, worker: Worker) {
-    this.#handover = handover;
+  constructor(delivery: Delivery, worker: Worker) {
+    this.#delivery = delivery;
     this.#worker = worker;
-    this.#thread = JSON.stringify([handover.origin, handover.task.threadId]);
+    this.#thread = JSON.stringify([delivery.origin, delivery.threadId]);
   }
 
   async run(): Promise<void> {
-    const taskId = this.#handover.task.id;
-    const asked = userPrompt(this.#handover);
+    const taskId = this.#delivery.taskId;
+    const asked = userPrompt(this.#delivery);
     this.#worker.report({ kind: 'started', taskId });
     const answer = await this.#ask(asked).catch((error) => {
       if (!this.#over.signal.aborted) throw error;
@@ -54,7 +54,7 @@ export class ModelTask {
   /** Leaves out the older half of the memory for as long as the model finds the request too long. */
   async #ask(asked: string): Promise<Answer> {
     const { agent, profile, chat, memory } = this.#worker;
-    const system = systemPrompt(agent.name, profile, this.#handover);
+    const system = systemPrompt(agent.name, profile, this.#delivery);
     const earlier = memory.of(this.#thread);
     for (let left = 0; ; left += Math.ceil((earlier.length - left) / 2)) {
       const messages: ChatMessage[] = [
@@ -77,11 +77,11 @@ export class ModelTask {
   }
 
   #warn(code: string, text: string): void {
-    this.#worker.report({ kind: 'warning', taskId: this.#handover.task.id, warning: taskWarning(code, text) });
+    this.#worker.report({ kind: 'warning', taskId: this.#delivery.taskId, warning: taskWarning(code, text) });
   }
 
   #end(ending: Omit<TurnEnd, 'kind' | 'taskId'>): void {
     this.#over.abort();
-    this.#worker.report({ kind: 'ended', taskId: this.#handover.task.id, ...ending });
+    this.#worker.report({ kind: 'ended', taskId: this.#delivery.taskId, ...ending });
   }
 }

@@ -1,8 +1,11 @@
 import { SynapseError } from '../../model/errors.js';
 import { isForShell, type Profile } from '../../model/profile.js';
 import type { PaneAddress } from '../../protocol/rpc.js';
+import { kindOf } from '../catalog.js';
+import type { DrivePane } from './index.js';
 import { locatePane } from './locate.js';
-import { isShell, nameOf, profileFor, programIn } from './programs.js';
+import { isShell, nameOf } from './program-names.js';
+import { profileFor, programIn } from './programs.js';
 
 /** The profile of a program that Synapse does not know. */
 const UNKNOWN_PROGRAM = 'tmux';
@@ -38,16 +41,21 @@ export function planAdoption(request: PaneRequest, load: (profileRef: string) =>
   const profile = chosen ?? profileOf(profileRef);
   if (earlier && earlier.program !== name)
     throw new SynapseError('CONFLICT', `The pane ${id} runs ${name} now. Start ${earlier.program} in it first.`);
-  if (profile.driver !== 'prompt' && profile.driver !== 'claude') {
-    const instead = `Run \`synapse ${profile.driver === 'model' ? `start ${profile.name}` : profile.driver}\` in the pane instead.`;
-    throw new SynapseError('UNSUPPORTED', `Synapse cannot adopt a running ${profile.driver}. ${instead}`);
-  }
+  adopterOf(profile);
   if (isShell(program) && !profile.executes) {
     const remedy = `Start ${profile.command} in it first, or use --profile shell.`;
     throw new SynapseError('CONFLICT', `The pane ${id} runs ${name}, which would run every message. ${remedy}`);
   }
   const address = { socket, server, id, program: name };
   return { pane: { address, pid: program.pid }, profile: withoutStartUp(profile), profileRef, cwd };
+}
+
+/** What loads the driver for this profile's program in a pane. Throws when its kind has none. */
+export function adopterOf(profile: Profile): () => Promise<DrivePane> {
+  const kind = kindOf(profile);
+  if (kind.runs === 'terminal' && kind.adopt) return kind.adopt;
+  const instead = `Run \`synapse ${kind.runs === 'terminal' ? profile.driver : `start ${profile.name}`}\` in the pane instead.`;
+  throw new SynapseError('UNSUPPORTED', `Synapse cannot adopt a running ${profile.driver}. ${instead}`);
 }
 
 /** For all we know the program runs what it is sent. */

@@ -5,13 +5,16 @@ import { ScreenDriver } from '../prompt/screen-driver.js';
 import type { AgentContext, TerminalDriver } from '../terminal-driver.js';
 import { AdoptedClaude } from './claude-driver.js';
 import type { Pane } from './pane.js';
-import { tellsStatus } from './programs.js';
+import { tellsStatus } from './program-names.js';
 
 const FROM_SCREEN = taskWarning('READ_FROM_SCREEN', 'The reply was read off the screen, so its layout may differ.');
 
-/** The driver for a program that Synapse did not start. */
-export function drivePane(context: AgentContext, pane: Pane, events: DriverEvents): TerminalDriver {
-  if (context.profile.driver === 'claude') return new AdoptedClaude(context, pane, events);
+/** Makes the driver for a program that Synapse did not start. */
+export type DrivePane = (context: AgentContext, pane: Pane, events: DriverEvents) => TerminalDriver;
+
+export const driveClaudePane: DrivePane = (context, pane, events) => new AdoptedClaude(context, pane, events);
+
+export const drivePromptPane: DrivePane = (context, pane, events) => {
   const { terminal, program } = pane;
   const marked: DriverEvents = {
     readiness: events.readiness,
@@ -23,4 +26,4 @@ export function drivePane(context: AgentContext, pane: Pane, events: DriverEvent
   };
   const status = tellsStatus(program, context.profile) ? new StatusRequest(terminal.screen) : undefined;
   return new ScreenDriver(context, terminal, marked, status);
-}
+};

@@ -8,7 +8,7 @@ import { type Device, Terminal } from '../../terminal/terminal.js';
 import { claim, unclaim } from './claim.js';
 import { ControlClient } from './control.js';
 import { locatePane } from './locate.js';
-import { isShell } from './programs.js';
+import { isShell } from './program-names.js';
 import { readSnapshot, sizeInLayout, snapshotCommands } from './snapshot.js';
 
 const BUFFER = `synapse-${process.pid}`;

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { DRIVERS } from '../../../src/drivers/index.js';
+import { CATALOG } from '../../../src/drivers/catalog.js';
 import type { RunContext } from '../../../src/drivers/terminal-driver.js';
 import type { Readiness, Report } from '../../../src/model/driver.js';
 import { Pty } from '../../../src/terminal/pty.js';
@@ -39,7 +39,7 @@ async function startDriver(cli: Cli, arrange?: (home: string) => void) {
   const home = join(folder, 'home');
   const env = cliEnvironment(cli, { home, workdir: cwd, modelUrl: script.url });
   arrange?.(home);
-  const { prepare } = await DRIVERS[cli]();
+  const { prepare } = await CATALOG[cli].load();
   const run = await prepare({
     profile: { args: [], output_routing: { enabled: true } },
     agent: { id: cli, name: cli },
