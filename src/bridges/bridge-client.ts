@@ -1,4 +1,4 @@
-import type { Connection } from '../client/connection.js';
+import type { HubConnection } from '../client/connection.js';
 import { hubMayBeBack } from '../client/dial.js';
 import { HUB_UNREACHABLE } from '../client/endpoint.js';
 import { followEvents } from '../client/events.js';
@@ -10,11 +10,11 @@ import { ANY, splitTargets } from '../model/targets.js';
 import type { Task } from '../model/task.js';
 import { CONNECTION_LOST } from '../protocol/peer.js';
 import type { HubHello, HubMethods, OnBehalf, Params, Result } from '../protocol/rpc.js';
-import { type Fields, type Request, readRequest } from './request.js';
-import { BRIDGE, type Outcome, outcomeOf, refusal } from './response.js';
+import { type BridgeRequest, type RequestFields, readRequest } from './request.js';
+import { BRIDGE, outcomeOf, type RequestOutcome, refusal } from './response.js';
 
 /** Tells the person what the bridge does. */
-export type Log = (line: string) => void;
+export type BridgeLog = (line: string) => void;
 
 const RETRY_MS = 1000;
 const HANDED_OVER = 'handed-over';
@@ -28,20 +28,20 @@ export function handedOverTo(agent: string): Artifact {
 
 /** Takes requests to the hub, whether they came in a file or a frame, and waits out a hub that is away. */
 export class BridgeClient {
-  readonly connection: Connection;
+  readonly connection: HubConnection;
   readonly limits: HubHello;
-  readonly log: Log;
+  readonly log: BridgeLog;
   readonly #awaitedGroups = new Map<string, Promise<void>>();
   #hubIsBack: Promise<void> | undefined;
 
-  constructor(connection: Connection, limits: HubHello, log: Log) {
+  constructor(connection: HubConnection, limits: HubHello, log: BridgeLog) {
     this.connection = connection;
     this.limits = limits;
     this.log = log;
   }
 
   /** The same id gives the same outcome, and nothing is done twice. Throws only when the bridge is closing. */
-  async handle(id: string, fields: Fields, onBehalf?: OnBehalf): Promise<Outcome> {
+  async handle(id: string, fields: RequestFields, onBehalf?: OnBehalf): Promise<RequestOutcome> {
     try {
       const request = readRequest(fields);
       if (request.type === 'SEND_LINE') {
@@ -55,7 +55,7 @@ export class BridgeClient {
     }
   }
 
-  async outcome(task: Task): Promise<Outcome> {
+  async outcome(task: Task): Promise<RequestOutcome> {
     const artifacts = await this.call('artifacts', { id: task.id });
     return outcomeOf(task, artifacts.find(({ id }) => id === HANDED_OVER)?.name ?? task.to);
   }
@@ -86,7 +86,7 @@ export class BridgeClient {
     this.#hubIsBack = undefined;
   }
 
-  async #ask(id: string, request: Exclude<Request, { type: 'SEND_LINE' }>, onBehalf?: OnBehalf): Promise<Task> {
+  async #ask(id: string, request: Exclude<BridgeRequest, { type: 'SEND_LINE' }>, onBehalf?: OnBehalf): Promise<Task> {
     const [sent, agents] = await Promise.all([this.call('tasks', { message: id }), this.agents()]);
     // Sending it again would not do: the groups or the issue may have changed since.
     if (sent.tasks[0]) return this.call('task', { id: sent.tasks[0].id, wait: true });

@@ -1,8 +1,8 @@
-import { Connection } from '../client/connection.js';
+import { HubConnection } from '../client/connection.js';
 import { Home } from '../system/home.js';
 import { projectOf } from '../system/project.js';
-import { BridgeClient, type Log, services } from './bridge-client.js';
-import { Inbox } from './inbox/inbox.js';
+import { BridgeClient, type BridgeLog, services } from './bridge-client.js';
+import { FileInbox } from './inbox/inbox.js';
 import { type BridgeSpec, checkBridge } from './spec.js';
 import { loopbackEndpoint, Token } from './zmq/access.js';
 import { Broker, bind } from './zmq/broker.js';
@@ -14,17 +14,17 @@ export interface Bridge {
 }
 
 /** Resolves once files and frames are taken. It runs until `stop`, SIGINT or SIGTERM. */
-export async function startBridge(spec: BridgeSpec, log: Log): Promise<Bridge> {
+export async function startBridge(spec: BridgeSpec, log: BridgeLog): Promise<Bridge> {
   await checkBridge(spec);
   const { dir, zmq, poll, lineEscalations } = spec;
   const endpoint = zmq === undefined ? undefined : loopbackEndpoint(zmq);
   const home = new Home();
 
-  const connectAs = (guest?: string): Connection =>
-    new Connection({ home }, { project: projectOf(process.cwd()), guest });
+  const connectAs = (guest?: string): HubConnection =>
+    new HubConnection({ home }, { project: projectOf(process.cwd()), guest });
   const [owner, files, frames] = [connectAs(), connectAs('inbox'), connectAs('zmq')];
   const limits = await files.hello();
-  const inbox = new Inbox(dir, new BridgeClient(files, limits, log));
+  const inbox = new FileInbox(dir, new BridgeClient(files, limits, log));
   const token = endpoint === undefined ? undefined : new Token(home);
   const socket = endpoint === undefined ? undefined : await bind(endpoint, limits.replyBytes);
   const broker = socket && token && new Broker(socket, token, new BridgeClient(frames, limits, log), owner);

@@ -5,7 +5,7 @@ import { parseUntrusted } from '../protocol/json-text.js';
 import { invalid } from './services/failure.js';
 
 /** What a file or a frame holds, before it is checked. */
-export type Fields = Record<string, unknown>;
+export type RequestFields = Record<string, unknown>;
 
 const RIGHT_FORM = '{"type": "QUESTION", "sender": "<you>", "target": "<agent or group>", "question": "<text>"}';
 
@@ -35,10 +35,10 @@ const REQUESTS = {
   }),
 };
 
-export type Request = z.infer<(typeof REQUESTS)[keyof typeof REQUESTS]>;
+export type BridgeRequest = z.infer<(typeof REQUESTS)[keyof typeof REQUESTS]>;
 
 /** Throws INVALID_JSON for what more bytes might still mend. */
-export function parseFields(bytes: Uint8Array): Fields {
+export function parseFields(bytes: Uint8Array): RequestFields {
   let value: unknown;
   try {
     value = parseUntrusted(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
@@ -47,27 +47,27 @@ export function parseFields(bytes: Uint8Array): Fields {
     const fault = error instanceof SyntaxError ? `is not JSON: ${messageOf(error)}` : 'is not UTF-8. Save it as UTF-8';
     throw new SynapseError('INVALID_JSON', `This ${bytes.length === 0 ? 'is empty' : fault}.`);
   }
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value as Fields;
+  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value as RequestFields;
   throw invalid(`Expected one JSON object, such as ${RIGHT_FORM}`);
 }
 
-export function typeOf({ type }: Fields): string {
+export function typeOf({ type }: RequestFields): string {
   return typeof type === 'string' ? plainForms(type).trim().toUpperCase() : '';
 }
 
 /** Whom even a refusal is addressed to. */
-export function senderOf(fields: Fields): string | null {
+export function senderOf(fields: RequestFields): string | null {
   return sender.safeParse(fields.sender).data ?? null;
 }
 
-export function checkFields<T>(schema: z.ZodType<T>, fields: Fields): T {
+export function checkFields<T>(schema: z.ZodType<T>, fields: RequestFields): T {
   const result = schema.safeParse(fields);
   if (result.success) return result.data;
   const faults = result.error.issues.map(({ path, message }) => `"${path.join('.')}": ${message}`);
   throw invalid(`${faults.slice(0, 5).join('; ')}.`);
 }
 
-export function readRequest(fields: Fields): Request {
+export function readRequest(fields: RequestFields): BridgeRequest {
   const type = typeOf(fields);
   const mistakes = [
     !type && 'message_type' in fields && 'Write "type", not "message_type".',
@@ -80,5 +80,5 @@ export function readRequest(fields: Fields): Request {
     const fault = type ? `The type "${type.slice(0, 50)}" is unknown` : '"type" is missing';
     throw invalid(`${fault}. The types are ${Object.keys(REQUESTS).join(', ')}, as in ${RIGHT_FORM}`);
   }
-  return checkFields<Request>(REQUESTS[type as keyof typeof REQUESTS], { ...fields, type });
+  return checkFields<BridgeRequest>(REQUESTS[type as keyof typeof REQUESTS], { ...fields, type });
 }

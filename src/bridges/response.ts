@@ -5,7 +5,7 @@ import type { Task } from '../model/task.js';
 export const BRIDGE = 'bridge';
 
 /** How a request ended. */
-export interface Outcome {
+export interface RequestOutcome {
   agent: string;
   answer: string;
   taskId: string | null;
@@ -26,16 +26,20 @@ export interface Response {
   task_id: string | null;
 }
 
-export function refusal(error: unknown): Outcome {
+export function refusal(error: unknown): RequestOutcome {
   return { agent: BRIDGE, answer: '', taskId: null, error: toErrorBody(error), refused: true };
 }
 
-export function outcomeOf({ id, state, reply, error, deliveredAt }: Task, agent: string): Outcome {
+export function outcomeOf({ id, state, reply, error, deliveredAt }: Task, agent: string): RequestOutcome {
   const refused = state === 'rejected' && deliveredAt === null;
   return { agent: refused ? BRIDGE : agent, answer: reply ?? '', taskId: id, error, refused };
 }
 
-export function responseTo(asker: string | null, inReplyTo: Response['in_reply_to'], outcome: Outcome): Response {
+export function responseTo(
+  asker: string | null,
+  inReplyTo: Response['in_reply_to'],
+  outcome: RequestOutcome,
+): Response {
   const { agent, answer, taskId, error } = outcome;
   return {
     type: error ? 'ERROR' : 'ANSWER',

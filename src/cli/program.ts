@@ -1,6 +1,7 @@
 import { Command } from 'commander';
+import type { Grammar } from './completion/suggest.js';
 
-type CommandModule = { define(command: Command): void };
+type CommandModule = { define(command: Command, grammar: Grammar): void };
 
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   start: () => import('./commands/start.js'),
@@ -60,6 +61,7 @@ export async function programFor(first: string): Promise<Command> {
     return program;
   }
   for (const [name, load] of Object.entries(COMMANDS))
-    if (name === first || !Object.hasOwn(COMMANDS, first)) (await load()).define(program.command(name));
+    if (name === first || !Object.hasOwn(COMMANDS, first))
+      (await load()).define(program.command(name), { programFor, isProfileWord });
   return program;
 }

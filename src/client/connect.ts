@@ -3,7 +3,7 @@ import type { Task } from '../model/task.js';
 import type { OnBehalf } from '../protocol/rpc.js';
 import { Home } from '../system/home.js';
 import { projectOf } from '../system/project.js';
-import { Connection } from './connection.js';
+import { HubConnection } from './connection.js';
 import type { Endpoint } from './endpoint.js';
 import { followEvents, lastEvent } from './events.js';
 import { handling, serve } from './program-agent.js';
@@ -14,7 +14,7 @@ import type { ConnectOptions, HubClient, ServedAgent } from './types.js';
 export async function connect({ home, url, ...access }: ConnectOptions = {}): Promise<HubClient> {
   const endpoint: Endpoint = url === undefined ? { home: new Home(home) } : { url, ...access };
   const project = url === undefined ? projectOf(process.cwd()) : undefined;
-  const connection = new Connection(endpoint, { project });
+  const connection = new HubConnection(endpoint, { project });
   const { jsonDepth } = await connection.hello();
   const served = new Set<ServedAgent>();
 
@@ -28,7 +28,7 @@ export async function connect({ home, url, ...access }: ConnectOptions = {}): Pr
     start: number | Promise<number>,
     signal?: AbortSignal,
   ): AsyncGenerator<HubEvent, void, undefined> {
-    const line = new Connection(endpoint, { project });
+    const line = new HubConnection(endpoint, { project });
     const ends = signal ? [connection.closed, signal] : [connection.closed];
     const close = (): Promise<void> => line.close();
     for (const end of ends) end.addEventListener('abort', close);

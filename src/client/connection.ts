@@ -30,7 +30,7 @@ const REPEATABLE: readonly string[] = [
 const MOST_REPEATS = 100;
 
 /** A client's line to the hub. It connects when needed, and repeats what is safe to repeat after a hub's crash. */
-export class Connection {
+export class HubConnection {
   readonly endpoint: Endpoint;
   readonly #standpoint: Standpoint;
   readonly #closed = new AbortController();

@@ -1,18 +1,21 @@
 import { hasCode } from '../model/errors.js';
 import type { HubEvent } from '../model/message.js';
-import type { Connection } from './connection.js';
+import type { HubConnection } from './connection.js';
 import { hubMayBeBack } from './dial.js';
 import { HUB_SILENT, HUB_UNREACHABLE } from './endpoint.js';
 
 const RETRY_MS = 1000;
 
 /** The number of the newest event. */
-export async function lastEvent(connection: Connection): Promise<number> {
+export async function lastEvent(connection: HubConnection): Promise<number> {
   return (await connection.call('events', {})).last;
 }
 
 /** Yields each event once and in order, across the hub's crashes and stops, until the connection is closed. */
-export async function* followEvents(connection: Connection, start: number): AsyncGenerator<HubEvent, void, undefined> {
+export async function* followEvents(
+  connection: HubConnection,
+  start: number,
+): AsyncGenerator<HubEvent, void, undefined> {
   const { closed, endpoint } = connection;
   for (let after = start; !closed.aborted; ) {
     let events: HubEvent[] = [];

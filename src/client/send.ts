@@ -2,7 +2,7 @@ import type { Envelope, Receipt, RoutedMessage } from '../model/message.js';
 import { checkDepth, checkMessageSize } from '../model/size.js';
 import type { OnBehalf } from '../protocol/rpc.js';
 import { newId } from '../system/ids.js';
-import type { Connection } from './connection.js';
+import type { HubConnection } from './connection.js';
 
 interface Sending {
   wait?: boolean;
@@ -12,13 +12,17 @@ interface Sending {
 
 // Both give the message an id, so that it can be sent again after a hub's crash and still arrive once.
 
-export async function route(connection: Connection, message: RoutedMessage, sending: Sending = {}): Promise<Receipt> {
+export async function route(
+  connection: HubConnection,
+  message: RoutedMessage,
+  sending: Sending = {},
+): Promise<Receipt> {
   const content = message?.content ?? message?.message;
   if (typeof content === 'string') checkMessageSize(content, (await connection.hello()).messageBytes);
   return connection.call('route', { ...sending, message: { ...message, id: message?.id ?? newId() } });
 }
 
-export async function publish(connection: Connection, envelope: Envelope, sending: Sending = {}): Promise<Receipt> {
+export async function publish(connection: HubConnection, envelope: Envelope, sending: Sending = {}): Promise<Receipt> {
   const { messageBytes, jsonDepth } = await connection.hello();
   const payload = envelope?.payload;
   checkDepth(payload, jsonDepth);

@@ -8,7 +8,7 @@ import type { HubStatus } from '../protocol/rpc.js';
 import type { Home } from '../system/home.js';
 import { readPem } from '../tls/pem-files.js';
 import { renewalFaultFile } from '../tls/renewal.js';
-import { examine, type Finding, type Outcome, ok, problem, warning } from './finding.js';
+import { type Diagnosis, examine, type Finding, ok, problem, warning } from './finding.js';
 
 const SOON_MS = 14 * 86_400_000;
 const PATIENCE_MS = 10_000;
@@ -27,7 +27,7 @@ export async function checkCertificates(home: Home, { certFile, version }: HubSt
   return findings;
 }
 
-function checkFile(file: string): Outcome {
+function checkFile(file: string): Diagnosis {
   const [, certificate] = readPem(file, 'certificate', (pem) => new X509Certificate(pem));
   const dates = checkDates(file, certificate);
   const faultFile = renewalFaultFile(file);
@@ -38,7 +38,7 @@ function checkFile(file: string): Outcome {
   );
 }
 
-function checkDates(whose: string, { validFrom, validTo }: X509Certificate): Outcome {
+function checkDates(whose: string, { validFrom, validTo }: X509Certificate): Diagnosis {
   const left = Date.parse(validTo) - Date.now();
   if (left < 0) return problem(`${whose}: expired on ${validTo}, so clients refuse it.`, RENEW);
   // One that is made to last only days is not ending soon from its start.

@@ -5,7 +5,7 @@ import { CODING_CLIS } from '../drivers/catalog.js';
 import { canRun } from '../host/spec.js';
 import { findProfile } from '../settings/profile-folders.js';
 import type { Home } from '../system/home.js';
-import { absent, examine, type Finding, type Outcome, ok, warning } from './finding.js';
+import { absent, type Diagnosis, examine, type Finding, ok, warning } from './finding.js';
 import { isOlder, versionIn } from './versions.js';
 
 const PATIENCE_MS = 60_000;
@@ -21,7 +21,7 @@ export function checkCodingClis(home: Home): Promise<Finding[]> {
   );
 }
 
-async function checkCli(name: string, { package: npmPackage, tested }: CodingCliFacts, home: Home): Promise<Outcome> {
+async function checkCli(name: string, { package: npmPackage, tested }: CodingCliFacts, home: Home): Promise<Diagnosis> {
   const install = `\`npm install -g ${npmPackage}@${tested}\``;
   const probe = `\`synapse doctor --probe ${name}\``;
   const profile = findProfile(name, home);

@@ -9,15 +9,19 @@ export interface Finding {
   advice: string | null;
 }
 
-export type Outcome = Omit<Finding, 'check'>;
+export type Diagnosis = Omit<Finding, 'check'>;
 
-export const ok = (detail: string): Outcome => ({ status: 'ok', detail, advice: null });
-export const absent = (detail: string, advice: string): Outcome => ({ status: 'absent', detail, advice });
-export const warning = (detail: string, advice: string): Outcome => ({ status: 'warning', detail, advice });
-export const problem = (detail: string, advice: string): Outcome => ({ status: 'problem', detail, advice });
+export const ok = (detail: string): Diagnosis => ({ status: 'ok', detail, advice: null });
+export const absent = (detail: string, advice: string): Diagnosis => ({ status: 'absent', detail, advice });
+export const warning = (detail: string, advice: string): Diagnosis => ({ status: 'warning', detail, advice });
+export const problem = (detail: string, advice: string): Diagnosis => ({ status: 'problem', detail, advice });
 
 /** Whatever `look` throws is a problem, with this advice. */
-export async function examine(check: string, advice: string, look: () => Outcome | Promise<Outcome>): Promise<Finding> {
+export async function examine(
+  check: string,
+  advice: string,
+  look: () => Diagnosis | Promise<Diagnosis>,
+): Promise<Finding> {
   try {
     return { check, ...(await look()) };
   } catch (error) {

@@ -7,7 +7,7 @@ import { findProfile } from '../settings/profile-folders.js';
 import { profileNames } from '../settings/profiles.js';
 import { type Home, packageFile } from '../system/home.js';
 import { checkGivenFiles } from '../tls/pem-files.js';
-import { examine, type Finding, type Outcome, ok, problem, warning } from './finding.js';
+import { type Diagnosis, examine, type Finding, ok, problem, warning } from './finding.js';
 
 /** They hold messages, keys, or sockets that ask for no token. */
 const PRIVATE = ['run', 'logs', 'certs', 'token', 'synapse.db'];
@@ -23,7 +23,7 @@ export async function checkHome(home: Home): Promise<Finding[]> {
   ];
 }
 
-function checkFolder(home: Home): Outcome {
+function checkFolder(home: Home): Diagnosis {
   let nearest = home.dir;
   while (!existsSync(nearest)) nearest = dirname(nearest);
   const folder = statSync(nearest);
@@ -46,11 +46,11 @@ function checkFolder(home: Home): Outcome {
   return warning(`The disk of ${home.dir} has ${free} MiB free.`, 'Free some space: a full disk refuses messages.');
 }
 
-function checkSocket({ dir, hubSocket }: Home): Outcome {
+function checkSocket({ dir, hubSocket }: Home): Diagnosis {
   return ok(hubSocket.startsWith(`${dir}/`) ? hubSocket : `${hubSocket}, as the home's path is too long for a socket`);
 }
 
-function checkConfig(home: Home): Outcome {
+function checkConfig(home: Home): Diagnosis {
   const file = home.file('config.yaml');
   const config = loadConfig(file, process.env, lastLaunch(home)?.flags);
   checkExposure(config);

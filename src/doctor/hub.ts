@@ -7,7 +7,7 @@ import type { HubStatus } from '../protocol/rpc.js';
 import { refuseIfNewer } from '../store/migrate.js';
 import type { Home } from '../system/home.js';
 import { checkCertificates } from './certificates.js';
-import { examine, type Finding, type Outcome, ok, problem, warning } from './finding.js';
+import { type Diagnosis, examine, type Finding, ok, problem, warning } from './finding.js';
 
 const PATIENCE_MS = 10_000;
 
@@ -26,7 +26,7 @@ export async function checkHub(home: Home): Promise<Finding[]> {
   ];
 }
 
-async function checkProcess(home: Home, asking: Promise<HubStatus>, patience: AbortSignal): Promise<Outcome> {
+async function checkProcess(home: Home, asking: Promise<HubStatus>, patience: AbortSignal): Promise<Diagnosis> {
   const log = home.file('logs', 'hub.log');
   try {
     const { pid, url, version } = await asking;
@@ -51,14 +51,14 @@ async function checkProcess(home: Home, asking: Promise<HubStatus>, patience: Ab
   }
 }
 
-function checkNats({ node, servers, fault, unsent }: NodeStatus): Outcome {
+function checkNats({ node, servers, fault, unsent }: NodeStatus): Diagnosis {
   if (fault === null) return ok(`the node ${node}, on ${servers.join(', ')}`);
   return warning(fault, `The hub works locally and keeps trying. Batches of mail that wait: ${unsent}.`);
 }
 
-async function checkDatabase(file: string): Promise<Outcome> {
+async function checkDatabase(file: string): Promise<Diagnosis> {
   if (!existsSync(file)) return ok('none yet');
-  const damaged = (how: unknown): Outcome =>
+  const damaged = (how: unknown): Diagnosis =>
     problem(
       `${file} is damaged: ${how}`,
       'Stop the hub. Restore the file from a backup, or move it away with its -wal and -shm files.',

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { canRun } from '../host/spec.js';
 import { messageOf } from '../model/errors.js';
 import { packageFile } from '../system/home.js';
-import { absent, examine, type Finding, type Outcome, ok, problem } from './finding.js';
+import { absent, type Diagnosis, examine, type Finding, ok, problem } from './finding.js';
 import { isOlder, versionIn } from './versions.js';
 
 const TOOLS = { git: 'worktrees', tmux: 'adopting panes and `up --tmux`' };
@@ -24,7 +24,7 @@ export async function checkInstallation(): Promise<Finding[]> {
   ];
 }
 
-function checkRuntime(): Outcome {
+function checkRuntime(): Diagnosis {
   const { engines } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
   const oldest = versionIn(engines.node) ?? '';
   const detail = `${SYNAPSE_VERSION} on Node ${process.versions.node}, ${process.platform} ${process.arch}`;
@@ -34,7 +34,7 @@ function checkRuntime(): Outcome {
 }
 
 // Loading is not enough: a message may hold a NUL, at which some bindings cut it.
-async function checkSqlite(): Promise<Outcome> {
+async function checkSqlite(): Promise<Diagnosis> {
   const { Connection } = await import('../store/sqlite.js');
   const db = new Connection(':memory:', { timeout: 0 });
   try {
@@ -50,7 +50,7 @@ async function checkSqlite(): Promise<Outcome> {
 }
 
 // Does what a coding CLI does. Only a program in the foreground may change the terminal's mode.
-async function checkPty(): Promise<Outcome> {
+async function checkPty(): Promise<Diagnosis> {
   const { Pty } = await import('../terminal/pty.js');
   const trial = '/bin/stty raw && /bin/stty -raw && kill -s TSTP 0 && /bin/stty raw';
   const launch = { command: '/bin/sh', args: ['-c', trial], cwd: '/', env: {} };
@@ -81,7 +81,7 @@ async function checkPty(): Promise<Outcome> {
   );
 }
 
-async function checkZeromq(): Promise<Outcome> {
+async function checkZeromq(): Promise<Diagnosis> {
   try {
     return ok((await import('zeromq')).version);
   } catch (error) {

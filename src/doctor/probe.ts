@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Connection } from '../client/connection.js';
+import type { HubConnection } from '../client/connection.js';
 import { route } from '../client/send.js';
 import { kindOf } from '../drivers/catalog.js';
 import type { Agent } from '../model/agent.js';
 import { isForShell, type Profile } from '../model/profile.js';
 import { isFinished, type Task } from '../model/task.js';
-import { type Finding, type Outcome, ok, problem, warning } from './finding.js';
+import { type Diagnosis, type Finding, ok, problem, warning } from './finding.js';
 
 const ADVICE: Record<string, string> = {
   UNSUPPORTED_SETTING: 'Change that setting, and probe again.',
@@ -18,13 +18,13 @@ const goesNoFurther = ({ status }: Agent): boolean => status === 'waiting' || st
 
 /** Gives a new agent one turn, and says which of its signals came. It ends at the first that did not. */
 export class Probe {
-  readonly #hub: Connection;
+  readonly #hub: HubConnection;
   readonly #agent: string;
   readonly #profile: Profile;
   readonly #giveUp: Promise<undefined>;
   readonly #word = `probe${randomBytes(4).toString('hex')}`;
 
-  constructor(hub: Connection, agent: string, profile: Profile, timeoutMs: number) {
+  constructor(hub: HubConnection, agent: string, profile: Profile, timeoutMs: number) {
     this.#hub = hub;
     this.#agent = agent;
     this.#profile = profile;
@@ -45,7 +45,7 @@ export class Probe {
     if (task.state === 'completed') yield { check: 'ready again', ...(await this.#checkReady()) };
   }
 
-  async #checkReady(): Promise<Outcome> {
+  async #checkReady(): Promise<Diagnosis> {
     const agent = await this.#watch(
       () => this.#look(),
       (now) => takesMessages(now) || goesNoFurther(now),
@@ -69,7 +69,7 @@ export class Probe {
     return this.#profile.executes ? `"${this.#word}"` : `Use no tools. Reply with only this word: ${this.#word}`;
   }
 
-  #checkEnd({ warnings }: Task): Outcome {
+  #checkEnd({ warnings }: Task): Diagnosis {
     if (!warnings.some(({ code }) => code === 'SIGNAL_MISSING')) return ok('it was seen');
     return problem(
       'Its hooks did not report the turn, so replies are read off the screen: late, and at most one screen long.',
@@ -77,7 +77,7 @@ export class Probe {
     );
   }
 
-  #checkReply({ reply }: Task): Outcome {
+  #checkReply({ reply }: Task): Diagnosis {
     if (reply?.includes(this.#word)) return ok(reply);
     return warning(
       `It lacks the word ${this.#word}: ${JSON.stringify(reply)}`,
@@ -85,7 +85,7 @@ export class Probe {
     );
   }
 
-  async #failure({ error }: Task): Promise<Outcome> {
+  async #failure({ error }: Task): Promise<Diagnosis> {
     if (!error) return this.#stuck(await this.#look());
     return problem(
       `${error.code}: ${error.message}`,
@@ -93,7 +93,7 @@ export class Probe {
     );
   }
 
-  async #stuck({ id, status, waitingFor }: Agent): Promise<Outcome> {
+  async #stuck({ id, status, waitingFor }: Agent): Promise<Diagnosis> {
     const { screen } = await this.#hub.call('screen', { agent: id }).catch(() => ({ screen: '' }));
     const { command } = this.#profile;
     const hint = kindOf(this.#profile).usesModel

@@ -2,7 +2,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
-import type { Connection } from '../client/connection.js';
+import type { HubConnection } from '../client/connection.js';
 import { publish, route } from '../client/send.js';
 import { toErrorBody } from '../model/errors.js';
 import { PRIORITIES } from '../model/priority.js';
@@ -18,7 +18,7 @@ const priority = z.enum(PRIORITIES).optional().describe('critical interrupts wha
 const waitSeconds = z.number().min(0).optional().describe(`How long to wait, at most ${LONGEST_WAIT_S}`);
 
 /** Serves until the client closes standard input. */
-export async function serveMcp(connect: () => Connection): Promise<void> {
+export async function serveMcp(connect: () => HubConnection): Promise<void> {
   const hub = connect();
   const server = new McpServer({ name: 'synapse', version: SYNAPSE_VERSION });
 
@@ -26,7 +26,7 @@ export async function serveMcp(connect: () => Connection): Promise<void> {
   async function waitAtMost<T>(
     seconds: number,
     canceled: AbortSignal,
-    wait: (line: Connection) => Promise<T>,
+    wait: (line: HubConnection) => Promise<T>,
   ): Promise<T | undefined> {
     const line = connect();
     await line.hello();

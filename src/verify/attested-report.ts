@@ -3,10 +3,10 @@ import { SynapseError } from '../model/errors.js';
 import { sha256 } from '../system/home.js';
 import { commandLine } from './command-line.js';
 import { ifJson, type Json, JsonNumber, readJson, writeJson } from './exact-json.js';
-import { LARGEST_REPORT, MARKERS, type Report } from './report.js';
+import { type EvidenceReport, LARGEST_REPORT, MARKERS } from './report.js';
 import { outputOf } from './run-command.js';
 
-export interface Attested extends Pick<Report, 'status' | 'timestamp' | 'command' | 'evidence' | 'receipt'> {
+export interface Attested extends Pick<EvidenceReport, 'status' | 'timestamp' | 'command' | 'evidence' | 'receipt'> {
   data: Json;
 }
 

@@ -6,14 +6,14 @@ import { brief, type Json } from './exact-json.js';
 import type { ReceiptState } from './receipt.js';
 import { outputOf, type Run } from './run-command.js';
 
-export interface Finding {
+export interface ExternalVerdict {
   verdict: Verification['verdict'];
   message: string;
   /** The report is in order and claims success, and there was no way to check it. */
   uncheckable?: boolean;
 }
 
-export function compareWithRun(claim: Json, key: string | undefined, words: string[], run: Run): Finding {
+export function compareWithRun(claim: Json, key: string | undefined, words: string[], run: Run): ExternalVerdict {
   const command = `\`${commandLine(words)}\``;
   if ('failure' in run) return { verdict: 'unverified', message: `${command} ${run.failure}.` };
   const { value, isJson, exitCode } = outputOf(run);
@@ -34,12 +34,12 @@ export function compareWithRun(claim: Json, key: string | undefined, words: stri
 }
 
 /** A receipt shows only that a command printed this, and `echo` prints anything. */
-export function byOwnCommand(command: string): Finding {
+export function byOwnCommand(command: string): ExternalVerdict {
   const message = `The agent chose the command ${brief(command)}, so its receipt proves nothing of the work. Name one with --check or --allow.`;
   return { verdict: 'unverified', message, uncheckable: true };
 }
 
-export const BY_RECEIPT: Record<Exclude<ReceiptState, 'genuine'> | 'stale', Finding> = {
+export const BY_RECEIPT: Record<Exclude<ReceiptState, 'genuine'> | 'stale', ExternalVerdict> = {
   forged: { verdict: 'hallucination', message: 'The RECEIPT does not fit this report, which was edited or invented.' },
   foreign: { verdict: 'unverified', message: 'The RECEIPT was not signed with the key of this SYNAPSE_HOME.' },
   stale: { verdict: 'unverified', message: 'The RECEIPT is for a run from before this task, or by another agent.' },

@@ -3,9 +3,9 @@ import { messageOf } from '../model/errors.js';
 import { sha256 } from '../system/home.js';
 import { describeDifference, firstContradiction } from './compare.js';
 import { brief, ifJson, type Json, readJson, readJsonAt } from './exact-json.js';
-import { type Report, ReportFault } from './report.js';
+import { type EvidenceReport, ReportFault } from './report.js';
 
-export function readData({ data }: Report): Json {
+export function readData({ data }: EvidenceReport): Json {
   try {
     return readJson(data);
   } catch (error) {
@@ -13,7 +13,7 @@ export function readData({ data }: Report): Json {
   }
 }
 
-export function checkChecksum({ checksum, data, indentedData = data }: Report): void {
+export function checkChecksum({ checksum, data, indentedData = data }: EvidenceReport): void {
   const stated = checksum.toLowerCase().replace(/^sha256:\s*/, '');
   const covers = (text: string): boolean => stated === sha256(text) || stated === sha256(text.slice(0, -1));
   if (covers(data) || covers(indentedData)) return;
@@ -26,7 +26,7 @@ export function claimOf(data: Json, key: string | undefined): Json | undefined {
   return data instanceof Map ? data.get(key) : undefined;
 }
 
-export function checkEvidence(report: Report, data: Json, key: string | undefined): void {
+export function checkEvidence(report: EvidenceReport, data: Json, key: string | undefined): void {
   const evidence = jsonEvidence(report.evidence);
   const claim = claimOf(data, key);
   // An object and an array have no place in common.

@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { writeAtomically } from '../system/atomic-file.js';
 import { type Home, sha256 } from '../system/home.js';
 import { type Json, writeJson } from './exact-json.js';
-import type { Report } from './report.js';
+import type { EvidenceReport } from './report.js';
 
 const KEY_FILE = 'receipt.key';
 const RECEIPT = /^([0-9a-f]{8})\.([\w-]{86})$/;
@@ -15,7 +15,7 @@ export type ReceiptState = 'genuine' | 'forged' | 'foreign';
 
 /** Layout does not count: a model may indent the report, or a terminal drop spaces at the ends of lines. */
 export function reportDigest(
-  { status, timestamp, command, evidence }: Pick<Report, 'status' | 'timestamp' | 'command' | 'evidence'>,
+  { status, timestamp, command, evidence }: Pick<EvidenceReport, 'status' | 'timestamp' | 'command' | 'evidence'>,
   data: Json,
 ): string {
   const evidenceLines = evidence.split('\n').map((line) => line.trim());

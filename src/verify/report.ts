@@ -2,7 +2,7 @@
 import { messageOf } from '../model/errors.js';
 import { brief, DEEPEST_JSON, ifJson, type Json, JsonNumber, readJsonAt, writeJson } from './exact-json.js';
 
-export interface Report {
+export interface EvidenceReport {
   status: string;
   timestamp: string;
   command: string;
@@ -35,7 +35,7 @@ const TIMESTAMP = /^(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[
 
 type Fields = (name: string) => Json | undefined;
 
-export function readReport(given: string): Report {
+export function readReport(given: string): EvidenceReport {
   if (Buffer.byteLength(given) > LARGEST_REPORT)
     throw new ReportFault(`The text is larger than ${LARGEST_REPORT} bytes.`);
   const lines = given.replace(/^\ufeff/, '').split(/\r\n?|\n/);
@@ -46,7 +46,7 @@ export function readReport(given: string): Report {
   return places.some((found) => found.length > 0) ? readMarked(lines, places) : readVersion2(lines.join('\n'));
 }
 
-function readMarked(lines: string[], places: number[][]): Report {
+function readMarked(lines: string[], places: number[][]): EvidenceReport {
   if (places[0]?.[1] !== undefined) throw new ReportFault(TWO_REPORTS);
   const [start = 0, dataStart = 0, dataEnd = 0, evidenceStart = 0, evidenceEnd = 0, end = 0] = places.map(
     ([line, again], index) => {
@@ -92,7 +92,7 @@ function readFields(lines: string[]): Fields {
   return (name) => fields.get(name);
 }
 
-function readVersion2(text: string): Report {
+function readVersion2(text: string): EvidenceReport {
   const report = findVersion2(text);
   const [data, evidence = ''] = [report.get('data'), report.get('evidence')];
   if (data === undefined) throw new ReportFault('The field DATA is missing.');
@@ -120,7 +120,7 @@ function findVersion2(text: string): Map<string, Json> {
   return found.value as Map<string, Json>;
 }
 
-function checkFields(fields: Fields): Omit<Report, 'data' | 'evidence'> {
+function checkFields(fields: Fields): Omit<EvidenceReport, 'data' | 'evidence'> {
   const text = (name: string): string => {
     const value = fields(name) ?? '';
     if (typeof value !== 'string') throw new ReportFault(`The field ${name} must be a string.`);

@@ -2,10 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { SynapseError } from '../model/errors.js';
 import { withoutEscapes } from '../parsing/lines.js';
 import { brief } from './exact-json.js';
-import type { Finding } from './external.js';
+import type { ExternalVerdict } from './external.js';
 import { describeMissing, whatIsMissing } from './missing.js';
 import { runCommand, WORK_TIME_LIMIT_MS } from './run-command.js';
-import type { Surroundings } from './verifier.js';
+import type { VerifyContext } from './verifier.js';
 
 const SHELL = '/bin/sh';
 
@@ -18,9 +18,9 @@ export function checkSyntax(command: string): void {
 /** Runs a command that must exit 0. `mendable`: another turn of the agent could make it pass. */
 export async function runRequired(
   command: string,
-  around: Surroundings,
+  around: VerifyContext,
   timeLimit: number = WORK_TIME_LIMIT_MS,
-): Promise<Finding & { mendable: boolean }> {
+): Promise<ExternalVerdict & { mendable: boolean }> {
   const run = await runCommand([SHELL, '-c', command], { ...around, timeLimit, tailOnly: true, piped: true });
   const missing = whatIsMissing(command, run, around.asked);
   const ending = `\`${command}\` ${'failure' in run ? run.failure : `exited with ${run.exitCode}`}.`;

@@ -3,7 +3,7 @@ import type { TaskChecks, Verification } from '../model/verification.js';
 import { reportInstructions } from './instructions.js';
 import { checkSyntax, runRequired } from './required.js';
 import { concealer } from './secrets.js';
-import { causeOf, type Surroundings, Verifier } from './verifier.js';
+import { causeOf, Verifier, type VerifyContext } from './verifier.js';
 
 export interface CheckedAnswer {
   verification: Verification;
@@ -50,7 +50,7 @@ export function runsCommands({ check, allow, require }: TaskChecks): boolean {
 }
 
 /** Never rejects. */
-export async function checkAnswer(checks: TaskChecks, reply: string, around: Surroundings): Promise<CheckedAnswer> {
+export async function checkAnswer(checks: TaskChecks, reply: string, around: VerifyContext): Promise<CheckedAnswer> {
   let verification: Verification = { verdict: 'verified', status: null, data: null, source: 'agent', layers: [] };
   const conceal = concealer(around.env ?? {});
   const failed = (why: string, { mendable = true } = {}): CheckedAnswer => {

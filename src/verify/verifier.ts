@@ -4,14 +4,14 @@ import type { Home } from '../system/home.js';
 import { allowList, checkArguments, commandLine } from './command-line.js';
 import { claimsSomething } from './compare.js';
 import { brief, type Json, toPlain } from './exact-json.js';
-import { BY_RECEIPT, byOwnCommand, compareWithRun, type Finding } from './external.js';
+import { BY_RECEIPT, byOwnCommand, compareWithRun, type ExternalVerdict } from './external.js';
 import { checkChecksum, checkEvidence, claimOf, readData } from './integrity.js';
 import { describeMissing, whatIsMissing } from './missing.js';
 import { examineReceipt, reportDigest } from './receipt.js';
-import { type Report, ReportFault, readReport } from './report.js';
+import { type EvidenceReport, ReportFault, readReport } from './report.js';
 import { CHECK_TIME_LIMIT_MS, outputOf, type Run, type RunOptions, runCommand } from './run-command.js';
 
-export interface Surroundings extends Pick<RunOptions, 'cwd' | 'env' | 'signal'> {
+export interface VerifyContext extends Pick<RunOptions, 'cwd' | 'env' | 'signal'> {
   home: Home;
   fallback?: boolean;
   /** The message that the agent was given. */
@@ -43,7 +43,7 @@ export class Verifier {
     this.#timeLimit = timeLimit;
   }
 
-  async examine(text: string, around: Surroundings): Promise<Examined> {
+  async examine(text: string, around: VerifyContext): Promise<Examined> {
     const { report, data, layers } = this.#read(text);
     const words = this.#check ?? (report && this.#allowed?.(report.command));
     let running: Promise<Run> | undefined;
@@ -79,9 +79,9 @@ export class Verifier {
   }
 
   /** The first two layers, as far as the report gets. */
-  #read(text: string): { report?: Report; data: Json; layers: VerificationLayer[] } {
+  #read(text: string): { report?: EvidenceReport; data: Json; layers: VerificationLayer[] } {
     const layers: VerificationLayer[] = [];
-    let report: Report | undefined;
+    let report: EvidenceReport | undefined;
     let data: Json = null;
     try {
       report = readReport(text);
@@ -98,12 +98,12 @@ export class Verifier {
   }
 
   async #lookOutside(
-    report: Report,
+    report: EvidenceReport,
     data: Json,
-    { home, isFresh }: Surroundings,
+    { home, isFresh }: VerifyContext,
     command: { words: string[]; run(): Promise<Run>; obstacle: Examined['obstacle'] } | undefined,
-  ): Promise<Finding> {
-    const unverified = (message: string): Finding => ({ verdict: 'unverified', message });
+  ): Promise<ExternalVerdict> {
+    const unverified = (message: string): ExternalVerdict => ({ verdict: 'unverified', message });
     const { status, receipt } = report;
     if (admitsFailure(status))
       return { verdict: status === 'FAIL' ? 'unverified' : 'hallucination', message: `The report says ${status}.` };

@@ -5,9 +5,9 @@ import { type Condition, holds } from './condition.js';
 import { CANNOT_RUN, type Journal } from './journal.js';
 import { BAD_RESULT } from './result.js';
 import { fill, INPUTS, nameOf, type Reference, type Value } from './template.js';
-import { type Action, type Stage, type Step, stageOf, type Workflow } from './workflow-schema.js';
+import { type Stage, type StepAction, stageOf, type Workflow, type WorkflowStep } from './workflow-schema.js';
 
-export interface Ending {
+export interface RunOutcome {
   state: RunEnd;
   error: string | null;
 }
@@ -16,7 +16,7 @@ export interface Ending {
 interface Move {
   at: number;
   note?: string;
-  only?: Step[];
+  only?: WorkflowStep[];
 }
 
 const DEFAULT_LIMIT = 3;
@@ -34,7 +34,7 @@ export class Coordinator {
   readonly #workflow: Workflow;
   readonly #journal: Journal;
   readonly #latest = new Map<string, RunStep>();
-  readonly #loops = new Map<Action, number>();
+  readonly #loops = new Map<StepAction, number>();
 
   constructor(run: RunToPlay, journal: Journal) {
     this.#run = run;
@@ -42,7 +42,7 @@ export class Coordinator {
     this.#journal = journal;
   }
 
-  async play(): Promise<Ending> {
+  async play(): Promise<RunOutcome> {
     let revivals = this.#run.revivals;
     for (let move: Move = { at: 0 }; ; ) {
       const stage = this.#workflow.stages[move.at];
@@ -56,7 +56,7 @@ export class Coordinator {
   }
 
   /** An agent whose answer lacks its fields is told so, once. */
-  async #perform(step: Step, note?: string): Promise<void> {
+  async #perform(step: WorkflowStep, note?: string): Promise<void> {
     const assign = (text?: string): Promise<RunStep> => this.#journal.assign(step, (one) => this.#needed(one), text);
     let ended = await assign(note);
     if (ended.error?.code === BAD_RESULT && step.command === undefined) {
@@ -66,7 +66,7 @@ export class Coordinator {
     this.#latest.set(step.id, ended);
   }
 
-  async #judge(stage: Stage, at: number): Promise<Move | Ending> {
+  async #judge(stage: Stage, at: number): Promise<Move | RunOutcome> {
     const failed = this.#outcomes(stage).filter(({ state }) => state !== 'completed');
     if (failed.length > 0) {
       const why = failed.map(({ step, error }) => `${step} ended with ${error?.code}: ${error?.message}`).join('\n');
@@ -84,7 +84,7 @@ export class Coordinator {
     return this.#act(gate ?? { do: 'continue' }, stage, at, why.join('\n'));
   }
 
-  async #act(action: Action, stage: Stage, at: number, why: string): Promise<Move | Ending> {
+  async #act(action: StepAction, stage: Stage, at: number, why: string): Promise<Move | RunOutcome> {
     if (action.do === 'continue') return { at: at + 1 };
     if (action.do === 'finish') return { state: 'completed', error: null };
     if (action.do === 'fail') return { state: 'failed', error: why.slice(0, MOST_QUOTED) };
@@ -107,11 +107,11 @@ export class Coordinator {
   }
 
   /** An answer that is none of the three is never guessed at: the question comes again. */
-  async #ask({ steps }: Stage, question: string, onward: Move, back: Move): Promise<Move | Ending> {
+  async #ask({ steps }: Stage, question: string, onward: Move, back: Move): Promise<Move | RunOutcome> {
     const { name, id } = this.#run;
     for (let slip = ''; ; ) {
       const text = `${slip}${name} (run ${id}): ${question}\n\n${ANSWERS}`;
-      const { state, reply, error } = await this.#journal.escalate(steps[0] as Step, text);
+      const { state, reply, error } = await this.#journal.escalate(steps[0] as WorkflowStep, text);
       if (state === 'failed') return { state, error: `The person could not be asked: ${error?.message}` };
       const [, word = '', note = ''] = ANSWER.exec(reply) ?? [];
       const choice = nameKey(word);
@@ -127,7 +127,7 @@ export class Coordinator {
   }
 
   /** Those that failed, or, where a gate was the trouble, all. */
-  #toRepeat({ steps }: Stage): Step[] {
+  #toRepeat({ steps }: Stage): WorkflowStep[] {
     const failed = steps.filter(({ id }) => this.#latest.get(id)?.state !== 'completed');
     return failed.length > 0 ? failed : steps;
   }

@@ -1,4 +1,4 @@
-import type { Connection } from '../client/connection.js';
+import type { HubConnection } from '../client/connection.js';
 import { HUMAN } from '../model/agent.js';
 import { hasCode, SynapseError, toErrorBody } from '../model/errors.js';
 import type { Task } from '../model/task.js';
@@ -7,7 +7,7 @@ import { describeMissing, whatIsMissing } from '../verify/missing.js';
 import { readResult } from './result.js';
 import { checkRecipients, stepMessage } from './step-message.js';
 import type { LookUp } from './template.js';
-import type { Step, Workflow } from './workflow-schema.js';
+import type { Workflow, WorkflowStep } from './workflow-schema.js';
 
 /** Hears only of what happens now, and not of what is played back. */
 export interface Watcher {
@@ -23,18 +23,18 @@ const FAULTS_OF_THE_STEP = ['INVALID_INPUT', 'TOO_LARGE'];
 
 /** Carries out a run's steps and questions, each once: what the store has an outcome for is only played back. */
 export class Journal {
-  readonly #hub: Connection;
+  readonly #hub: HubConnection;
   readonly #run: RunToPlay;
   readonly #watcher: Watcher;
   readonly #rounds = new Map<string, number>();
 
-  constructor(hub: Connection, run: RunToPlay, watcher: Watcher) {
+  constructor(hub: HubConnection, run: RunToPlay, watcher: Watcher) {
     this.#hub = hub;
     this.#run = run;
     this.#watcher = watcher;
   }
 
-  assign(step: Step, lookUp: LookUp, note?: string): Promise<RunStep> {
+  assign(step: WorkflowStep, lookUp: LookUp, note?: string): Promise<RunStep> {
     return this.#once(step, 'TASK_ASSIGNMENT', null, async () => {
       const message = stepMessage(step, lookUp, note);
       checkRecipients(step, await this.#hub.call('recipients', { id: this.#run.id, target: message.to }, true));
@@ -42,12 +42,12 @@ export class Journal {
     });
   }
 
-  escalate({ id }: Step, text: string): Promise<RunStep> {
+  escalate({ id }: WorkflowStep, text: string): Promise<RunStep> {
     return this.#once({ id }, 'ESCALATION', text, async () => ({ to: HUMAN, text }));
   }
 
   async #once(
-    step: Omit<Step, 'to'>,
+    step: Omit<WorkflowStep, 'to'>,
     type: StepKey['type'],
     question: string | null,
     compose: () => Promise<StepMessage>,
@@ -73,7 +73,11 @@ export class Journal {
   }
 }
 
-function outcomeOf({ result = {}, checks, command }: Omit<Step, 'to'>, task: Task, workflow: Workflow): StepOutcome {
+function outcomeOf(
+  { result = {}, checks, command }: Omit<WorkflowStep, 'to'>,
+  task: Task,
+  workflow: Workflow,
+): StepOutcome {
   const reply = task.reply ?? '';
   const obstacle = task.error?.data.cannot_run
     ? task.error.data.original_output

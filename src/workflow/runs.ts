@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Connection } from '../client/connection.js';
+import type { HubConnection } from '../client/connection.js';
 import { hasCode } from '../model/errors.js';
 import type { RunToPlay, WorkflowRun } from '../protocol/workflow.js';
 import { newId } from '../system/ids.js';
@@ -11,7 +11,11 @@ import { fill, type LookUp } from './template.js';
 import { WorkflowFile } from './workflow-file.js';
 
 /** Checks the file, the inputs and every target, and only then stores the run. */
-export async function startRun(hub: Connection, path: string, given: ReadonlyMap<string, string>): Promise<RunToPlay> {
+export async function startRun(
+  hub: HubConnection,
+  path: string,
+  given: ReadonlyMap<string, string>,
+): Promise<RunToPlay> {
   const file = new WorkflowFile(path);
   const { name, workflow } = file;
   const inputs = file.inputsFrom(given);
@@ -45,7 +49,7 @@ export async function startRun(hub: Connection, path: string, given: ReadonlyMap
 }
 
 /** Takes a run to its end. When this throws, the run stays where it is and can be resumed. */
-export async function playRun(hub: Connection, run: RunToPlay, watcher: Watcher): Promise<WorkflowRun> {
+export async function playRun(hub: HubConnection, run: RunToPlay, watcher: Watcher): Promise<WorkflowRun> {
   const { id } = run;
   try {
     if (run.state === 'running') {

@@ -7,10 +7,10 @@ import { Home } from '../system/home.js';
 import { commandLine } from '../verify/command-line.js';
 import { askFor } from './result.js';
 import { fill, fillCommand, type LookUp, nameOf } from './template.js';
-import type { Step } from './workflow-schema.js';
+import type { WorkflowStep } from './workflow-schema.js';
 
 /** What a step sends. `note` says why it is sent again. */
-export function stepMessage(step: Step, lookUp: LookUp, note?: string): StepMessage {
+export function stepMessage(step: WorkflowStep, lookUp: LookUp, note?: string): StepMessage {
   const { command, prompt = '', result, timeout } = step;
   const text =
     command === undefined
@@ -20,7 +20,7 @@ export function stepMessage(step: Step, lookUp: LookUp, note?: string): StepMess
 }
 
 /** A value in a check needs no quotes, so it means the same whatever quotes the file has put around it. */
-export function checksOf({ checks }: Step, lookUp: LookUp): TaskChecks | undefined {
+export function checksOf({ checks }: WorkflowStep, lookUp: LookUp): TaskChecks | undefined {
   if (!checks) return undefined;
   const plain = (template: string): string =>
     fill(template, (reference) => {
@@ -34,7 +34,7 @@ export function checksOf({ checks }: Step, lookUp: LookUp): TaskChecks | undefin
 }
 
 /** Text reaches a program that runs what it is sent only as a `command`, whose quoting only a shell reads right. */
-export function checkRecipients({ command }: Step, recipients: StepRecipient[]): void {
+export function checkRecipients({ command }: WorkflowStep, recipients: StepRecipient[]): void {
   const runner = recipients.find(({ executes }) => executes);
   if (command === undefined && runner)
     throw new SynapseError(

@@ -10,9 +10,9 @@ import {
   type Gate,
   type Inputs,
   type Stage,
-  type Step,
   stageOf,
   type Workflow,
+  type WorkflowStep,
   workflowFile,
 } from './workflow-schema.js';
 
@@ -30,7 +30,7 @@ export class WorkflowFile {
   readonly workflow: Workflow;
   readonly #inputs: Inputs;
   readonly #invalid: YamlFile<unknown>['invalid'];
-  readonly #paths = new Map<Step, Path>();
+  readonly #paths = new Map<WorkflowStep, Path>();
 
   constructor(file: string) {
     const { value, invalid } = openYamlFile(file, workflowFile);
@@ -60,7 +60,7 @@ export class WorkflowFile {
   }
 
   /** The error for a fault of a step that shows only with the inputs or the agents. */
-  invalid(step: Step, key: keyof Step, error: unknown): SynapseError {
+  invalid(step: WorkflowStep, key: keyof WorkflowStep, error: unknown): SynapseError {
     return this.#invalid([...(this.#paths.get(step) ?? []), key], messageOf(error));
   }
 
@@ -69,7 +69,7 @@ export class WorkflowFile {
     if (parallel && stray) throw this.#invalid([...path, stray], 'belongs inside one of the parallel steps');
     const missing = (['id', 'to'] as const).find((key) => own[key] === undefined);
     if (!parallel && missing) throw this.#invalid([...path, missing], 'is required');
-    const steps = parallel ?? [own as Step];
+    const steps = parallel ?? [own as WorkflowStep];
     for (const [index, step] of steps.entries()) {
       const taken = [...this.#paths.keys()].some(({ id }) => id === step.id);
       this.#paths.set(step, parallel ? [...path, 'parallel', index] : path);
@@ -79,7 +79,7 @@ export class WorkflowFile {
     return { steps, gates, on_failure };
   }
 
-  #checkStep(step: Step, stage: number): void {
+  #checkStep(step: WorkflowStep, stage: number): void {
     const path = this.#paths.get(step) ?? [];
     const { prompt, command, result = {}, checks = {} } = step;
     if ((prompt === undefined) === (command === undefined))
@@ -149,7 +149,7 @@ export class WorkflowFile {
     throw new Error(`${missing}; ${choices(field, Object.keys(shape))}`);
   }
 
-  #stepBefore(id: string, stage: number): Step {
+  #stepBefore(id: string, stage: number): WorkflowStep {
     const steps = [...this.#paths.keys()];
     const step = steps.find((one) => one.id === id);
     if (!step)

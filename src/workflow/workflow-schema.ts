@@ -57,17 +57,17 @@ export const workflowFile = z.strictObject({
   steps: z.array(entry).min(1, 'needs at least one step'),
 });
 
-export type Step = z.infer<typeof step>;
-export type Action = z.infer<typeof action>;
+export type WorkflowStep = z.infer<typeof step>;
+export type StepAction = z.infer<typeof action>;
 export type Gate = z.infer<typeof gate>;
 export type Entry = z.infer<typeof entry>;
 export type Inputs = z.infer<typeof workflowFile>['inputs'];
 
 /** Steps that run at once, and what follows from how they end. */
 export interface Stage {
-  steps: Step[];
+  steps: WorkflowStep[];
   gates: Gate[];
-  on_failure?: Action;
+  on_failure?: StepAction;
 }
 
 /** Plain JSON, of which a run keeps its own copy. */

@@ -6,7 +6,7 @@ import { newId } from '../../system/ids.js';
 import type { Response } from '../response.js';
 
 /** A file that the bridge has taken. Its id tells it from any other of the same name or text. */
-export interface Claim {
+export interface ClaimedFile {
   id: string;
   name: string;
 }
@@ -43,7 +43,7 @@ export class Folder {
   }
 
   /** Finishes what a crash cut short, and returns the claims that still need an answer, oldest first. */
-  recover(): Claim[] {
+  recover(): ClaimedFile[] {
     const claims = readdirSync(this.#working, { withFileTypes: true })
       .filter((entry) => entry.isDirectory() && ID.test(entry.name))
       .flatMap(({ name: id }) => {
@@ -67,11 +67,11 @@ export class Folder {
     return oldestFirst(names, (name) => join(this.inbox, name));
   }
 
-  pathOf({ id, name }: Claim): string {
+  pathOf({ id, name }: ClaimedFile): string {
     return join(this.#working, id, name);
   }
 
-  claim(name: string): Claim {
+  claim(name: string): ClaimedFile {
     const claim = { id: newId(), name };
     mkdirSync(join(this.#working, claim.id), { recursive: true });
     try {
@@ -84,7 +84,7 @@ export class Folder {
   }
 
   /** Returns the draft's name. */
-  async draft({ id }: Claim, response: Response): Promise<string> {
+  async draft({ id }: ClaimedFile, response: Response): Promise<string> {
     const agent = cutToBytes(response.sender.replace(/[^\p{L}\p{M}\p{N}_.・-]/gu, '_'), NAME_BYTES);
     const time = response.timestamp.slice(0, 26).replace(/[-:]/g, '').replace(/[T.]/g, '_');
     const draft = `.${id}.response_${agent}_${response.type}_${time}.json.part`;
@@ -95,7 +95,7 @@ export class Folder {
     return draft;
   }
 
-  file(claim: Claim, shelf: 'processed' | 'rejected'): void {
+  file(claim: ClaimedFile, shelf: 'processed' | 'rejected'): void {
     // Somebody may have cleared the inbox meanwhile.
     if (!exists(this.pathOf(claim))) return;
     const folder = join(this.inbox, shelf);

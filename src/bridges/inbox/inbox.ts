@@ -8,7 +8,7 @@ import { inTurn } from '../in-turn.js';
 import { senderOf } from '../request.js';
 import { refusal, responseTo } from '../response.js';
 import { invalid } from '../services/failure.js';
-import { type Claim, Folder, INBOX } from './folder.js';
+import { type ClaimedFile, Folder, INBOX } from './folder.js';
 import { type Reading, readWhole } from './whole-file.js';
 
 const LOCK = '.synapse-bridge.lock';
@@ -19,7 +19,7 @@ const GRACE_MS = 10;
 const FILE_BYTES_PER_MESSAGE_BYTE = 8;
 
 /** Answers each file that appears in a folder, once. */
-export class Inbox {
+export class FileInbox {
   readonly folder: Folder;
   readonly #dir: string;
   readonly #client: BridgeClient;
@@ -117,7 +117,7 @@ export class Inbox {
     if (claim) await this.#answer(claim, reading);
   }
 
-  async #answer(claim: Claim, before?: Reading): Promise<void> {
+  async #answer(claim: ClaimedFile, before?: Reading): Promise<void> {
     const { folder } = this;
     // It may have been written over between the last look and the claim.
     const reading = await this.#read(folder.pathOf(claim), delay, before);

@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync } from 'node:fs';
 import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
 import { tooLarge } from '../../model/size.js';
-import { type Fields, parseFields } from '../request.js';
+import { parseFields, type RequestFields } from '../request.js';
 import { invalid } from '../services/failure.js';
 
 const QUIET_MS = 5000;
@@ -9,7 +9,7 @@ const QUIET_MS = 5000;
 /** A file as it stood at one look. `version` changes when it is written to. */
 export interface Reading {
   version: string;
-  content: Fields | SynapseError;
+  content: RequestFields | SynapseError;
 }
 
 /**

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Connection } from '../../client/connection.js';
+import type { HubConnection } from '../../client/connection.js';
 import { followEvents, lastEvent } from '../../client/events.js';
 import { HUMAN } from '../../model/agent.js';
 import { hasCode, messageOf } from '../../model/errors.js';
@@ -19,7 +19,7 @@ const CONTENT_LENGTH = TEXT_LENGTH - 500;
  * Pushes each message to `human` to LINE once, in order, until the connection closes. It begins with those that are
  * still open, and rejects at once when LINE is not set up. What LINE refuses is told on standard error.
  */
-export async function forwardEscalations(connection: Connection, { env }: { env: Variables }): Promise<void> {
+export async function forwardEscalations(connection: HubConnection, { env }: { env: Variables }): Promise<void> {
   channelOf(env);
   try {
     const start = await lastEvent(connection);
@@ -35,7 +35,7 @@ export async function forwardEscalations(connection: Connection, { env }: { env:
 }
 
 /** By id, oldest first. */
-async function openForHuman(connection: Connection): Promise<Map<string, Task>> {
+async function openForHuman(connection: HubConnection): Promise<Map<string, Task>> {
   const open: Task[] = [];
   let cursor: string | undefined;
   do {

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Router } from 'zeromq';
-import type { Connection } from '../../client/connection.js';
+import type { HubConnection } from '../../client/connection.js';
 import { nameKey } from '../../model/agent.js';
 import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
 import { newId } from '../../system/ids.js';
 import type { BridgeClient } from '../bridge-client.js';
 import { inTurn } from '../in-turn.js';
-import { checkFields, type Fields, parseFields, senderOf, typeOf } from '../request.js';
-import { type Outcome, refusal, responseTo } from '../response.js';
+import { checkFields, parseFields, type RequestFields, senderOf, typeOf } from '../request.js';
+import { type RequestOutcome, refusal, responseTo } from '../response.js';
 import { invalid } from '../services/failure.js';
 import type { Token } from './access.js';
 import * as frames from './frames.js';
@@ -55,7 +55,7 @@ export class Broker {
   readonly #registering = inTurn();
   #leaving: Promise<unknown> = Promise.resolve();
 
-  constructor(socket: Router, token: Token, client: BridgeClient, owner: Connection) {
+  constructor(socket: Router, token: Token, client: BridgeClient, owner: HubConnection) {
     this.#socket = socket;
     this.#token = token;
     this.#client = client;
@@ -93,8 +93,8 @@ export class Broker {
   }
 
   async #receive(dealer: Dealer, frame: Buffer): Promise<void> {
-    let fields: Fields = {};
-    const respond = (outcome: Outcome): Promise<boolean> => {
+    let fields: RequestFields = {};
+    const respond = (outcome: RequestOutcome): Promise<boolean> => {
       const { id } = fields;
       const inReplyTo = typeof id === 'string' || typeof id === 'number' ? id : null;
       return dealer.send(responseTo(senderOf(fields), inReplyTo, outcome));
@@ -116,7 +116,7 @@ export class Broker {
     }
   }
 
-  async #register(dealer: Dealer, fields: Fields): Promise<void> {
+  async #register(dealer: Dealer, fields: RequestFields): Promise<void> {
     const wanted = checkFields(frames.registration, fields);
     const isWanted = (name: string): boolean => nameKey(name) === nameKey(wanted.name);
     const own = this.#workerOf(dealer);
@@ -143,7 +143,7 @@ export class Broker {
     });
   }
 
-  async #fromWorker(dealer: Dealer, type: string, fields: Fields): Promise<void> {
+  async #fromWorker(dealer: Dealer, type: string, fields: RequestFields): Promise<void> {
     // A heartbeat may follow REGISTER at once.
     const worker = this.#workerOf(dealer) ?? (await this.#registering(async () => this.#workerOf(dealer)));
     if (!worker) throw new SynapseError('NOT_REGISTERED', 'This socket is no worker, or no longer one. Send REGISTER.');
@@ -165,7 +165,7 @@ export class Broker {
   }
 }
 
-function endingOf(type: 'ANSWER' | 'ERROR', fields: Fields): string | Error {
+function endingOf(type: 'ANSWER' | 'ERROR', fields: RequestFields): string | Error {
   if (type === 'ANSWER') return checkFields(frames.answer, fields).answer;
   const { error } = checkFields(frames.failure, fields);
   return new SynapseError(('code' in error && error.code) || 'EXECUTION_FAILED', error.message);

@@ -21,4 +21,4 @@ export const failure = z.object({
   ),
 });
 
-export type Registration = z.infer<typeof registration>;
+export type WorkerRegistration = z.infer<typeof registration>;

@@ -1,4 +1,4 @@
-import type { Connection } from '../../client/connection.js';
+import type { HubConnection } from '../../client/connection.js';
 import { handling, serve } from '../../client/program-agent.js';
 import type { ServedAgent, TaskContext } from '../../client/types.js';
 import { type Agent, nameKey } from '../../model/agent.js';
@@ -9,7 +9,7 @@ import { afterAwake } from '../../system/awake.js';
 import { newId } from '../../system/ids.js';
 import { type BridgeClient, handedOverTo, isMember } from '../bridge-client.js';
 import { timestamp } from '../response.js';
-import type { Registration } from './frames.js';
+import type { WorkerRegistration } from './frames.js';
 
 /** A DEALER. Sending resolves to false once its connection has gone. */
 export interface Dealer {
@@ -21,7 +21,7 @@ export interface Dealer {
 export interface Crew {
   client: BridgeClient;
   /** For what a guest may not do: cancel what a worker's agent has sent. */
-  owner: Connection;
+  owner: HubConnection;
   isDead(agentId: string): boolean;
   /** Its agent is stopping. */
   left(worker: Worker): void;
@@ -36,7 +36,7 @@ const LONGEST_BEAT_MS = 1000;
 
 /** The agent that the bridge serves on behalf of a DEALER. It outlives the DEALER until its questions are passed on. */
 export class Worker {
-  readonly registration: Registration;
+  readonly registration: WorkerRegistration;
   /** Undefined once it is dead. */
   dealer: Dealer | undefined;
   agent: ServedAgent | undefined;
@@ -46,7 +46,7 @@ export class Worker {
   #beat: NodeJS.Timeout | undefined;
   #stopListening: (() => void) | undefined;
 
-  constructor(registration: Registration, crew: Crew) {
+  constructor(registration: WorkerRegistration, crew: Crew) {
     this.registration = registration;
     this.#crew = crew;
   }

@@ -1,8 +1,9 @@
 import { Argument, type Command, Option } from 'commander';
 import { SCRIPTS } from '../completion/scripts.js';
+import type { Grammar } from '../completion/suggest.js';
 import { print } from '../output.js';
 
-export function define(command: Command): void {
+export function define(command: Command, grammar: Grammar): void {
   command
     .description('print the script that completes commands, flags, agents and profiles in a shell')
     .addArgument(new Argument('<shell>').choices(Object.keys(SCRIPTS)))
@@ -19,7 +20,10 @@ Add one line to your shell's start-up file:
       if (!line) return print(SCRIPTS[shell]);
       const { suggest } = await import('../completion/suggest.js');
       // Each word comes behind one character, so that none is taken for a flag of this command.
-      const { files, suggestions } = await suggest(line.map((word) => word.slice(1)));
+      const { files, suggestions } = await suggest(
+        line.map((word) => word.slice(1)),
+        grammar,
+      );
       const lines = suggestions.map(({ word, about }) => `${word}\t${about.replace(/\s+/g, ' ')}`);
       print([files ? 'files' : 'words', ...lines].join('\n'));
     });

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Connection } from '../../client/connection.js';
+import type { HubConnection } from '../../client/connection.js';
 import { SynapseError } from '../../model/errors.js';
 import type { RunToPlay } from '../../protocol/workflow.js';
 import { playRun, startRun } from '../../workflow/runs.js';
@@ -57,7 +57,7 @@ async function run(file: string | undefined, flags: Flags): Promise<void> {
   else show(flags, (await hub.call('runs', {})).runs, (runs) => (runs.length > 0 ? runTable(runs) : 'No runs.'));
 }
 
-async function play(hub: Connection, run: RunToPlay, flags: JsonFlag): Promise<void> {
+async function play(hub: HubConnection, run: RunToPlay, flags: JsonFlag): Promise<void> {
   if (run.state === 'running')
     printErr(
       `Run ${run.id} of ${run.name}. If it is interrupted or fails, \`synapse run --resume ${run.id}\` goes on.`,

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Connection } from '../../client/connection.js';
+import type { HubConnection } from '../../client/connection.js';
 import { publish, route } from '../../client/send.js';
 import { wordFor } from '../../model/agent.js';
 import { SynapseError } from '../../model/errors.js';
@@ -82,7 +82,7 @@ function idLine({ id, to }: Task): string {
   return process.stdout.isTTY ? `${id}\t${to}` : id;
 }
 
-function post(hub: Connection, target: string, text: string, flags: SendFlags): Promise<Receipt> {
+function post(hub: HubConnection, target: string, text: string, flags: SendFlags): Promise<Receipt> {
   const { id, wait, priority, type, ttl, timeout, correlationId, format, response, thread: threadId } = flags;
   const filter = { status: flags.status };
   const checks = checksOf(flags);
@@ -125,7 +125,7 @@ function payloadOf(text: string): unknown {
 }
 
 /** Says which messages wait for a stopped agent, and returns how many. */
-async function noteStopped(hub: Connection, tasks: Task[]): Promise<number> {
+async function noteStopped(hub: HubConnection, tasks: Task[]): Promise<number> {
   const open = tasks.filter(({ state }) => !isFinished(state));
   if (open.length === 0) return 0;
   const { agents } = await hub.call('overview', {});

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { launchBridge } from '../../bridges/background.js';
 import { type BridgeSpec, checkBridge } from '../../bridges/spec.js';
-import type { Connection } from '../../client/connection.js';
+import type { HubConnection } from '../../client/connection.js';
 import { kindOf } from '../../drivers/catalog.js';
 import { canRun, type HostSpec } from '../../host/spec.js';
 import { type Agent, nameKey } from '../../model/agent.js';
@@ -79,7 +79,7 @@ async function checkedSpec(member: TeamMember): Promise<HostSpec> {
 }
 
 /** The agent that already fills the seat. Throws when another has its name or port. */
-async function runningAs({ member, spec }: Seat, agents: Agent[], hub: Connection): Promise<Agent | undefined> {
+async function runningAs({ member, spec }: Seat, agents: Agent[], hub: HubConnection): Promise<Agent | undefined> {
   const isOurs = (agent: Agent): boolean =>
     nameKey(agent.name) === nameKey(member.name) && isInItsProject(member, agent);
   const namesakes = runningNamesakes(member, agents);
@@ -105,7 +105,7 @@ async function runningAs({ member, spec }: Seat, agents: Agent[], hub: Connectio
 }
 
 /** A failure is told, and leaves the others running: `up` again starts only what is missing. */
-async function start({ member, spec }: Seat, hub: Connection): Promise<Agent | []> {
+async function start({ member, spec }: Seat, hub: HubConnection): Promise<Agent | []> {
   try {
     return await startInBackground(spec);
   } catch (error) {

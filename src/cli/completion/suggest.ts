@@ -1,8 +1,13 @@
 import type { Command, Option } from 'commander';
 import { nameKey } from '../../model/agent.js';
 import { isProfilePath } from '../../model/profile.js';
-import { isProfileWord, programFor } from '../program.js';
 import { plain, type Suggestion, valuesFor } from './values.js';
+
+/** The command line that is being completed. */
+export interface Grammar {
+  programFor(first: string): Promise<Command>;
+  isProfileWord(word: string): boolean;
+}
 
 interface Answer {
   /** The shell may also offer files. */
@@ -21,7 +26,7 @@ const PATHS = /^(file|dir|path|workflow|args|command)$/;
 const NOTHING: Answer = { files: false, suggestions: [] };
 
 /** What may stand for the last of the words that follow `synapse`. It is read from the commands' own definitions. */
-export async function suggest(words: string[]): Promise<Answer> {
+export async function suggest(words: string[], { programFor, isProfileWord }: Grammar): Promise<Answer> {
   const before = words.slice(0, -1);
   const typed = words.at(-1) ?? '';
   const [first = ''] = before;

@@ -10,7 +10,7 @@ import * as z from 'zod';
 import { messageOf, SSLConfigError, SynapseError } from '../../model/errors.js';
 import { type Access, fetchWith } from './fetch.js';
 
-export interface Remote {
+export interface RemoteClient {
   client: Client;
   streams: boolean;
   /** The ids of its skills. */
@@ -35,7 +35,7 @@ const cardShape = z.object({
 });
 
 /** Reads the agent's card, of A2A 1.0 or 0.3, and makes a client for the interface that it prefers. */
-export async function connectRemote(access: Access): Promise<Remote> {
+export async function connectRemote(access: Access): Promise<RemoteClient> {
   const options = { fetchImpl: fetchWith(access), legacyCompat: { enabled: true } };
   const { card, skills } = await readCard(access, options.fetchImpl);
   const transports = [new JsonRpcTransportFactory(options), new RestTransportFactory(options)];

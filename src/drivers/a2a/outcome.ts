@@ -8,7 +8,7 @@ import { artifactsText, partText } from '../../model/part-text.js';
 import { checkDepth } from '../../model/size.js';
 import { type TaskError, taskError } from '../../model/task.js';
 
-export type Ending = Omit<TurnEnd, 'kind' | 'taskId'>;
+export type RemoteEnd = Omit<TurnEnd, 'kind' | 'taskId'>;
 
 const ERROR_CHARS = 65_536;
 const BAD_ENDS: Partial<Record<TaskState, [TurnEnd['outcome'], code: string]>> = {
@@ -49,7 +49,7 @@ export function endingOf(
   { state, message }: TaskStatus,
   artifacts: Artifact[],
   lastWords?: Message,
-): Ending | undefined {
+): RemoteEnd | undefined {
   if (state === TaskState.TASK_STATE_COMPLETED) {
     if (artifacts.length === 0) return answerOf(message ?? lastWords);
     return {
@@ -65,7 +65,7 @@ export function endingOf(
   return { outcome, reply: artifactsText(artifacts), error: remoteError(typed?.code ?? code, text) };
 }
 
-export function answerOf(message: Message | undefined): Ending {
+export function answerOf(message: Message | undefined): RemoteEnd {
   return { outcome: 'succeeded', reply: messageText(message), result: resultOf(toParts(message?.parts ?? [])) };
 }
 

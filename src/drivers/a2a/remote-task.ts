@@ -16,13 +16,13 @@ import type { Report } from '../../model/driver.js';
 import { hasCode, messageOf, SynapseError } from '../../model/errors.js';
 import { type Task, type TaskError, taskWarning } from '../../model/task.js';
 import { backoff } from '../../system/backoff.js';
-import type { Remote } from './connect.js';
+import type { RemoteClient } from './connect.js';
 import type { Contexts } from './contexts.js';
 import { UNREACHABLE } from './fetch.js';
-import { answerOf, type Ending, endingOf, messageText, remoteError, toParts } from './outcome.js';
+import { answerOf, endingOf, messageText, type RemoteEnd, remoteError, toParts } from './outcome.js';
 
-export interface Surroundings {
-  remote: Remote;
+export interface RemoteTaskContext {
+  remote: RemoteClient;
   contexts: Contexts;
   /** How long a call may take that waits for no work. */
   timeout: number;
@@ -41,7 +41,7 @@ const ASKING = [TaskState.TASK_STATE_INPUT_REQUIRED, TaskState.TASK_STATE_AUTH_R
 /** One of our tasks at a remote agent. Its message is sent once; after a break, the remote task is looked up by its id. */
 export class RemoteTask implements Work {
   readonly #task: Task;
-  readonly #around: Surroundings;
+  readonly #around: RemoteTaskContext;
   /** Anyone may join a thread by its id, so each origin has a remote context of its own. */
   readonly #conversation: string;
   readonly #chunks: Artifact[] = [];
@@ -57,7 +57,7 @@ export class RemoteTask implements Work {
   #over = false;
   #canceled = false;
 
-  constructor(task: Task, origin: string, around: Surroundings) {
+  constructor(task: Task, origin: string, around: RemoteTaskContext) {
     this.#task = task;
     this.#around = around;
     this.#conversation = `${origin} ${task.threadId}`;
@@ -85,7 +85,7 @@ export class RemoteTask implements Work {
   }
 
   /** Ends the task here at once, and there as soon as its id is known. */
-  cancel(ending: Pick<Ending, 'outcome' | 'error'>): void {
+  cancel(ending: Pick<RemoteEnd, 'outcome' | 'error'>): void {
     if (this.#over) return;
     this.#canceled = true;
     this.#end({ ...ending, reply: '' });
@@ -225,7 +225,7 @@ export class RemoteTask implements Work {
     this.#end({ outcome: 'failed', reply: '', error });
   }
 
-  #end(ending: Ending): void {
+  #end(ending: RemoteEnd): void {
     this.#report({ kind: 'ended', taskId: this.#task.id, ...ending });
     this.#over = true;
   }

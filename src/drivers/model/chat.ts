@@ -10,7 +10,7 @@ import { failureOf } from './failures.js';
 
 export type ChatMessage = { role: 'system' | 'user' | 'assistant'; content: string };
 /** `cut`: the model ran out of tokens. A failure with the code REJECTED is the model's refusal. */
-export type Answer = { text: string; cut: boolean } | { error: TaskError };
+export type ModelAnswer = { text: string; cut: boolean } | { error: TaskError };
 
 const PAUSES_MS = [500, 1500];
 // A longer rate limit fails the task, and the hub holds the mailbox until it is over.
@@ -65,7 +65,7 @@ export class Chat {
   }
 
   /** Tries again after a fault that may pass. Rejects only when `canceled` aborts. */
-  async ask(messages: ChatMessage[], canceled: AbortSignal): Promise<Answer> {
+  async ask(messages: ChatMessage[], canceled: AbortSignal): Promise<ModelAnswer> {
     for (const usual of PAUSES_MS) {
       const answer = await this.#askOnce(messages, canceled);
       if (!('error' in answer) || !PASSING_FAULTS.includes(answer.error.code)) return answer;
@@ -77,7 +77,7 @@ export class Chat {
     return this.#askOnce(messages, canceled);
   }
 
-  async #askOnce(messages: ChatMessage[], canceled: AbortSignal): Promise<Answer> {
+  async #askOnce(messages: ChatMessage[], canceled: AbortSignal): Promise<ModelAnswer> {
     // The client's own time limit ends with the headers. This one covers the body too.
     const late = new AbortController();
     const stopTimer = afterAwake(this.#timeout, () => late.abort());
@@ -94,7 +94,7 @@ export class Chat {
     }
   }
 
-  #overflow(messages: ChatMessage[], body: unknown): Answer | undefined {
+  #overflow(messages: ChatMessage[], body: unknown): ModelAnswer | undefined {
     const { usage, system_fingerprint: server } = accounting.safeParse(body).data ?? {};
     if (!usage || !wasCut(messages.map(({ content }) => content).join('\n'), usage.prompt_tokens, server))
       return undefined;
@@ -102,7 +102,7 @@ export class Chat {
     return { error: taskError('CONTEXT_OVERFLOW', words) };
   }
 
-  #read(body: unknown): Answer {
+  #read(body: unknown): ModelAnswer {
     const { key, model, baseUrl } = this.#access;
     const failure = lateFailure.safeParse(body).data?.error;
     if (failure) throw new APIError(Number(failure.code) || 400, failure, undefined, undefined);

@@ -1,5 +1,5 @@
 /** A message, and the model's answer to it. */
-export interface Exchange {
+export interface ChatExchange {
   asked: string;
   answered: string;
 }
@@ -13,7 +13,7 @@ const ALL_CHARS = 20_000_000;
 /** The latest exchanges of each recent thread. */
 export class Memory {
   readonly #mostExchanges: number;
-  readonly #threads = new Map<string, Exchange[]>();
+  readonly #threads = new Map<string, ChatExchange[]>();
   #chars = 0;
 
   constructor(mostExchanges: number) {
@@ -21,12 +21,12 @@ export class Memory {
   }
 
   /** Oldest first. */
-  of(threadId: string): readonly Exchange[] {
+  of(threadId: string): readonly ChatExchange[] {
     return this.#threads.get(threadId) ?? [];
   }
 
   /** The newest exchange stays whatever its length: a follow-up means nothing without it. */
-  keep(threadId: string, exchange: Exchange): void {
+  keep(threadId: string, exchange: ChatExchange): void {
     if (this.#mostExchanges === 0) return;
     const kept = [...this.of(threadId), exchange].slice(-this.#mostExchanges);
     while (kept.length > 1 && charsOf(kept) > THREAD_CHARS) kept.shift();
@@ -37,18 +37,18 @@ export class Memory {
     }
   }
 
-  forget(threadId: string, exchanges: readonly Exchange[]): void {
+  forget(threadId: string, exchanges: readonly ChatExchange[]): void {
     const rest = this.of(threadId).filter((one) => !exchanges.includes(one));
     this.#set(threadId, rest);
   }
 
-  #set(threadId: string, exchanges: Exchange[]): void {
+  #set(threadId: string, exchanges: ChatExchange[]): void {
     this.#chars += charsOf(exchanges) - charsOf(this.of(threadId));
     this.#threads.delete(threadId);
     if (exchanges.length > 0) this.#threads.set(threadId, exchanges);
   }
 }
 
-function charsOf(exchanges: readonly Exchange[]): number {
+function charsOf(exchanges: readonly ChatExchange[]): number {
   return exchanges.reduce((sum, { asked, answered }) => sum + asked.length + answered.length, 0);
 }

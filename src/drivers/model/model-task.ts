@@ -2,7 +2,7 @@ import type { Work } from '../../client/work-driver.js';
 import type { Delivery, Report, TurnEnd } from '../../model/driver.js';
 import type { Profile } from '../../model/profile.js';
 import { taskWarning } from '../../model/task.js';
-import type { Answer, Chat, ChatMessage } from './chat.js';
+import type { Chat, ChatMessage, ModelAnswer } from './chat.js';
 import type { Memory } from './memory.js';
 import { systemPrompt, userPrompt } from './prompt.js';
 
@@ -52,7 +52,7 @@ export class ModelTask implements Work {
   }
 
   /** Leaves out the older half of the memory for as long as the model finds the request too long. */
-  async #ask(asked: string): Promise<Answer> {
+  async #ask(asked: string): Promise<ModelAnswer> {
     const { agent, profile, chat, memory } = this.#worker;
     const system = systemPrompt(agent.name, profile, this.#delivery);
     const earlier = memory.of(this.#thread);

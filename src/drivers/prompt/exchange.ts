@@ -2,7 +2,7 @@ import type { TaskError } from '../../model/task.js';
 import type { InputBox } from '../../terminal/typing.js';
 
 /** One input and its answer, from the prompt that takes it to the next. */
-export interface Exchange extends Pick<InputBox, 'holdsOurText' | 'dialogOpen' | 'submitted' | 'entering'> {
+export interface PromptExchange extends Pick<InputBox, 'holdsOurText' | 'dialogOpen' | 'submitted' | 'entering'> {
   /** The box is as it was before the input was typed. */
   boxEmpty(): boolean;
   /** The box holds the input and nothing else, as when an interrupted program has put it back. */

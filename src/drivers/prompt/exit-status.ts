@@ -7,7 +7,7 @@ const INTERRUPTED = 130;
 // zsh puts this sign after output that lacks a final line feed, and fills the row.
 const NO_LINE_FEED = /[%#] {2,}$/;
 
-export type Outcome = Pick<TurnEnd, 'outcome' | 'error'>;
+export type CommandOutcome = Pick<TurnEnd, 'outcome' | 'error'>;
 
 /** Marks of any other program, such as a shell behind ssh or a recording that is printed, lack this. */
 export function newMarkId(): string {
@@ -24,7 +24,7 @@ export function onMark({ xterm }: Screen, id: string, heard: (fields: string[]) 
 }
 
 /** `touched` says that the person may have pressed Ctrl+C. */
-export function outcomeOf(status: number, touched: boolean): Outcome {
+export function outcomeOf(status: number, touched: boolean): CommandOutcome {
   if (status === INTERRUPTED && touched) return { outcome: 'canceled' };
   if (Number.isNaN(status)) return { outcome: 'answered' };
   if (status === 0) return { outcome: 'succeeded' };
@@ -50,12 +50,12 @@ export class StatusRequest {
     return `${command}; printf '\\033]133;D;%s;aid=${this.#id}\\a' $? >/dev/tty`;
   }
 
-  end(printed: string): Outcome & { reply: string } {
+  end(printed: string): CommandOutcome & { reply: string } {
     const reply = printed.replace(NO_LINE_FEED, '');
     return { ...this.#outcome(reply), reply };
   }
 
-  #outcome(reply: string): Outcome {
+  #outcome(reply: string): CommandOutcome {
     if (this.#status !== undefined) return outcomeOf(this.#status, true);
     // A shell drops the rest of the line after Ctrl+C, and after an error such as that of ${unset?}.
     if (reply.endsWith('^C')) return { outcome: 'canceled' };

@@ -2,12 +2,12 @@ import type { TaskError } from '../../model/task.js';
 import { ScrolledRows } from '../../terminal/scrolled-rows.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { Transcript } from '../../terminal/transcript.js';
-import { type Exchange, PASTE_SUMMARY, TAIL_CHARS } from './exchange.js';
+import { PASTE_SUMMARY, type PromptExchange, TAIL_CHARS } from './exchange.js';
 import { CUT_WARNING, replyAmong, unframed } from './reply.js';
 import type { ScreenReader } from './screen-reader.js';
 
 /** An exchange with a program whose input box stays on the screen, below the conversation. */
-export class FullScreenExchange implements Exchange {
+export class FullScreenExchange implements PromptExchange {
   readonly #terminal: Terminal;
   readonly #reader: ScreenReader;
   readonly #input: string;

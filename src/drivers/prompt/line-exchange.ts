@@ -3,7 +3,7 @@ import type { TaskError } from '../../model/task.js';
 import type { Screen } from '../../terminal/screen.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { Transcript } from '../../terminal/transcript.js';
-import { type Exchange, PASTE_SUMMARY, TAIL_CHARS } from './exchange.js';
+import { PASTE_SUMMARY, type PromptExchange, TAIL_CHARS } from './exchange.js';
 import { ALTERNATE_SCREEN_WARNING, replyBetween, squash, withoutPrompt } from './reply.js';
 import type { ScreenReader } from './screen-reader.js';
 
@@ -11,7 +11,7 @@ import type { ScreenReader } from './screen-reader.js';
 const BLIND_MS = 500;
 
 /** An exchange with a program that takes its input on the line at the cursor, and prints below it. */
-export class LineExchange implements Exchange {
+export class LineExchange implements PromptExchange {
   warning: TaskError | undefined;
   readonly #screen: Screen;
   readonly #shared: boolean;

@@ -21,7 +21,7 @@ import { joinLines, squash } from './reply.js';
 /** What the screen shows. `text` is the prompt, or the question. */
 export type Sight = { kind: 'prompt' | 'dialog'; text: string } | { kind: 'starting' | 'draft' | 'busy' | 'unknown' };
 
-export interface Turn {
+export interface PromptTurn {
   taskId: string;
   /** The count of the person's keys when it began. */
   presses: number;
@@ -60,7 +60,7 @@ export abstract class PromptDriver implements TerminalDriver {
   protected readonly leftovers: Leftovers;
   /** A full-screen program reads all that its terminal sends. */
   protected readonly answers: Answers | undefined;
-  protected turn: Turn | undefined;
+  protected turn: PromptTurn | undefined;
   protected sight: Sight = { kind: 'starting' };
   /** The latest prompt that was seen empty. */
   protected prompt = '';
@@ -244,7 +244,7 @@ export abstract class PromptDriver implements TerminalDriver {
     this.ownWords?.listen();
   }
 
-  #cancel(turn: Turn): void {
+  #cancel(turn: PromptTurn): void {
     const { keyboard, device } = this.terminal;
     const open = (): boolean => this.turn === turn;
     turn.canceled = true;

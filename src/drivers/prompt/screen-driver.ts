@@ -4,12 +4,12 @@ import type { Terminal } from '../../terminal/terminal.js';
 import { KEYS, type Pace, submit } from '../../terminal/typing.js';
 import type { AgentContext } from '../terminal-driver.js';
 import { beforeAnswers, withoutEchoedAnswers } from './answers.js';
-import type { Exchange } from './exchange.js';
+import type { PromptExchange } from './exchange.js';
 import type { StatusRequest } from './exit-status.js';
 import { FullScreenExchange } from './full-screen-exchange.js';
 import { CLEAR_LINE } from './leftovers.js';
 import { LineExchange } from './line-exchange.js';
-import { PromptDriver, type Sight, type Turn } from './prompt-driver.js';
+import { PromptDriver, type PromptTurn, type Sight } from './prompt-driver.js';
 import { joinLines } from './reply.js';
 import { ScreenReader } from './screen-reader.js';
 import { Stillness } from './stillness.js';
@@ -29,7 +29,7 @@ export class ScreenDriver extends PromptDriver {
   readonly #stillness = new Stillness(() => this.#look());
   #inputs: string[] = [];
   #replies: string[] = [];
-  #exchange: Exchange | undefined;
+  #exchange: PromptExchange | undefined;
   #typing = false;
   /** The reply as it stood before the line was cleared of a terminal's answers. */
   #swept: string | undefined;
@@ -100,7 +100,7 @@ export class ScreenDriver extends PromptDriver {
   }
 
   /** Resolves to the reason, when the input was not submitted. */
-  async #enter(turn: Turn, exchange: Exchange, input: string): Promise<string | undefined> {
+  async #enter(turn: PromptTurn, exchange: PromptExchange, input: string): Promise<string | undefined> {
     const { terminal } = this;
     const box = {
       holdsOurText: () => exchange.holdsOurText(),
@@ -122,7 +122,7 @@ export class ScreenDriver extends PromptDriver {
     return cleared && !turn.canceled ? 'The program did not react to Enter.' : undefined;
   }
 
-  #giveUp({ taskId }: Turn, failure: string, mayRetry: boolean): void {
+  #giveUp({ taskId }: PromptTurn, failure: string, mayRetry: boolean): void {
     if (mayRetry) {
       this.events.report({ kind: 'returned', taskId, failure });
       this.turn = undefined;
@@ -167,7 +167,7 @@ export class ScreenDriver extends PromptDriver {
     return this.#stillness.lasted(this.terminal.screen.text() === '' ? BLANK_START_MS : UNKNOWN_MS);
   }
 
-  #lookInTurn({ taskId, canceled }: Turn, exchange: Exchange, sight: Sight): void {
+  #lookInTurn({ taskId, canceled }: PromptTurn, exchange: PromptExchange, sight: Sight): void {
     const { screen, keyboard } = this.terminal;
     // An interrupted program may put the message back into its box.
     if (canceled && !this.sawKeys && sight.kind !== 'prompt' && exchange.holdsOnlyInput()) {

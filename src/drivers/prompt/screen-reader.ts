@@ -2,7 +2,7 @@ import type { Profile } from '../../model/profile.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import type { Sight } from './prompt-driver.js';
 import { unframed } from './reply.js';
-import { ScreenRules, type View } from './screen-rules.js';
+import { ScreenRules, type ScreenView } from './screen-rules.js';
 
 // What bash and zsh show inside a command that the person has not finished.
 const UNFINISHED =
@@ -98,7 +98,7 @@ export class ScreenReader {
     return !afterOutput && this.rules.followsPrompt(line);
   }
 
-  #view(): View {
+  #view(): ScreenView {
     const { screen } = this.#terminal;
     const rows = screen.rows();
     const top = screen.lineStart(screen.cursorRow) - screen.xterm.buffer.active.baseY;

@@ -17,7 +17,7 @@ const LINE_CHARS = 2000;
 const TIME_LIMIT_MS = 100;
 
 /** The screen, as the rules need it. */
-export interface View {
+export interface ScreenView {
   rows: string[];
   /** The unwrapped line that the cursor is on. */
   line: string;
@@ -90,29 +90,29 @@ export class ScreenRules {
   }
 
   /** A prompt that ends with a line feed, or spans lines. Only a profile's own pattern is trusted with that. */
-  promptAbove({ above, line }: View): boolean {
+  promptAbove({ above, line }: ScreenView): boolean {
     const last = above.findLast((row) => row.trim() !== '');
     if (!this.#ownIdle || last === undefined) return false;
     return this.isPrompt([...above, line].join('\n')) || (line === '' && this.isPrompt(last));
   }
 
-  promptAnywhere({ rows }: View): boolean {
+  promptAnywhere({ rows }: ScreenView): boolean {
     return anywhere(this.#idle, rows);
   }
 
-  busy({ rows }: View): boolean {
+  busy({ rows }: ScreenView): boolean {
     return anywhere(this.#busy, rows);
   }
 
   /** The conversation may show old inputs just as the box shows a draft, so an empty prompt further down wins. */
-  draft({ rows }: View): boolean {
+  draft({ rows }: ScreenView): boolean {
     const emptyAt = this.#emptyInputRow(rows);
     const echoOnly = emptyAt > rows.findLastIndex((row) => this.isDraft(row)) && rows.some((row) => this.isDraft(row));
     return !echoOnly && anywhere(this.#draft, rows);
   }
 
   /** The question that the screen asks. At a prompt, one that is still visible above has been answered. */
-  question({ rows, line, above }: View, atPrompt: boolean, lastPrompt: string): string | undefined {
+  question({ rows, line, above }: ScreenView, atPrompt: boolean, lastPrompt: string): string | undefined {
     const asksAtCursor = this.fullScreen
       ? asksOnLine(line) && !this.isDraft(line)
       : asksOnLine(line) || this.#dialog?.test(line.slice(-LINE_CHARS));
@@ -130,7 +130,7 @@ export class ScreenRules {
       : undefined;
   }
 
-  spinning({ above }: View): boolean {
+  spinning({ above }: ScreenView): boolean {
     return above.slice(-3).some((row) => SPINNER.test(row));
   }
 

@@ -1,6 +1,6 @@
 import { expect, it, vi } from 'vitest';
 import { forwardEscalations } from '../../../src/bridges/services/index.js';
-import { Connection } from '../../../src/client/connection.js';
+import { HubConnection } from '../../../src/client/connection.js';
 import { Home } from '../../../src/system/home.js';
 import { startLine } from '../../lab/services.mjs';
 import { newWorld } from '../../support/hub-world.js';
@@ -12,7 +12,7 @@ async function setUp() {
   const hub = await world.hub();
   /** Returns what ends the forwarding. */
   const forward = (env = line.env) => {
-    const connection = new Connection({ home: new Home(world.home) }, {});
+    const connection = new HubConnection({ home: new Home(world.home) }, {});
     const done = forwardEscalations(connection, { env });
     world.onClose(() => connection.close());
     return () => Promise.all([done, connection.close()]);
