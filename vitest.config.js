@@ -47,6 +47,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
+    // Without a build, each hub in a test's process would say that the dashboard's files are missing.
+    onConsoleLog: (text) => !text.startsWith('serveStatic: root path'),
     reporters: ['default', tally],
   },
 });

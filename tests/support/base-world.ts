@@ -12,7 +12,11 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 /** `env` replaces the world's environment, except for SYNAPSE_HOME. */
 export type Options = { env?: Record<string, string>; cwd?: string; input?: string | Buffer };
-type Result = { code: number; stdout: string; stderr: string };
+type Command = {
+  printout: Printout;
+  printed: Printout['printed'];
+  result: Promise<{ code: number; stdout: string; stderr: string }>;
+};
 
 export abstract class BaseWorld {
   readonly dir = realpathSync(mkdtempSync(join(tmpdir(), 'synapse-test-')));
@@ -29,7 +33,7 @@ export abstract class BaseWorld {
   }
 
   /** Starts `synapse`. `result` resolves when it has ended; `printed` when its output matches. */
-  abstract spawn(args: string[], options?: Options): { printed: Printout['printed']; result: Promise<Result> };
+  abstract spawn(args: string[], options?: Options): Command;
 
   protected abstract connect(): Promise<HubClient>;
 
@@ -37,7 +41,12 @@ export abstract class BaseWorld {
   protected abstract shutDown(): Promise<void>;
 
   run(args: string[], options?: Options) {
-    return this.spawn(args, options).result;
+    const { printout, result } = this.spawn(args, options);
+    return waitFor(
+      `the end of synapse ${args.join(' ')}`,
+      () => printout.text,
+      () => result,
+    );
   }
 
   /** Runs a command that must succeed, and returns its JSON. */
@@ -75,7 +84,12 @@ export abstract class BaseWorld {
 
   /** Resolves to the first truthy result of `look`, which is asked now and after every event. */
   until(look) {
-    return this.#watch(look, look, (found) => found);
+    return this.#watch(
+      look,
+      look,
+      (found) => found,
+      async (result) => ({ result, ...(await this.#summary()) }),
+    );
   }
 
   /** Resolves to the agent once it has these fields. */
@@ -117,8 +131,9 @@ export abstract class BaseWorld {
     return (await (await this.hub()).route({ target, content, ...more })).tasks[0];
   }
 
-  async ask(target: string, content: string, options?: object) {
-    return (await this.hub()).ask(target, content, options);
+  ask(target: string, content: string, options?: object) {
+    const answer = async () => (await this.hub()).ask(target, content, options);
+    return waitFor({ answerOf: target, to: content }, () => this.#summary(), answer);
   }
 
   onClose(cleanup: () => unknown) {
@@ -132,8 +147,18 @@ export abstract class BaseWorld {
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
   }
 
+  /** For a wait that has nothing better to show. */
+  async #summary() {
+    const hub = await this.hub();
+    const [agents, { tasks }] = [await hub.agents(), await hub.history({ limit: 10 })];
+    return {
+      agents: agents.map(({ name, status, waitingFor }) => ({ name, status, waitingFor })),
+      newestTasks: tasks.map(({ from, to, state, content }) => `${state}: ${from} → ${to}: ${content.slice(0, 80)}`),
+    };
+  }
+
   /** Looks now and after every event, until `pick` finds something in what it sees. */
-  #watch(wanted: unknown, look, pick) {
+  #watch(wanted: unknown, look, pick, show = (seen: unknown) => seen) {
     let seen: unknown = 'no answer from the hub';
     const find = async () => {
       const hub = await this.hub();
@@ -150,7 +175,7 @@ export abstract class BaseWorld {
         done.abort();
       }
     };
-    return waitFor(wanted, () => seen, find);
+    return waitFor(wanted, () => show(seen), find);
   }
 }
 

@@ -21,7 +21,7 @@ export class HubWorld extends BaseWorld {
   spawn(args: string[], { cwd = this.work, input = '' }: Omit<Options, 'env'> = {}) {
     const printout = new Printout();
     const ended = this.startHub().then(() => runInProcess(args, { home: this.home, cwd, input, printout }));
-    return { printed: printout.printed, result: ended.then((code) => ({ code, ...printout.text })) };
+    return { printout, printed: printout.printed, result: ended.then((code) => ({ code, ...printout.text })) };
   }
 
   /** Opens the hub unless it is open. Agents that were served before a stop come back by themselves. */

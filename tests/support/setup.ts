@@ -1,11 +1,11 @@
 // Runs before each test file.
 import { afterAll, afterEach } from 'vitest';
-import { takeOpenWaits } from './waits.js';
+import { describeOpenWaits, forgetOpenWaits } from './waits.js';
 
-afterEach(({ task }) => {
-  // The open waits of a concurrent test that has passed are those of its neighbours.
-  if (task.result?.state === 'fail') task.result.errors.push(...takeOpenWaits());
-  else if (!task.concurrent) takeOpenWaits();
+afterEach(async ({ task }) => {
+  if (task.result?.state === 'fail') task.result.errors.push(...(await describeOpenWaits()));
+  // Some of the waits may be those of a concurrent test's neighbours.
+  if (!task.concurrent) forgetOpenWaits();
 });
 
-afterAll(() => void takeOpenWaits());
+afterAll(() => forgetOpenWaits());

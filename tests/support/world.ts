@@ -43,7 +43,7 @@ export class World extends BaseWorld {
       child[name].setEncoding('utf8').on('data', (chunk) => printout.add(name, chunk));
     this.onClose(() => child.kill('SIGKILL'));
     const result = once(child, 'close').then(([code]) => ({ code, ...printout.text }));
-    return { child, printed: printout.printed, result };
+    return { child, printout, printed: printout.printed, result };
   }
 
   start(profile: string, flags: string[] = [], options?: Options) {
