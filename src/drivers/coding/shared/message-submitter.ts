@@ -1,13 +1,14 @@
 import { HUMAN } from '../../../model/agent.js';
 import type { Delivery, Report } from '../../../model/driver.js';
 import { messageOf } from '../../../model/errors.js';
-import { type Pace, REDRAW_MS, type Submission, submit } from '../../../terminal/typing.js';
+import { type InputBox, type Pace, REDRAW_MS, type Submission, submit } from '../../../terminal/typing.js';
 import type { TurnEnding } from './cli.js';
 import { blocked, CANCELED, ENDING_MS, failed, SUCCEEDED } from './endings.js';
 import type { InputCleaner } from './input-cleaner.js';
 import type { LiveCli } from './live-cli.js';
 import { type FramedMessage, frame } from './message.js';
 import { writePrivate } from './run-files.js';
+import { SubmitKey } from './submit-key.js';
 import type { CliTurn } from './turn.js';
 import type { TurnTracker } from './turn-tracker.js';
 
@@ -15,9 +16,6 @@ import type { TurnTracker } from './turn-tracker.js';
 const PACE: Pace = { showMs: 10_000, enterMs: 400, enters: 25, confirmMs: 3000 };
 const CONFIRM_MS = 60_000;
 const REASON_LOOKS = 50;
-
-// Gemini CLI takes one early Enter for a part of the paste.
-const LINES_ADDED = 3;
 
 const ADDS_LINES = "The key that should submit only adds a line. If the CLI's key map has changed, restart the agent.";
 const UNSEEN = 'The message did not show in the input box.';
@@ -161,48 +159,94 @@ export class MessageSubmitter {
     return pending.delivery.submit ? this.#submit(pending) : this.#leaveAsDraft(pending);
   }
 
+  /** The delivery has been confirmed, returned or ended, by the latest that the CLI has told. */
   #settled(pending: Pending): boolean {
     this.#live.observer.catchUp();
     return this.#pending !== pending;
   }
 
   async #submit(pending: Pending): Promise<void> {
-    const [live, turns] = [this.#live, this.#turns];
-    const { terminal, observer } = live;
-    if (pending.into && observer.remote) {
-      observer.remote.prompt(pending.message.text);
+    const live = this.#live;
+    if (pending.into && live.observer.remote) {
+      live.observer.remote.prompt(pending.message.text);
       return this.#awaitNote(pending);
     }
-    const settled = (): boolean => this.#settled(pending);
     const since = new Date();
-    const { result, entered, addsLines } = await this.#type(pending);
-    if (settled()) return;
-    if (entered && live.showsUnsent()) return this.#endUnsent(pending, since);
+    const key = new SubmitKey(live);
+    const result = await this.#type(pending, key);
+    if (this.#settled(pending)) return;
+    if (key.pressed && live.showsUnsent()) return this.#endUnsent(pending, since);
     if (result === 'unseen') return this.#giveBack(pending, UNSEEN);
-    if (pending.into) {
-      if (result === 'stuck') await live.clearBox();
-      // A prompt that has just opened swallows an Enter.
-      const mayHaveIt = (): boolean => settled() || (observer.keepsNote?.() ?? true);
-      const sent = entered && (result !== 'stuck' || (await terminal.until(mayHaveIt, ENDING_MS)));
-      if (settled()) return;
-      return sent ? this.#awaitNote(pending) : this.#giveBack(pending, 'The note stayed in the input box.');
-    }
-    if (result === 'stuck') {
-      // A frozen CLI may yet act on an Enter. Only one that obeys the later keys has provably ignored it.
-      const cleared = await live.clearBox();
-      if (await terminal.until(settled, ENDING_MS)) return;
-      if (cleared && addsLines) return this.#end(pending, failed('UNSUPPORTED_SETTING', ADDS_LINES));
-      if (cleared && !pending.sawWork) return this.#giveBack(pending, 'The program did not take the Enter key.');
-    } else {
-      // A short turn can start and end between two looks.
-      const ran = (): boolean => pending.sawWork || live.showsTurnEnded(pending.message.heading);
-      // Codex and Gemini CLI keep a first message back until their MCP servers are up.
-      await terminal.until(() => settled() || live.showsUnsent() || (!turns.observed && ran()), CONFIRM_MS);
-      if (settled()) return;
-      if (live.showsUnsent()) return this.#endUnsent(pending, since);
-      if (ran() && !turns.current) return this.#confirm(pending, turns.begin(null));
-    }
-    this.#end(pending, unconfirmed());
+    if (result !== 'stuck') return pending.into ? this.#awaitNote(pending) : this.#awaitTurn(pending, since);
+    return pending.into ? this.#eraseStuckNote(pending, key) : this.#eraseStuckMessage(pending, key);
+  }
+
+  /** Types the message, and presses Enter whenever nothing is in the way. */
+  #type(pending: Pending, key: SubmitKey): Promise<Submission> {
+    const { terminal, input, cli } = this.#live;
+    const box: InputBox = {
+      holdsOurText: () => input.shows(pending.message),
+      dialogOpen: () => this.#enterMustWait(pending),
+      submitted: () => this.#settled(pending),
+      enter: () => key.press(),
+      addedLine: () => key.addedLine,
+      abandoned: () => this.#mustStopTyping(pending, key),
+    };
+    const { pasteGuardMs: guardMs, lagMs } = cli.typing;
+    return submit(terminal, pending.message.keys, box, { ...PACE, guardMs, lagMs });
+  }
+
+  /** Enter would now do something else than send this delivery where it is meant to go. */
+  #enterMustWait({ into, message }: Pending): boolean {
+    const live = this.#live;
+    if (!live.atBox() || this.#cleaner.busy) return true;
+    const turn = this.#turns.current;
+    if (turn) return turn !== into || !turn.takesEnter;
+    // A turn at work while our text is still in the box is someone else's, and Enter would join it.
+    return live.activity() === 'working' && live.input.shows(message);
+  }
+
+  #mustStopTyping(pending: Pending, key: SubmitKey): boolean {
+    const live = this.#live;
+    // Claude Code takes no answer to a prompt while its box holds text, so a note has to make way.
+    if (pending.into && live.input.shows(pending.message) && live.activity() === 'blocked') return true;
+    if (pending.canceled && this.#enterMustWait(pending)) return true;
+    // With no hooks, Enter would otherwise wait for a permission prompt of our own turn.
+    if (pending.sawWork && !this.#turns.current && live.covered()) return true;
+    return key.onlyAddsLines || live.showsUnsent();
+  }
+
+  /** A frozen CLI may yet act on an Enter. Only one that obeys the later keys has provably ignored it. */
+  async #eraseStuckMessage(pending: Pending, key: SubmitKey): Promise<void> {
+    const cleared = await this.#live.clearBox();
+    if (await this.#live.terminal.until(() => this.#settled(pending), ENDING_MS)) return;
+    if (cleared && key.onlyAddsLines) this.#end(pending, failed('UNSUPPORTED_SETTING', ADDS_LINES));
+    else if (cleared && !pending.sawWork) this.#giveBack(pending, 'The program did not take the Enter key.');
+    else this.#end(pending, unconfirmed());
+  }
+
+  /** A prompt that has just opened swallows an Enter, and only the CLI's queue can tell whether one did. */
+  async #eraseStuckNote(pending: Pending, key: SubmitKey): Promise<void> {
+    const { terminal, observer } = this.#live;
+    await this.#live.clearBox();
+    const mayHaveIt = (): boolean => this.#settled(pending) || (observer.keepsNote?.() ?? true);
+    const sent = key.pressed && (await terminal.until(mayHaveIt, ENDING_MS));
+    if (this.#settled(pending)) return;
+    return sent ? this.#awaitNote(pending) : this.#giveBack(pending, 'The note stayed in the input box.');
+  }
+
+  /** The message has left the box. A hook confirms it, or where none does, the screen. */
+  async #awaitTurn(pending: Pending, since: Date): Promise<void> {
+    const [live, turns] = [this.#live, this.#turns];
+    const settled = (): boolean => this.#settled(pending);
+    // A short turn can start and end between two looks.
+    const ran = (): boolean => pending.sawWork || live.showsTurnEnded(pending.message.heading);
+    // Codex and Gemini CLI keep a first message back until their MCP servers are up.
+    await live.terminal.until(() => settled() || live.showsUnsent() || (!turns.observed && ran()), CONFIRM_MS);
+    if (settled()) return;
+    if (live.showsUnsent()) return this.#endUnsent(pending, since);
+    if (ran() && !turns.current) this.#confirm(pending, turns.begin(null));
+    else this.#end(pending, unconfirmed());
   }
 
   async #endUnsent(pending: Pending, since: Date): Promise<void> {
@@ -212,41 +256,6 @@ export class MessageSubmitter {
     for (let looks = 0; looks < REASON_LOOKS && !explained(); looks++) await terminal.until(explained, REDRAW_MS);
     if (this.#settled(pending)) return;
     this.#end(pending, cli.whyUnsent?.(since) ?? failed('CLI_ERROR', 'The program failed to send the message.'));
-  }
-
-  /** Types the message, and presses Enter whenever nothing is in the way. */
-  async #type(pending: Pending): Promise<{ result: Submission; entered: boolean; addsLines: boolean }> {
-    const [live, turns] = [this.#live, this.#turns];
-    const shown = (): boolean => live.input.shows(pending.message);
-    // A turn at work while our text is still in the box is someone else's, and Enter would join it.
-    const inTheWay = (turn: CliTurn | undefined): boolean =>
-      turn ? turn !== pending.into || !turn.takesEnter : live.activity() === 'working' && shown();
-    const obstructed = (): boolean => !live.atBox() || this.#cleaner.busy || inTheWay(turns.current);
-    // Claude Code takes no answer to a prompt while its box holds text, so a note has to make way.
-    const blocksPrompt = (): boolean => !!pending.into && shown() && live.activity() === 'blocked';
-    // With no hooks, a permission prompt of our own turn would otherwise be waited out as an obstacle.
-    const askedUnheard = (): boolean => pending.sawWork && !turns.current && live.covered();
-    /** The cursor's row at each Enter. */
-    const rows: number[] = [];
-    const addsLines = (): boolean => rows.filter((row, at) => row - 1 === rows[at - 1]).length >= LINES_ADDED;
-    const result = await submit(
-      live.terminal,
-      pending.message.keys,
-      {
-        holdsOurText: shown,
-        dialogOpen: obstructed,
-        submitted: () => this.#settled(pending),
-        enter: () => {
-          rows.push(live.input.box?.cursorLine ?? 0);
-          live.act('submit');
-        },
-        addedLine: () => (live.input.box?.cursorLine ?? 0) > (rows.at(-1) ?? 0),
-        abandoned: () =>
-          blocksPrompt() || (pending.canceled && obstructed()) || askedUnheard() || addsLines() || live.showsUnsent(),
-      },
-      { ...PACE, guardMs: live.cli.typing.pasteGuardMs, lagMs: live.cli.typing.lagMs },
-    );
-    return { result, entered: rows.length > 0, addsLines: addsLines() };
   }
 
   /** The CLI keeps a note until the model's next step, however far off. If the turn ends first, it starts the next. */

@@ -9,6 +9,7 @@ import { pressEsc } from './interrupt.js';
 import type { LiveCli } from './live-cli.js';
 import { Prompts } from './prompts.js';
 import { CliTurn } from './turn.js';
+import type { Box, CliView } from './view.js';
 
 // Gemini CLI can look idle for many seconds while it lays out a long text, so working hooks are trusted for longer.
 const STALL_MS = 30_000;
@@ -54,32 +55,10 @@ export class TurnTracker {
     const turn = this.current;
     this.#followPrompt(activity);
     if (!turn) return;
-    const { cli, input, observer } = this.#live;
-    const { box, view } = input;
-    const dialog = this.#live.dialog();
-    if (dialog && cli.layout.quota?.test(dialog.text)) {
-      // The dialog is the person's to answer, but the sender need not wait for that.
-      if (turn.taskId !== null) turn.end(failure(dialog.text), []);
-    } else turn.ask(this.#question(activity));
-
-    const retry = activity === 'working' && this.#live.statusRow(cli.layout.retrying);
+    this.#followQuestion(turn, activity);
+    const retry = activity === 'working' && this.#live.statusRow(this.#live.cli.layout.retrying);
     if (retry) turn.warn(taskWarning(causeOf(retry) ?? 'RETRYING', retry));
-
-    const { ending, presumed } = (activity === 'idle' && turn.key !== null && observer.turnRecord(turn.key)) || {};
-    const patience = turn.key === null || turn.interrupted || presumed ? ENDING_MS : STALL_MS;
-    const late = this.#endingLate.check(activity === 'idle' && box !== undefined, patience);
-    if (activity !== 'idle') return;
-    if (ending) this.#end(turn, ending);
-    else if (presumed) {
-      const shown = box && input.reader.ending(view, box);
-      if (shown?.error?.code === HOOK_BLOCKED) this.#end(turn, shown);
-      else if (late || (presumed.outcome === 'canceled' && this.#keyPressedIn(turn))) this.#end(turn, presumed);
-    } else if (late && box) {
-      if (turn.interrupted || turn.taskId === null) return void this.#end(turn, CANCELED);
-      turn.warn(taskWarning('SIGNAL_MISSING', 'The program did not report this turn, so it was read off the screen.'));
-      const unknown = failed('OUTCOME_UNKNOWN', 'The turn ended with no reply to be found.');
-      this.#end(turn, input.reader.ending(view, box) ?? unknown);
-    }
+    this.#followEnd(turn, activity === 'idle');
   }
 
   interrupt(turn: CliTurn): void {
@@ -91,6 +70,38 @@ export class TurnTracker {
   close(exited: TurnEnding): void {
     if (this.current) this.#end(this.current, exited);
     this.#endingLate.reset();
+  }
+
+  #followQuestion(turn: CliTurn, activity: Activity): void {
+    const dialog = this.#live.dialog();
+    if (dialog && this.#live.cli.layout.quota?.test(dialog.text)) {
+      // The dialog is the person's to answer, but the sender need not wait for that.
+      if (turn.taskId !== null) turn.end(failure(dialog.text), []);
+    } else turn.ask(this.#question(activity));
+  }
+
+  /** The observer's ending counts at once. Without one the CLI must stay idle a while, unless something explains it. */
+  #followEnd(turn: CliTurn, idle: boolean): void {
+    const { input, observer } = this.#live;
+    const { box, view } = input;
+    const { ending, presumed } = (idle && turn.key !== null && observer.turnRecord(turn.key)) || {};
+    const patience = turn.key === null || turn.interrupted || presumed ? ENDING_MS : STALL_MS;
+    const late = this.#endingLate.check(idle && box !== undefined, patience);
+    if (!idle) return;
+    if (ending) this.#end(turn, ending);
+    else if (presumed) {
+      const shown = box && input.reader.ending(view, box);
+      if (shown?.error?.code === HOOK_BLOCKED) this.#end(turn, shown);
+      else if (late || (presumed.outcome === 'canceled' && this.#keyPressedIn(turn))) this.#end(turn, presumed);
+    } else if (late && box) this.#endUnreported(turn, view, box);
+  }
+
+  /** The fallback for hooks that are off, and for a turn whose last hook was lost. */
+  #endUnreported(turn: CliTurn, view: CliView, box: Box): void {
+    if (turn.interrupted || turn.taskId === null) return void this.#end(turn, CANCELED);
+    turn.warn(taskWarning('SIGNAL_MISSING', 'The program did not report this turn, so it was read off the screen.'));
+    const unknown = failed('OUTCOME_UNKNOWN', 'The turn ended with no reply to be found.');
+    this.#end(turn, this.#live.input.reader.ending(view, box) ?? unknown);
   }
 
   #keyPressedIn({ interrupted, pressesAtStart }: CliTurn): boolean {
