@@ -1,5 +1,6 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
+import { REPEATABLE } from './scripts/repeatable.mjs';
 import { PROGRAMS_BIN } from './tests/lab/programs.mjs';
 import { tally } from './tests/support/tally.js';
 
@@ -35,7 +36,7 @@ class ExamplesFirst extends BaseSequencer {
 
 export default defineConfig({
   plugins: [asBuilt],
-  define: { SYNAPSE_VERSION: '"test"' },
+  define: { SYNAPSE_VERSION: '"test"', SYNAPSE_REPEATABLE: JSON.stringify(REPEATABLE) },
   test: {
     projects: [tier('unit', inOneProcess), tier('hub', inOneProcess), tier('system'), tier('stress')],
     // Node loads the built library itself, as it does for a user.

@@ -5,6 +5,7 @@ import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { licenceNotices } from './licences.mjs';
+import { REPEATABLE } from './repeatable.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const manifest = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
@@ -24,6 +25,7 @@ const common = {
   loader: { '.sql': 'text', '.bash': 'text', '.zsh': 'text', '.fish': 'text' },
   define: {
     SYNAPSE_VERSION: JSON.stringify(manifest('.').version),
+    SYNAPSE_REPEATABLE: JSON.stringify(REPEATABLE),
     SYNAPSE_QUICK_COMMANDS: JSON.stringify(QUICK_COMMANDS),
   },
   metafile: true,
@@ -77,6 +79,12 @@ const command = await build({
 });
 
 const { metafile: dashboard } = await import('./build-web.mjs');
+
+// One import without `type` from a file of schemas would slow every quick command, or the page.
+for (const [name, { inputs }] of Object.entries({ 'dist/synapse.cjs': command.metafile, 'The dashboard': dashboard })) {
+  if (Object.keys(inputs).some((path) => path.includes('node_modules/zod/')))
+    throw new Error(`${name} must not load zod.`);
+}
 
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices([full.metafile, command.metafile, dashboard], [SQLITE]));
 

@@ -1,6 +1,6 @@
 import './main.css';
 import { render } from 'preact';
-import { SIGN_IN_FRAGMENT } from '../src/protocol/dashboard.js';
+import { SIGN_IN_FRAGMENT } from '../src/protocol/sign-in.js';
 import { listenForShortcuts } from './shortcuts.js';
 import { keepAlerting } from './state/alerts.js';
 import { onSignInElsewhere, signInFromLink } from './state/api.js';

@@ -1,11 +1,10 @@
 import { TaskNotCancelableError, TaskNotFoundError, UnsupportedOperationError } from '@a2a-js/sdk/errors';
 import type * as z from 'zod';
 import { operation } from '../api/define.js';
-import { cancel } from '../api/operations/tasks.js';
+import { taskOperations } from '../api/operations/tasks.js';
 import { taskFor } from '../hub/state/visibility.js';
 import { hasCode, messageOf, SynapseError } from '../model/errors.js';
 import { isFinished, type TaskState } from '../model/task.js';
-import type { TokenRight } from '../model/tokens.js';
 import { listByStatus } from '../store/task-status.js';
 import { findTask } from './addressee.js';
 import type { A2aCall } from './call.js';
@@ -72,7 +71,7 @@ export const METHODS: Record<Method, Run> = {
 
   CancelTask: method(taskRequest, 'send', async (call, { id }) => {
     findTask(call, id);
-    await cancel(call, { id }).catch((error) => {
+    await taskOperations.cancel(call, { id }).catch((error) => {
       throw hasCode(error, 'CONFLICT') ? new TaskNotCancelableError(messageOf(error)) : error;
     });
     return { task: await readTask(call, id) };
@@ -109,10 +108,10 @@ export const METHODS: Record<Method, Run> = {
 
 function method<Input>(
   schema: z.ZodType<Input>,
-  right: TokenRight,
+  right: 'send' | 'read',
   run: (call: A2aCall, input: Input) => Promise<Outcome>,
 ): Run {
-  return (call, params) => operation(schema, (_, input) => run(call, input), right)(call, params);
+  return operation({ input: schema, access: right }, run);
 }
 
 function readTask(call: A2aCall, id: string, historyLength?: number): Promise<Task> {

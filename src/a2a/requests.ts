@@ -1,8 +1,8 @@
 // The parameters of the methods. The SDK's own readers take anything, such as an object for a text.
 import * as z from 'zod';
-import { flag, label } from '../api/schemas.js';
 import type { Part } from '../model/artifact.js';
 import { TASK_STATES } from '../model/task.js';
+import { flag, label } from '../protocol/fields.js';
 import { stateName } from './protocol.js';
 
 const MOST_PARTS = 100;

@@ -1,7 +1,7 @@
 import { ContentTypeNotSupportedError, UnsupportedOperationError } from '@a2a-js/sdk/errors';
 import { requireOwner } from '../api/define.js';
-import { answer } from '../api/operations/agents.js';
-import { reply } from '../api/operations/tasks.js';
+import { agentOperations } from '../api/operations/agents.js';
+import { taskOperations } from '../api/operations/tasks.js';
 import { SynapseError } from '../model/errors.js';
 import { partText } from '../model/part-text.js';
 import { ANY } from '../model/targets.js';
@@ -78,8 +78,8 @@ async function goOn(call: A2aCall, id: string, { message, configuration }: SendR
   const before = await hub.store.write(() => snapshot(call, task, configuration));
   const agent = hub.registry.byKey(task.agentKey);
   if (!agent || agent.traits.takesInput)
-    await passOn(hub, message, (text, payload) => reply(call, { id, text, payload }));
-  else await answer(call, { agent: agent.id, allow: permissionIn(call, message) });
+    await passOn(hub, message, (text, payload) => taskOperations.reply(call, { id, text, payload }));
+  else await agentOperations.answer(call, { agent: agent.id, allow: permissionIn(call, message) });
   const status = { state: stateName('working'), timestamp: new Date().toISOString() };
   return { ...before, task: { ...before.task, status } };
 }

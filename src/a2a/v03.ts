@@ -1,7 +1,7 @@
 // A2A 0.3, which has one spelling for JSON-RPC and another, that of its proto file, for REST.
 import * as z from 'zod';
-import { check } from '../api/schemas.js';
 import type { Part } from '../model/artifact.js';
+import { check } from '../protocol/fields.js';
 import {
   type Artifact,
   type Dialect,

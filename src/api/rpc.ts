@@ -8,42 +8,22 @@ import { patternsOf } from '../hub/state/patterns.js';
 import { isOwner } from '../hub/state/sender.js';
 import { SynapseError } from '../model/errors.js';
 import { requestBytes } from '../model/size.js';
+import { join, leave, numberedReport, runState } from '../protocol/agent-session.js';
+import { check, label } from '../protocol/fields.js';
 import { Peer } from '../protocol/peer.js';
 import {
   type AgentMethods,
   HELLO_HEADER,
   type HubHello,
-  type HubMethods,
   PROTOCOL,
-  type Result,
   RPC_UPGRADE,
+  type SessionMethods,
 } from '../protocol/rpc.js';
 import type { Authenticator } from './auth/authenticator.js';
-import { type Operation, requireOwner } from './define.js';
-import * as agentOperations from './operations/agents.js';
-import * as attest from './operations/attest.js';
-import * as nodeOperations from './operations/nodes.js';
-import * as sendOperations from './operations/send.js';
-import * as signIn from './operations/sign-in.js';
-import * as taskOperations from './operations/tasks.js';
-import * as tokenOperations from './operations/tokens.js';
-import * as workflow from './operations/workflows.js';
-import { join, numberedReport, runState } from './run-schemas.js';
-import { check, label } from './schemas.js';
+import { requireOwner } from './define.js';
+import { OPERATIONS } from './operations/index.js';
 
-type RunMethod = 'join' | 'report' | 'state' | 'leave';
-type Operations = { [Name in Exclude<keyof HubMethods, RunMethod>]: Operation<Result<HubMethods[Name]>> };
-
-const OPERATIONS: Operations = {
-  ...sendOperations,
-  ...taskOperations,
-  ...agentOperations,
-  ...tokenOperations,
-  ...nodeOperations,
-  ...attest.OPERATIONS,
-  ...workflow.OPERATIONS,
-  ...signIn.OPERATIONS,
-};
+const CALLS = new Map(OPERATIONS.filter(({ httpOnly }) => !httpOnly).map(({ name, run }) => [name, run]));
 
 const clientHello = z.object({
   protocol: z.coerce.number(),
@@ -51,7 +31,6 @@ const clientHello = z.object({
   project: z.string().optional(),
   guest: label.optional(),
 });
-const leave = z.object({ forget: z.boolean() });
 
 // Only the owner's connection can become an agent's, which replays all its unstored replies in one frame.
 // This is about the longest string that Node can hold.
@@ -81,7 +60,7 @@ export function serveRpc(hub: Hub, authenticator: Authenticator, request: Incomi
       change(agent);
     });
 
-  const runMethods: Record<RunMethod, (params: unknown) => Promise<unknown>> = {
+  const sessionMethods: Record<keyof SessionMethods, (params: unknown) => Promise<unknown>> = {
     async join(params) {
       requireOwner(identify(), 'start an agent');
       const checked = check(join, params);
@@ -100,17 +79,15 @@ export function serveRpc(hub: Hub, authenticator: Authenticator, request: Incomi
   };
 
   peer.handler = (method, params) => {
-    if (Object.hasOwn(runMethods, method)) return runMethods[method as RunMethod](params);
-    if (!Object.hasOwn(OPERATIONS, method)) {
+    if (Object.hasOwn(sessionMethods, method)) return sessionMethods[method as keyof SessionMethods](params);
+    const run = CALLS.get(method);
+    if (!run) {
       throw new SynapseError(
         'VERSION_MISMATCH',
         `The running hub (${SYNAPSE_VERSION}) cannot "${method}". ${RESTART_HUB}`,
       );
     }
-    return OPERATIONS[method as keyof Operations](
-      { hub, authenticator, sender: identify(), signal: gone.signal },
-      params,
-    );
+    return run({ hub, authenticator, sender: identify(), signal: gone.signal, request }, params);
   };
 }
 

@@ -5,27 +5,6 @@ import type { HubHello, HubMethods, Params, Result } from '../protocol/rpc.js';
 import { dial } from './dial.js';
 import type { Endpoint, Session, Standpoint } from './endpoint.js';
 
-/** Doing one of these twice is the same as doing it once. A send is, because it always has an id. */
-const REPEATABLE: readonly string[] = [
-  'route',
-  'publish',
-  'task',
-  'tasks',
-  'deadLetters',
-  'events',
-  'overview',
-  'agent',
-  'launchOf',
-  'artifacts',
-  'recipients',
-  'startRun',
-  'resumeRun',
-  'sendStep',
-  'endStep',
-  'endRun',
-  'run',
-  'runs',
-];
 // A call that takes the hub down with it every time must not do so for ever.
 const MOST_REPEATS = 100;
 
@@ -62,7 +41,8 @@ export class HubConnection {
         return await this.#use(again || repeats > 0, ({ peer }) => peer.call(method, params));
       } catch (error) {
         this.closed.throwIfAborted();
-        if (!hasCode(error, CONNECTION_LOST) || !REPEATABLE.includes(method) || repeats === MOST_REPEATS) throw error;
+        if (!hasCode(error, CONNECTION_LOST) || !SYNAPSE_REPEATABLE.includes(method) || repeats === MOST_REPEATS)
+          throw error;
       }
     }
   }

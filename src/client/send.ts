@@ -1,6 +1,7 @@
 import type { Envelope, Receipt, RoutedMessage } from '../model/message.js';
 import { checkDepth, checkMessageSize } from '../model/size.js';
 import type { OnBehalf } from '../protocol/rpc.js';
+import { contentOf } from '../protocol/spellings.js';
 import { newId } from '../system/ids.js';
 import type { HubConnection } from './connection.js';
 
@@ -17,7 +18,7 @@ export async function route(
   message: RoutedMessage,
   sending: Sending = {},
 ): Promise<Receipt> {
-  const content = message?.content ?? message?.message;
+  const content = message && contentOf(message);
   if (typeof content === 'string') checkMessageSize(content, (await connection.hello()).messageBytes);
   return connection.call('route', { ...sending, message: { ...message, id: message?.id ?? newId() } });
 }

@@ -1,9 +1,10 @@
 // All that one hub writes to another. A node message of an unknown kind is passed over, and so is an unknown field.
 import * as z from 'zod';
-import { artifact, signedVerdict, taskChecks, taskError, verification } from '../api/schemas.js';
 import { AGENT_STATUSES } from '../model/agent.js';
 import { PRIORITIES } from '../model/priority.js';
 import { MESSAGE_TYPES } from '../model/task.js';
+import { artifact, signedVerdict, taskError, verification } from '../protocol/records.js';
+import { taskChecks } from '../protocol/requests.js';
 
 const word = z.string().regex(/^[^\s\p{Cc}]{1,500}$/u);
 const line = z.string().min(1).max(1000);

@@ -85,7 +85,7 @@ export interface TaskPage {
   next: string | null;
 }
 
-const EVENT_TYPES = [
+export const EVENT_TYPES = [
   'task.queued',
   'task.delivered',
   'task.updated',

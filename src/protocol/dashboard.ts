@@ -1,67 +1,74 @@
-import type { Agent } from '../model/agent.js';
-import type { Task, TaskState } from '../model/task.js';
+import * as z from 'zod';
+import { TASK_STATES } from '../model/task.js';
+import { agent, task } from './records.js';
 
-/** Starts the half of a sign-in that the page keeps. */
-export const PAGE_KEY_PREFIX = 'page.';
-/** A sign-in link is the hub's address, `/`, this, and the code. A fragment never reaches a server or its log. */
-export const SIGN_IN_FRAGMENT = '#sign-in=';
-
+export const surroundings = z.object({
+  cwd: z.string(),
+  env: z.record(z.string(), z.string()),
+  umask: z.int().min(0).max(0o777),
+});
 /** What `synapse ui` lends to the agents that are started from its page. */
-export interface Surroundings {
-  cwd: string;
-  env: Record<string, string>;
-  umask: number;
-}
+export type Surroundings = z.infer<typeof surroundings>;
 
-export interface DashboardMethods {
-  signInCode(params: { surroundings?: Surroundings }): { code: string; expiresAt: string };
-}
+const id = z.string();
 
+const need = z.union([
+  z.object({ id, kind: z.literal('prompt'), agent, task: task.nullable() }),
+  z.object({ id, kind: z.enum(['question', 'message', 'dead']), task }),
+  z.object({ id, kind: z.literal('halted'), task, reason: z.string() }),
+]);
 /** Something that waits for the person. Its `id` lasts for as long as it asks the same. */
-export type Need = { id: string } & (
-  | { kind: 'prompt'; agent: Agent; task: Task | null }
-  | { kind: 'question' | 'message' | 'dead'; task: Task }
-  | { kind: 'halted'; task: Task; reason: string }
-);
+export type Need = z.infer<typeof need>;
 
-export interface Needs {
-  needs: Need[];
+export const needs = z.object({
+  needs: z.array(need),
   /** Also counts those that the list has no room for. */
-  total: number;
-}
+  total: z.int(),
+});
+export type Needs = z.infer<typeof needs>;
 
-export interface ThreadSummary {
-  id: string;
+export const threadSummary = z.object({
+  id,
   /** The start of its first message. */
-  title: string;
+  title: z.string(),
   /** These four describe its latest 1,000 tasks. A name that two agents share is there twice. */
-  participants: string[];
+  participants: z.array(z.string()),
   /** In the same order. Null for all but an agent that still exists. */
-  participantIds: (string | null)[];
-  tasks: number;
-  state: TaskState;
+  participantIds: z.array(z.string().nullable()),
+  tasks: z.int(),
+  state: z.enum(TASK_STATES),
   /** Why it is halted. */
-  halted: string | null;
-  updatedAt: string;
-}
+  halted: z.string().nullable(),
+  updatedAt: z.iso.datetime(),
+});
+export type ThreadSummary = z.infer<typeof threadSummary>;
 
-export interface SearchMatch
-  extends Pick<Task, 'id' | 'threadId' | 'from' | 'senderId' | 'to' | 'agentId' | 'state' | 'queuedAt'> {
+export const searchMatch = z.object({
+  id,
+  threadId: z.string(),
+  from: z.string(),
+  senderId: z.string().nullable(),
+  to: z.string(),
+  agentId: z.string().nullable(),
+  state: z.enum(TASK_STATES),
+  queuedAt: z.iso.datetime(),
   /** The text around the first word that was found. */
-  excerpt: string;
-}
+  excerpt: z.string(),
+});
+/** All but the excerpt is as in the task that was found. */
+export type SearchMatch = z.infer<typeof searchMatch>;
 
 /** What can be done with an agent besides messaging it. */
-export interface AgentControls {
+export const agentControls = z.object({
   /** `live` has a terminal socket. `screen` can only be read, as a tmux pane. */
-  terminal: 'live' | 'screen' | null;
-  restart: boolean;
-}
+  terminal: z.enum(['live', 'screen']).nullable(),
+  restart: z.boolean(),
+});
 
-export interface StartOptions {
-  profiles: string[];
+export const startOptions = z.object({
+  profiles: z.array(z.string()),
   /** The default folder. */
-  cwd: string;
+  cwd: z.string(),
   /** Whose environment a new agent gets: that of the `synapse ui` that signed the caller in, or the hub's bare one. */
-  environment: 'lent' | 'hub';
-}
+  environment: z.enum(['lent', 'hub']),
+});

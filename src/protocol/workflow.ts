@@ -1,99 +1,96 @@
-import type { TaskState } from '../model/task.js';
-import type { TaskChecks } from '../model/verification.js';
+import * as z from 'zod';
+import { TASK_STATES } from '../model/task.js';
+import { label } from './fields.js';
+import { envelope } from './requests.js';
 
-export const RUN_ENDS = ['completed', 'failed', 'canceled'] as const;
-/** `interrupted`: the process that coordinated it has gone. */
-export const RUN_STATES = ['running', 'interrupted', ...RUN_ENDS] as const;
-export const STEP_TYPES = ['TASK_ASSIGNMENT', 'ESCALATION'] as const;
+const RUN_ENDS = ['completed', 'failed', 'canceled'] as const;
 
-export type RunEnd = (typeof RUN_ENDS)[number];
-export type Fields = Record<string, string | number | boolean>;
+export const runEnd = z.enum(RUN_ENDS);
+export type RunEnd = z.infer<typeof runEnd>;
 
+const fields = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
+export type Fields = z.infer<typeof fields>;
+
+const times = { startedAt: z.iso.datetime(), finishedAt: z.iso.datetime().nullable() };
+
+export const stepKey = z.object({
+  step: label,
+  type: z.enum(['TASK_ASSIGNMENT', 'ESCALATION']),
+  round: z.int().positive(),
+});
 /** One sending of a step, or one question to the person about it. Rounds count from 1. */
-export interface StepKey {
-  step: string;
-  type: (typeof STEP_TYPES)[number];
-  round: number;
-}
+export type StepKey = z.infer<typeof stepKey>;
 
-export interface StepOutcome {
-  state: RunEnd;
-  reply: string;
+export const stepOutcome = z.object({
+  state: runEnd,
+  reply: z.string(),
   /** The fields that the step declares. */
-  result: Fields;
-  error: { code: string; message: string } | null;
-}
+  result: fields,
+  error: z.object({ code: label, message: z.string() }).nullable(),
+});
+export type StepOutcome = z.infer<typeof stepOutcome>;
 
-export interface RunStep extends StepKey, Omit<StepOutcome, 'state'> {
+export const runStep = stepKey.extend(stepOutcome.shape).extend({
   /** Its task's state, until it has an outcome. */
-  state: TaskState;
-  taskId: string | null;
-  to: string | null;
+  state: z.enum(TASK_STATES),
+  taskId: z.string().nullable(),
   /** As in its task. */
-  agentId: string | null;
-  startedAt: string;
-  finishedAt: string | null;
-}
+  agentId: z.string().nullable(),
+  to: z.string().nullable(),
+  ...times,
+});
+export type RunStep = z.infer<typeof runStep>;
 
-export interface RunSummary {
+const described = z.object({
   /** Also the id of the thread that holds its tasks. */
-  id: string;
-  name: string;
-  file: string;
-  project: string | null;
-  state: (typeof RUN_STATES)[number];
-  error: string | null;
-  inputs: Record<string, string>;
+  id: label,
+  name: z.string(),
+  file: z.string(),
+  inputs: z.record(z.string(), z.string()),
   /** The ids of the workflow's steps in order. Those in one list run in parallel. */
-  plan: string[][];
-  startedAt: string;
-  finishedAt: string | null;
-}
+  plan: z.array(z.array(label)),
+});
 
-export interface WorkflowRun extends RunSummary {
+export const newRun = described.extend({ pid: z.int().positive(), workflow: z.unknown() });
+export type NewRun = z.infer<typeof newRun>;
+
+export const runSummary = described.extend({
+  project: z.string().nullable(),
+  /** `interrupted`: the process that coordinated it has gone. */
+  state: z.enum(['running', 'interrupted', ...RUN_ENDS]),
+  error: z.string().nullable(),
+  ...times,
+});
+export type RunSummary = z.infer<typeof runSummary>;
+
+export const workflowRun = runSummary.extend({
   /** Oldest first. */
-  steps: RunStep[];
-}
+  steps: z.array(runStep),
+});
+export type WorkflowRun = z.infer<typeof workflowRun>;
 
-export type NewRun = Pick<RunSummary, 'id' | 'name' | 'file' | 'inputs' | 'plan'> & { pid: number; workflow: unknown };
-
-/** What a coordinator needs to play a run from its start. */
-export interface RunToPlay extends WorkflowRun {
-  workflow: unknown;
+export const runToPlay = workflowRun.extend({
+  workflow: z.unknown(),
   /** How often it was resumed after it had failed. */
-  revivals: number;
-}
+  revivals: z.int(),
+});
+/** What a coordinator needs to play a run from its start. */
+export type RunToPlay = z.infer<typeof runToPlay>;
 
-export interface StepMessage {
-  to: string;
-  text: string;
-  checks?: TaskChecks;
-  timeout?: number;
-}
+export const stepMessage = z.object({
+  to: label,
+  text: z.string(),
+  checks: envelope.shape.checks,
+  timeout: envelope.shape.timeout,
+});
+export type StepMessage = z.infer<typeof stepMessage>;
 
-/** An agent that a step may reach. */
-export interface StepRecipient {
-  name: string;
-  stopped: boolean;
-  executes: boolean;
+export const stepRecipient = z.object({
+  name: z.string(),
+  stopped: z.boolean(),
+  executes: z.boolean(),
   /** What its profile can be loaded by. */
-  profileRef: string | null;
-}
-
-type ById = { id: string };
-
-/** The hub's methods for the runs of workflows. Each is safe to repeat. */
-export interface WorkflowMethods {
-  /** The one agent that a target stands for, or for `any:` each that it may. `id` is the run whose project counts. */
-  recipients(params: Partial<ById> & { target: string }): StepRecipient[];
-  startRun(params: NewRun): RunToPlay;
-  resumeRun(params: ById & { pid: number }): RunToPlay;
-  /** Stores the step and its message together. */
-  sendStep(params: ById & StepKey & StepMessage): RunStep;
-  /** The first outcome of a step stands. */
-  endStep(params: ById & StepKey & { outcome: StepOutcome }): RunStep;
-  /** Also cancels the tasks of its open steps. */
-  endRun(params: ById & { state: RunEnd; error: string | null }): WorkflowRun;
-  run(params: ById): WorkflowRun;
-  runs(params: { limit?: number; cursor?: string }): { runs: RunSummary[]; next: string | null };
-}
+  profileRef: z.string().nullable(),
+});
+/** An agent that a step may reach. */
+export type StepRecipient = z.infer<typeof stepRecipient>;

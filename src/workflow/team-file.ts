@@ -1,10 +1,10 @@
 import { basename, dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import { name } from '../api/run-schemas.js';
 import { nameKey } from '../model/agent.js';
 import type { SynapseError } from '../model/errors.js';
 import { isProfilePath } from '../model/profile.js';
 import { LONGEST_TIMER_MS } from '../parsing/duration.js';
+import { name } from '../protocol/fields.js';
 import { resolvePath } from '../settings/profile-file.js';
 import { boolean, duration, filledText, HIGHEST_PORT, integer } from '../settings/scalars.js';
 import { openYamlFile } from '../settings/yaml-file.js';

@@ -1,6 +1,7 @@
 import { effect, signal } from '@preact/signals';
 import { type ErrorBody, fromErrorBody, hasCode, SynapseError } from '../../src/model/errors.js';
-import { SIGN_IN_FRAGMENT } from '../../src/protocol/dashboard.js';
+import type { HttpCalls } from '../../src/protocol/operations/index.js';
+import { SIGN_IN_FRAGMENT } from '../../src/protocol/sign-in.js';
 import { forgetDrafts } from './drafts.js';
 
 /** Where the page keeps its half of the sign-in. It is worth nothing without the cookie. */
@@ -17,17 +18,34 @@ effect(() => {
 });
 
 type Query = Record<string, string | number | null | undefined>;
-type Options = { query?: Query; body?: object; signal?: AbortSignal };
+type Options = { query?: Query; body?: object };
+
+export type ApiRoute = keyof HttpCalls;
+export type ParamsOf<Route extends ApiRoute> = HttpCalls[Route]['params'];
+export type AnswerOf<Route extends ApiRoute> = HttpCalls[Route]['answer'];
 
 /** A tag that makes each value one segment of the path. */
 export function at(parts: TemplateStringsArray, ...values: string[]): string {
   return String.raw(parts, ...values.map(encodeURIComponent));
 }
 
-export const get = <T>(path: string, query?: Query, signal?: AbortSignal): Promise<T> =>
-  call('GET', path, { query, signal });
-export const post = <T>(path: string, body?: object): Promise<T> => call('POST', path, { body });
-export const remove = <T>(path: string): Promise<T> => call('DELETE', path, {});
+/** Calls a route of the hub. The params that its path does not take are the body of a POST, and otherwise the query. */
+export function call<Route extends ApiRoute>(route: Route, params: ParamsOf<Route>): Promise<AnswerOf<Route>> {
+  const [method, pattern] = route.split(' ') as [string, string];
+  const rest: Query = { ...(params as Query) };
+  const path = pattern.replace(/:(\w+)/g, (_, field: string) => {
+    const value = String(rest[field]);
+    delete rest[field];
+    return at`${value}`;
+  });
+  if (method !== 'POST') return request(method, path, { query: rest });
+  return request(method, path, { body: Object.keys(rest).length > 0 ? rest : undefined });
+}
+
+/** Resolves when the hub answers, and the sign-in holds. */
+export function reachHub(): Promise<object> {
+  return request('GET', '/api/hub', {});
+}
 
 export function openSocket(path: string, query: Query): WebSocket {
   const key = localStorage.getItem(KEY);
@@ -40,11 +58,11 @@ export async function signInFromLink(): Promise<void> {
   const code = location.hash.slice(SIGN_IN_FRAGMENT.length);
   history.replaceState(null, '', '/');
   try {
-    localStorage.setItem(KEY, (await post<{ key: string }>('/api/sign-in', { code })).key);
+    localStorage.setItem(KEY, (await call('POST /api/sign-in', { code })).key);
     signedOut.value = false;
   } catch {
     // An earlier sign-in may still hold.
-    signedOut.value = await get('/api/hub').then(
+    signedOut.value = await reachHub().then(
       () => false as const,
       (error) => hasCode(error, 'UNAUTHORIZED') && 'spent',
     );
@@ -57,7 +75,7 @@ export function hasKey(): boolean {
 
 /** It does not depend on the hub's answer: without the key, the cookie is worth nothing. */
 export async function signOut(): Promise<void> {
-  const ended = remove('/api/sign-in');
+  const ended = call('DELETE /api/sign-in', {});
   localStorage.removeItem(KEY);
   signedOut.value = 'out';
   // Loading the page again ends its sockets, and clears its memory.
@@ -76,19 +94,13 @@ export function onSignInElsewhere(listener: () => void): void {
   });
 }
 
-async function call<T>(method: string, path: string, { query, body, signal }: Options): Promise<T> {
+async function request<T>(method: string, path: string, { query, body }: Options): Promise<T> {
   const key = localStorage.getItem(KEY);
   const headers: HeadersInit = key ? { authorization: `Bearer ${key}` } : {};
   let response: Response;
   let answer: unknown;
   try {
-    response = await fetch(urlOf(path, query), {
-      method,
-      headers,
-      body: JSON.stringify(body),
-      signal,
-      cache: 'no-store',
-    });
+    response = await fetch(urlOf(path, query), { method, headers, body: JSON.stringify(body), cache: 'no-store' });
     answer = await response.json();
   } catch (cause) {
     throw new SynapseError(UNREACHABLE, 'The hub does not answer.', { cause });

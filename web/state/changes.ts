@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import type { HubEvent } from '../../src/model/message.js';
-import { get, openSocket, signedOut } from './api.js';
+import { openSocket, reachHub, signedOut } from './api.js';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 2000;
@@ -74,6 +74,6 @@ export async function listen(): Promise<void> {
     connection.value = 'lost';
     // A socket does not say why it was refused, so a call finds out whether the hub is back, and the sign-in holds.
     do await pause(wait);
-    while (!signedOut.value && !(await get('/api/hub').catch(() => false)));
+    while (!signedOut.value && !(await reachHub().catch(() => false)));
   }
 }

@@ -2,19 +2,25 @@ import { batch, signal } from '@preact/signals';
 import { useEffect, useMemo } from 'preact/hooks';
 import { hasCode } from '../../src/model/errors.js';
 import type { HubEvent } from '../../src/model/message.js';
-import { at, get, UNREACHABLE } from './api.js';
+import type { Task } from '../../src/model/task.js';
+import { type AnswerOf, type ApiRoute, call, type ParamsOf, UNREACHABLE } from './api.js';
 import { follow } from './changes.js';
 
 // Past either of these it is cheaper to start again from the first page.
 const MOST_REREAD = 50;
 const MOST_ADDED = 5000;
 
-export interface Source {
-  /** A paged route. One of its items is at this path and its id. */
-  path: string;
-  /** The field of a page that holds its items. */
-  field: string;
-  query?: Record<string, string | number>;
+interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}
+
+export interface Source<Item> {
+  /** Another key is another list. */
+  key: string;
+  page(cursor?: string): Promise<Page<Item>>;
+  /** Reads again an item that has changed beyond the first page. */
+  one?(id: string): Promise<Item>;
   /** The id of the item that an event changes. A list without this is read once. */
   changed?(event: HubEvent): string | undefined;
   everyMs?: number;
@@ -26,13 +32,13 @@ export class PagedList<Item extends { id: string; threadId?: string }> {
   readonly items = signal<Item[] | undefined>(undefined);
   readonly next = signal<string | null>(null);
   readonly error = signal<unknown>(undefined);
-  readonly #source: Source;
+  readonly #source: Source<Item>;
   readonly #stale = new Set<string>();
   #extended = false;
   #extending = false;
   #added = 0;
 
-  constructor(source: Source) {
+  constructor(source: Source<Item>) {
     this.#source = source;
   }
 
@@ -75,9 +81,7 @@ export class PagedList<Item extends { id: string; threadId?: string }> {
       this.#added = 0;
       return this.#show(page.items, page.next);
     }
-    const fresh = await Promise.all(
-      reread.map((old) => get<Item>(this.#source.path + at`/${old.id}`).catch(() => old)),
-    );
+    const fresh = await Promise.all(reread.map((old) => this.#source.one?.(old.id).catch(() => old) ?? old));
     const byId = new Map(fresh.map((item) => [item.id, item]));
     const rest = (this.items.value ?? []).map((item) => byId.get(item.id) ?? item);
     const items = joined(page.items, rest);
@@ -85,11 +89,9 @@ export class PagedList<Item extends { id: string; threadId?: string }> {
     this.#show(items, this.next.value);
   }
 
-  async #page(cursor?: string): Promise<{ items: Item[]; next: string | null } | undefined> {
-    const { path, field, query } = this.#source;
+  async #page(cursor?: string): Promise<Page<Item> | undefined> {
     try {
-      const page = await get<Record<string, unknown>>(path, { ...query, cursor });
-      return { items: page[field] as Item[], next: page.next as string | null };
+      return await this.#source.page(cursor);
     } catch (error) {
       if (!hasCode(error, UNREACHABLE)) this.error.value = error;
       return undefined;
@@ -105,18 +107,32 @@ export class PagedList<Item extends { id: string; threadId?: string }> {
   }
 }
 
-export function usePagedList<Item extends { id: string }>(source: Source): PagedList<Item> {
-  const list = useMemo(() => new PagedList<Item>(source), [source.path, JSON.stringify(source.query)]);
+export function usePagedList<Item extends { id: string }>(source: Source<Item>): PagedList<Item> {
+  const list = useMemo(() => new PagedList<Item>(source), [source.key]);
   useEffect(() => list.follow(), [list]);
   return list;
 }
 
-/** The tasks that pass a filter of GET /api/tasks. */
-export function tasksWhere(query: { agent?: string; thread?: string; state?: string; limit?: number }): Source {
+/** The pages of a route, each of which holds its items in `field`. */
+export function pagesOf<Route extends ApiRoute, Field extends keyof AnswerOf<Route>>(
+  route: Route,
+  field: Field,
+  query: ParamsOf<Route>,
+): Source<AnswerOf<Route>[Field] extends (infer Item)[] ? Item : never> {
   return {
-    path: '/api/tasks',
-    field: 'tasks',
-    query,
+    key: JSON.stringify([route, query]),
+    async page(cursor) {
+      const page = await call(route, { ...query, cursor });
+      return { items: page[field] as never[], next: (page as Pick<Page<never>, 'next'>).next };
+    },
+  };
+}
+
+/** The tasks that pass a filter. */
+export function tasksWhere(query: ParamsOf<'GET /api/tasks'>): Source<Task> {
+  return {
+    ...pagesOf('GET /api/tasks', 'tasks', query),
+    one: (id) => call('GET /api/tasks/:id', { id }),
     changed: ({ task }) => (query.thread === undefined || task?.threadId === query.thread ? task?.id : undefined),
   };
 }

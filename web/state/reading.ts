@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import { useEffect, useMemo } from 'preact/hooks';
 import { hasCode } from '../../src/model/errors.js';
-import { get, UNREACHABLE } from './api.js';
+import { type AnswerOf, type ApiRoute, call, type ParamsOf, UNREACHABLE } from './api.js';
 import { type Following, follow } from './changes.js';
 
 export interface Reading<T> {
@@ -10,18 +10,23 @@ export interface Reading<T> {
   error?: unknown;
 }
 
-/** What the hub has at a path, kept up to date. A null path reads nothing. */
-export function useReading<T>(path: string | null, following: Following = {}): Reading<T> {
-  const reading = useMemo(() => signal<Reading<T>>({}), [path]);
+/** What the hub has at a route, kept up to date. With null params it reads nothing. */
+export function useReading<Route extends ApiRoute & `GET ${string}`>(
+  route: Route,
+  params: ParamsOf<Route> | null,
+  following: Following = {},
+): Reading<AnswerOf<Route>> {
+  const key = JSON.stringify([route, params]);
+  const reading = useMemo(() => signal<Reading<AnswerOf<Route>>>({}), [key]);
   useEffect(() => {
-    if (path === null) return;
+    if (params === null) return;
     return follow(async () => {
       try {
-        reading.value = { value: await get<T>(path) };
+        reading.value = { value: await call(route, params) };
       } catch (error) {
         if (!hasCode(error, UNREACHABLE)) reading.value = { error };
       }
     }, following);
-  }, [path, following.everyMs]);
+  }, [key, following.everyMs]);
   return reading.value;
 }

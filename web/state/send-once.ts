@@ -1,7 +1,6 @@
 import { nameKey } from '../../src/model/agent.js';
-import type { Receipt, TaskPage } from '../../src/model/message.js';
 import type { Priority } from '../../src/model/priority.js';
-import { get, post } from './api.js';
+import { call } from './api.js';
 import { draft } from './drafts.js';
 
 interface Message {
@@ -31,8 +30,8 @@ export async function sendOnce(message: Message, place: string): Promise<'sent' 
   sessionStorage.setItem(key, JSON.stringify(attempt));
 
   const { id } = attempt;
-  const arrived = earlier !== null && (await get<TaskPage>('/api/tasks', { message: id, limit: 1 })).tasks.length > 0;
-  const stored = arrived || (await post<Receipt>('/api/messages', { ...message, target, id })).tasks.length > 0;
+  const arrived = earlier !== null && (await call('GET /api/tasks', { message: id, limit: 1 })).tasks.length > 0;
+  const stored = arrived || (await call('POST /api/messages', { ...message, target, id })).tasks.length > 0;
   if (stored && attempt.place !== place) {
     const first = draft(attempt.place);
     if ((await hashOf(first.value)) === attempt.draftHash) first.value = '';

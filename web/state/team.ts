@@ -1,7 +1,7 @@
 import { computed, signal } from '@preact/signals';
 import { type Agent, nameKey, wordFor } from '../../src/model/agent.js';
 import type { Need, Needs } from '../../src/protocol/dashboard.js';
-import { get } from './api.js';
+import { type AnswerOf, call } from './api.js';
 import { follow } from './changes.js';
 
 /** These are undefined until the hub has answered. */
@@ -15,7 +15,7 @@ export function followTeam(): void {
   const always = { concerns: () => true };
   follow(readAgents, always);
   follow(async () => {
-    const now = await get<Needs>('/api/needs');
+    const now = await call('GET /api/needs', {});
     needs.value = { ...now, needs: inOrderSeen(now.needs, needs.value?.needs ?? []) };
   }, always);
 }
@@ -24,7 +24,7 @@ export async function readAgents(): Promise<void> {
   const all: Agent[] = [];
   let cursor: string | null = null;
   do {
-    const page: { agents: Agent[]; next: string | null } = await get('/api/agents', { cursor });
+    const page: AnswerOf<'GET /api/agents'> = await call('GET /api/agents', { cursor });
     all.push(...page.agents);
     cursor = page.next;
   } while (cursor !== null);

@@ -3,7 +3,6 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Agent } from '../../src/model/agent.js';
 import { Button } from '../parts/controls.js';
-import { at } from '../state/api.js';
 import { shownName } from '../state/names.js';
 import { useReading } from '../state/reading.js';
 import { agentWithId } from '../state/team.js';
@@ -46,7 +45,7 @@ export function LiveTerminal({ agent, onShowPrompt }: { agent: Agent; onShowProm
 }
 
 export function ReadOnlyScreen({ agent }: { agent: Agent }): VNode {
-  const { value } = useReading<{ screen: string }>(at`/api/agents/${agent.id}/screen`, { everyMs: SCREEN_MS });
+  const { value } = useReading('GET /api/agents/:agent/screen', { agent: agent.id }, { everyMs: SCREEN_MS });
   return (
     <div class="terminal-pane live">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}

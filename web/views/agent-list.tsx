@@ -1,12 +1,10 @@
 import { Bot, FolderGit2, Plus, Server } from 'lucide-preact';
 import type { VNode } from 'preact';
 import type { Agent } from '../../src/model/agent.js';
-import type { Task } from '../../src/model/task.js';
 import { Button } from '../parts/controls.js';
 import { Avatar, Status, TONES } from '../parts/marks.js';
 import { Command, Empty } from '../parts/notices.js';
 import { firstLine } from '../parts/text.js';
-import { at } from '../state/api.js';
 import { showDialog } from '../state/dialog.js';
 import { projectName } from '../state/names.js';
 import { useReading } from '../state/reading.js';
@@ -91,7 +89,7 @@ function AgentRow({ agent }: { agent: Agent }): VNode {
 /** What it is doing, or what holds it up. */
 function useActivity({ taskId, status, waitingFor }: Agent): string | null {
   const t = words();
-  const { value: task } = useReading<Task>(taskId && at`/api/tasks/${taskId}`);
+  const { value: task } = useReading('GET /api/tasks/:id', taskId ? { id: taskId } : null);
   if (taskId) return firstLine(task?.content ?? '…');
   if (status === 'busy') return t.ownTurn;
   return waitingFor && t.waitingFor(waitingFor);

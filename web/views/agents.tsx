@@ -2,13 +2,12 @@ import { Bot, CirclePause, Play, PowerOff, Square, Trash2 } from 'lucide-preact'
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Agent } from '../../src/model/agent.js';
-import type { AgentControls } from '../../src/protocol/dashboard.js';
 import { Composer } from '../parts/composer.js';
 import { Button, Choice, Dialog } from '../parts/controls.js';
 import { Status, TONES } from '../parts/marks.js';
 import { Empty, Failure } from '../parts/notices.js';
 import { useAction } from '../state/action.js';
-import { at, post, remove } from '../state/api.js';
+import { call } from '../state/api.js';
 import { shownName } from '../state/names.js';
 import { useReading } from '../state/reading.js';
 import { go, route } from '../state/route.js';
@@ -40,21 +39,26 @@ function AgentDetail({ agent }: { agent: Agent }): VNode {
   const t = words();
   const name = shownName(agent);
   const { id, status, profile, unit, groups, cwd, queued, waitingFor } = agent;
-  const path = at`/api/agents/${id}`;
+  const named = { agent: id };
   const local = agent.node === null;
   const stopped = status === 'stopped';
   const action = useAction();
   const [tab, setTab] = useState<'terminal' | 'messages'>('terminal');
   const [asked, setAsked] = useState<'stop' | 'remove'>();
-  const { value: controls, error } = useReading<AgentControls>(local ? `${path}/controls` : null, {
+  const { value: controls, error } = useReading('GET /api/agents/:agent/controls', local ? named : null, {
     concerns: (event) => event.agent?.id === id,
   });
 
   // An agent that comes back on another port has another id.
-  const start = (): Promise<void> => openOnceStarted(post<Agent>(`${path}/restart`), () => route.value.id === id);
+  const start = (): Promise<void> =>
+    openOnceStarted(call('POST /api/agents/:agent/restart', named), () => route.value.id === id);
   const confirmed = (): void => {
     setAsked(undefined);
-    void action.run(() => (asked === 'stop' ? post(`${path}/stop`) : remove(path).then(() => go('agents'))));
+    void action.run(() =>
+      asked === 'stop'
+        ? call('POST /api/agents/:agent/stop', named)
+        : call('DELETE /api/agents/:agent', named).then(() => go('agents')),
+    );
   };
 
   const known = !local || controls !== undefined || error !== undefined;
@@ -98,7 +102,7 @@ function AgentDetail({ agent }: { agent: Agent }): VNode {
             label={t.interrupt}
             icon={CirclePause}
             busy={action.busy}
-            onClick={() => action.run(() => post(`${path}/interrupt`))}
+            onClick={() => action.run(() => call('POST /api/agents/:agent/interrupt', named))}
           />
         )}
         {local && !stopped && (

@@ -10,7 +10,7 @@ import { useSettling } from '../parts/settling.js';
 import { Text } from '../parts/text.js';
 import { duration, exactTime, Time } from '../parts/time.js';
 import { type Action, useAction } from '../state/action.js';
-import { at, post } from '../state/api.js';
+import { call } from '../state/api.js';
 import { type Party, recipientOf, senderOf, shownName } from '../state/names.js';
 import { route } from '../state/route.js';
 import { agentWithId } from '../state/team.js';
@@ -167,7 +167,7 @@ function Cancel({ id, action }: { id: string; action: Action }): VNode {
         label={words().cancelTask}
         tone="quiet"
         busy={action.busy || settling}
-        onClick={() => action.run(() => post(at`/api/tasks/${id}/cancel`))}
+        onClick={() => action.run(() => call('POST /api/tasks/:id/cancel', { id }))}
       />
     </span>
   );

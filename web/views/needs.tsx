@@ -14,7 +14,7 @@ import {
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { Task } from '../../src/model/task.js';
-import type { Need, ThreadSummary } from '../../src/protocol/dashboard.js';
+import type { Need } from '../../src/protocol/dashboard.js';
 import { Button } from '../parts/controls.js';
 import { Empty, Failure } from '../parts/notices.js';
 import { useSettling } from '../parts/settling.js';
@@ -22,7 +22,7 @@ import { firstLine, Text } from '../parts/text.js';
 import { Time } from '../parts/time.js';
 import { useAction } from '../state/action.js';
 import { headlineOf, isFromRun } from '../state/alerts.js';
-import { at, post, remove } from '../state/api.js';
+import { call } from '../state/api.js';
 import { answer, isQuestion, permissionOf } from '../state/asked.js';
 import { useReading } from '../state/reading.js';
 import { hrefOf } from '../state/route.js';
@@ -80,7 +80,7 @@ function NeedCard({ need, onDone }: { need: Need; onDone?(): void }): VNode {
   const button = (label: string, work: () => Promise<unknown>, tone?: 'primary', icon?: LucideIcon): VNode => (
     <Button label={label} tone={tone} icon={icon} busy={action.busy || settling} onClick={act(work)} />
   );
-  const dismiss = ({ id }: Task): VNode => button(t.dismiss, () => post(at`/api/tasks/${id}/cancel`));
+  const dismiss = ({ id }: Task): VNode => button(t.dismiss, () => call('POST /api/tasks/:id/cancel', { id }));
   const send = (text: string): Promise<boolean> => act(() => answer(need, text))();
   const answering = { id: need.id, busy: action.busy || settling, send };
 
@@ -89,7 +89,8 @@ function NeedCard({ need, onDone }: { need: Need; onDone?(): void }): VNode {
       case 'prompt': {
         const { id, prompt } = need.agent;
         if (permission) {
-          const decide = (verb: string) => () => post(at`/api/agents/${id}/${verb}`, permission.seen);
+          const decide = (verb: 'approve' | 'deny') => () =>
+            call(`POST /api/agents/:agent/${verb}`, { agent: id, ...permission.seen });
           const lines = permission.text.split('\n').length;
           return [
             <Request text={permission.text} />,
@@ -124,7 +125,11 @@ function NeedCard({ need, onDone }: { need: Need; onDone?(): void }): VNode {
         return [
           <Halt threadId={need.task.threadId} reason={need.reason} />,
           <>
-            {button(t.resume, () => post(at`/api/threads/${need.task.threadId}/resume`), 'primary')}
+            {button(
+              t.resume,
+              () => call('POST /api/threads/:thread/resume', { thread: need.task.threadId }),
+              'primary',
+            )}
             {dismiss(need.task)}
           </>,
         ];
@@ -135,8 +140,8 @@ function NeedCard({ need, onDone }: { need: Need; onDone?(): void }): VNode {
             <p class="muted">{need.task.error?.message}</p>
           </>,
           <>
-            {button(t.retry, () => post(at`/api/dead-letters/${need.task.id}/retry`), 'primary')}
-            {button(t.discard, () => remove(at`/api/dead-letters/${need.task.id}`))}
+            {button(t.retry, () => call('POST /api/dead-letters/:id/retry', { id: need.task.id }), 'primary')}
+            {button(t.discard, () => call('DELETE /api/dead-letters/:id', { id: need.task.id }))}
           </>,
         ];
       default: {
@@ -187,7 +192,7 @@ function IconLink({ href, label, icon: Icon }: { href: string; label: string; ic
 }
 
 function Halt({ threadId, reason }: { threadId: string; reason: string }): VNode {
-  const { value } = useReading<ThreadSummary>(at`/api/threads/${threadId}`);
+  const { value } = useReading('GET /api/threads/:thread', { thread: threadId });
   return (
     <>
       <p class="quote">{firstLine(value?.title ?? '…')}</p>

@@ -2,7 +2,6 @@ import type { VNode } from 'preact';
 import type { Agent } from '../../src/model/agent.js';
 import { HIDDEN, visible } from '../../src/model/visible.js';
 import { Preformatted } from '../parts/markdown.js';
-import { at } from '../state/api.js';
 import { useReading } from '../state/reading.js';
 import { words } from '../words/index.js';
 
@@ -23,7 +22,7 @@ export function Request({ text }: { text: string }): VNode {
 
 /** A dialog that only the terminal answers is known only by the screen. */
 export function ScreenEnd({ agent }: { agent: Agent }): VNode {
-  const { value } = useReading<{ screen: string }>(at`/api/agents/${agent.id}/screen`, { everyMs: SCREEN_MS });
+  const { value } = useReading('GET /api/agents/:agent/screen', { agent: agent.id }, { everyMs: SCREEN_MS });
   const lines = value?.screen.split('\n').filter((line) => /[^\s\u2500-\u257f]/.test(line)) ?? [words().loading];
   const end = lines.length > SCREEN_LINES ? ['…', ...lines.slice(-SCREEN_LINES)] : lines;
   return <Preformatted text={end.join('\n')} wraps />;

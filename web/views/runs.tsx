@@ -1,15 +1,15 @@
 import { MessagesSquare, Workflow } from 'lucide-preact';
 import type { VNode } from 'preact';
-import type { RunStep, RunSummary, WorkflowRun } from '../../src/protocol/workflow.js';
+import type { RunStep, RunSummary } from '../../src/protocol/workflow.js';
 import { Status, TaskStatus, TONES } from '../parts/marks.js';
 import { Command, Empty, Failure } from '../parts/notices.js';
 import { firstLine } from '../parts/text.js';
 import { duration, Time } from '../parts/time.js';
 import { VirtualList } from '../parts/virtual-list.js';
 import { explain } from '../state/action.js';
-import { at } from '../state/api.js';
+import { call } from '../state/api.js';
 import { shownName } from '../state/names.js';
-import { usePagedList } from '../state/paged-list.js';
+import { pagesOf, usePagedList } from '../state/paged-list.js';
 import { useReading } from '../state/reading.js';
 import { hrefOf, route } from '../state/route.js';
 import { words } from '../words/index.js';
@@ -23,8 +23,8 @@ export function Runs(): VNode {
   const t = words();
   const { id } = route.value;
   const list = usePagedList<RunSummary>({
-    path: '/api/runs',
-    field: 'runs',
+    ...pagesOf('GET /api/runs', 'runs', {}),
+    one: (id) => call('GET /api/runs/:id', { id }),
     changed: ({ task }) => (task?.type ? task.threadId : undefined),
     everyMs: LOOK_MS,
   });
@@ -66,10 +66,14 @@ export function Runs(): VNode {
 
 function Run({ id }: { id: string }): VNode | null {
   const t = words();
-  const { value: run, error } = useReading<WorkflowRun>(at`/api/runs/${id}`, {
-    concerns: ({ task }) => task?.threadId === id,
-    everyMs: LOOK_MS,
-  });
+  const { value: run, error } = useReading(
+    'GET /api/runs/:id',
+    { id },
+    {
+      concerns: ({ task }) => task?.threadId === id,
+      everyMs: LOOK_MS,
+    },
+  );
   if (!run) return error ? <Empty icon={Workflow} text={explain(error)} /> : null;
   const roundsOf = (step: string): RunStep[] => run.steps.filter((one) => one.step === step);
   return (

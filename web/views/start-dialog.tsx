@@ -1,11 +1,10 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { type Agent, nameKey } from '../../src/model/agent.js';
-import type { StartOptions } from '../../src/protocol/dashboard.js';
+import { nameKey } from '../../src/model/agent.js';
 import { Button, Dialog, isCharacter } from '../parts/controls.js';
 import { Failure } from '../parts/notices.js';
 import { explain, useAction } from '../state/action.js';
-import { post } from '../state/api.js';
+import { call } from '../state/api.js';
 import { connection } from '../state/changes.js';
 import { showDialog } from '../state/dialog.js';
 import { useReading } from '../state/reading.js';
@@ -16,7 +15,7 @@ import { words } from '../words/index.js';
 export function StartDialog(): VNode {
   const t = words();
   const action = useAction();
-  const { value: options, error } = useReading<StartOptions>('/api/profiles');
+  const { value: options, error } = useReading('GET /api/profiles', {});
   const closed = useRef(false);
   const close = (): void => {
     if (closed.current) return;
@@ -35,9 +34,9 @@ export function StartDialog(): VNode {
 
   const start = async (form: FormData): Promise<void> => {
     const text = (field: string): string | undefined => String(form.get(field)).trim() || undefined;
-    const wanted = { profile: text('profile'), name: text('name'), unit: text('unit'), cwd: text('cwd') };
+    const wanted = { profile: text('profile') ?? '', name: text('name'), unit: text('unit'), cwd: text('cwd') };
     await openOnceStarted(
-      post<Agent>('/api/agents', { ...wanted, worktree: form.has('worktree') }),
+      call('POST /api/agents', { ...wanted, worktree: form.has('worktree') }),
       () => !closed.current,
     );
     if (closed.current) return;

@@ -1,15 +1,14 @@
 import { MessagesSquare } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { Task } from '../../src/model/task.js';
-import type { Need, ThreadSummary } from '../../src/protocol/dashboard.js';
+import type { Need } from '../../src/protocol/dashboard.js';
 import { Composer } from '../parts/composer.js';
 import { Button, Choice } from '../parts/controls.js';
 import { Status, TaskStatus } from '../parts/marks.js';
 import { Empty, Failure } from '../parts/notices.js';
 import { firstLine } from '../parts/text.js';
 import { explain, useAction } from '../state/action.js';
-import { at, post } from '../state/api.js';
+import { call } from '../state/api.js';
 import { partiesOf, shownNames } from '../state/names.js';
 import { tasksWhere, usePagedList } from '../state/paged-list.js';
 import { useReading } from '../state/reading.js';
@@ -32,10 +31,14 @@ export function Thread({ id }: { id: string }): VNode {
   const t = words();
   const action = useAction();
   const [view, setView] = useState<keyof Words['threadViews']>('conversation');
-  const { value: summary, error } = useReading<ThreadSummary>(at`/api/threads/${id}`, {
-    concerns: ({ task, threadId }) => (task?.threadId ?? threadId) === id,
-  });
-  const list = usePagedList<Task>(tasksWhere({ thread: id, limit: PAGE }));
+  const { value: summary, error } = useReading(
+    'GET /api/threads/:thread',
+    { thread: id },
+    {
+      concerns: ({ task, threadId }) => (task?.threadId ?? threadId) === id,
+    },
+  );
+  const list = usePagedList(tasksWhere({ thread: id, limit: PAGE }));
   const tasks = list.items.value;
   const entries = useMemo(() => timelineOf(tasks ?? []), [tasks]);
 
@@ -74,7 +77,10 @@ export function Thread({ id }: { id: string }): VNode {
         }
       >
         {summary?.halted && !reminded && (
-          <Button label={t.resume} onClick={() => action.run(() => post(at`/api/threads/${id}/resume`))} />
+          <Button
+            label={t.resume}
+            onClick={() => action.run(() => call('POST /api/threads/:thread/resume', { thread: id }))}
+          />
         )}
         <Choice label={t.show} options={t.threadViews} value={view} onChange={setView} />
       </DetailHeader>

@@ -10,8 +10,9 @@ import { Empty } from '../parts/notices.js';
 import { firstLine } from '../parts/text.js';
 import { Time } from '../parts/time.js';
 import { VirtualList } from '../parts/virtual-list.js';
+import { call } from '../state/api.js';
 import { partiesOf, recipientOf, senderOf, shownNames } from '../state/names.js';
-import { usePagedList } from '../state/paged-list.js';
+import { pagesOf, usePagedList } from '../state/paged-list.js';
 import { hrefOf, route } from '../state/route.js';
 import { words } from '../words/index.js';
 import { Split } from './split.js';
@@ -72,9 +73,9 @@ function History(): VNode {
 
 function AllThreads(): VNode {
   const t = words();
-  const list = usePagedList<ThreadSummary>({
-    path: '/api/threads',
-    field: 'threads',
+  const list = usePagedList({
+    ...pagesOf('GET /api/threads', 'threads', {}),
+    one: (thread) => call('GET /api/threads/:thread', { thread }),
     changed: ({ task, threadId }) => task?.threadId ?? threadId,
   });
   const row = ({ id, title, state, halted, updatedAt, ...parties }: ThreadSummary): VNode => (
@@ -96,7 +97,7 @@ function AllThreads(): VNode {
 
 function Matches({ sought }: { sought: string }): VNode {
   const t = words();
-  const list = usePagedList<SearchMatch>({ path: '/api/search', field: 'matches', query: { q: sought } });
+  const list = usePagedList(pagesOf('GET /api/search', 'matches', { q: sought }));
   const row = ({ id, threadId, queuedAt, excerpt, ...ends }: SearchMatch): VNode => (
     <a class="row" href={hrefOf('threads', threadId, id)} aria-current={route.value.task === id}>
       <span class="lines">

@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { generateCookie } from 'hono/cookie';
 import { parse as parseCookies } from 'hono/utils/cookie';
 import { SynapseError } from '../../model/errors.js';
-import { PAGE_KEY_PREFIX, type Surroundings } from '../../protocol/dashboard.js';
+import type { Surroundings } from '../../protocol/dashboard.js';
+import { PAGE_KEY_PREFIX } from '../../protocol/sign-in.js';
 import { type Home, sha256 } from '../../system/home.js';
 
 const CODE_MS = 5 * 60_000;

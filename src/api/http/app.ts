@@ -15,7 +15,9 @@ import { httpError } from './errors.js';
 import { metricsOf } from './metrics.js';
 import { openApi } from './openapi.js';
 import { mountPage } from './page.js';
-import { AGENT_ROUTES, HUB_ROUTES, type Route } from './routes.js';
+import { ROUTES, type Route } from './routes.js';
+
+const AGENT_PREFIX = '/agents/:agent';
 
 type Bindings = { Bindings: HttpBindings };
 export type App = Hono<Bindings>;
@@ -33,11 +35,9 @@ export interface HubControl {
 /** What the hub serves on its socket and its port. */
 export function hubApp(hub: Hub, authenticator: Authenticator, control: HubControl, a2a: Mountable): App {
   const app = guardedApp(hub, authenticator);
-  a2a.mount(app, '/agents/:agent', (c) => c.req.param('agent') ?? '');
+  a2a.mount(app, AGENT_PREFIX, (c) => c.req.param('agent') ?? '');
   mountPage(app);
-  for (const route of HUB_ROUTES) app[route.method](route.path, (c) => run(hub, authenticator, route, c));
-  for (const route of AGENT_ROUTES)
-    app[route.method](`/agents/:agent${route.path}`, (c) => run(hub, authenticator, route, c));
+  for (const route of ROUTES) app[route.method](route.path, (c) => run(hub, authenticator, route, c));
   const signedIn = (path: string, answer: () => object): unknown =>
     app.get(path, (c) => {
       authenticator.identify(c.env.incoming);
@@ -76,8 +76,10 @@ export function agentApp(hub: Hub, authenticator: Authenticator, a2a: Mountable)
     return hub.registry.all().find(({ record }) => record.port === port)?.id ?? '';
   };
   a2a.mount(app, '', agentOf);
-  for (const route of AGENT_ROUTES)
-    app[route.method](route.path, (c) => run(hub, authenticator, route, c, { agent: agentOf(c) }));
+  for (const route of ROUTES.filter(({ path }) => path.startsWith(AGENT_PREFIX)))
+    app[route.method](route.path.slice(AGENT_PREFIX.length), (c) =>
+      run(hub, authenticator, route, c, { agent: agentOf(c) }),
+    );
   return app;
 }
 
@@ -129,7 +131,7 @@ async function run(
         throw new SynapseError('INVALID_INPUT', `The body is not JSON: ${cause.message}`, { cause });
       }));
   const query = Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ''));
-  const call = { hub, authenticator, sender: identify(), signal: c.req.raw.signal };
-  const answer = await route.run(call, { path: { ...c.req.param(), ...path }, query, body, request });
+  const call = { hub, authenticator, sender: identify(), signal: c.req.raw.signal, request };
+  const answer = await route.run(call, { path: { ...c.req.param(), ...path }, query, body });
   return answer instanceof Response ? answer : Response.json(answer);
 }

@@ -4,9 +4,9 @@ import { type WebSocket, WebSocketServer } from 'ws';
 import * as z from 'zod';
 import type { Hub } from '../../hub/hub.js';
 import type { HubEvent } from '../../model/message.js';
+import { check, count, optional } from '../../protocol/fields.js';
 import type { Identity } from '../auth/authenticator.js';
 import { requireRight } from '../define.js';
-import { check, count, optional } from '../schemas.js';
 
 // A reader that takes nothing for this long is closed. It loses nothing: it resumes with ?after=.
 const STALL_MS = 5000;

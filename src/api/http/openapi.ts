@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { eventQuery } from './event-socket.js';
-import { AGENT_ROUTES, HUB_ROUTES, type Route } from './routes.js';
+import { fieldsInPath, ROUTES, type Route } from './routes.js';
 import { terminalSize } from './terminal-socket.js';
 
 const failure = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
@@ -12,7 +12,7 @@ export function openApi(): object {
     '/api/events': {
       get: {
         summary: 'A WebSocket of events, each { seq, type, at, task?, agent? }',
-        parameters: queryParameters(eventQuery),
+        parameters: queryParameters(eventQuery.shape),
         responses: { 101: { description: 'The WebSocket is open' } },
       },
     },
@@ -20,12 +20,12 @@ export function openApi(): object {
       get: {
         summary:
           "A WebSocket to an agent's terminal. Binary frames are its bytes; a text frame { cols, rows } resizes it",
-        parameters: [...pathParameters('/:agent'), ...queryParameters(terminalSize)],
+        parameters: [...pathParameters('/:agent'), ...queryParameters(terminalSize.shape)],
         responses: { 101: { description: 'The WebSocket is open' } },
       },
     },
   };
-  for (const route of [...HUB_ROUTES, ...AGENT_ROUTES.map((one) => ({ ...one, path: `/agents/:agent${one.path}` }))]) {
+  for (const route of ROUTES) {
     const path = route.path.replace(/:(\w+)/g, '{$1}');
     paths[path] = { ...paths[path], [route.method]: describe(route) };
   }
@@ -42,7 +42,7 @@ function describe({ path, summary, public: open, query, body, response }: Route)
   return {
     summary,
     ...(open && { security: [] }),
-    parameters: [...pathParameters(path), ...(query ? queryParameters(query) : [])],
+    parameters: [...pathParameters(path), ...queryParameters(query)],
     requestBody: body && { required: !(body instanceof z.ZodOptional), content: json(body) },
     responses: {
       200: { description: 'Done', content: json(response) },
@@ -52,23 +52,18 @@ function describe({ path, summary, public: open, query, body, response }: Route)
 }
 
 function pathParameters(path: string): object[] {
-  return [...path.matchAll(/:(\w+)/g)].map(([, name]) => ({
-    name,
-    in: 'path',
-    required: true,
-    schema: { type: 'string' },
-  }));
+  return fieldsInPath(path).map((name) => ({ name, in: 'path', required: true, schema: { type: 'string' } }));
 }
 
-function queryParameters(query: z.ZodObject): object[] {
-  return Object.entries(query.shape).map(([name, schema]) => ({ name, in: 'query', schema: jsonSchema(schema) }));
+function queryParameters(query: z.core.$ZodShape): object[] {
+  return Object.entries(query).map(([name, schema]) => ({ name, in: 'query', schema: jsonSchema(schema) }));
 }
 
 function json(schema: z.ZodType): object {
   return { 'application/json': { schema: jsonSchema(schema) } };
 }
 
-function jsonSchema(schema: z.ZodType): object {
+function jsonSchema(schema: z.core.$ZodType): object {
   const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io: 'input' });
   return rest;
 }

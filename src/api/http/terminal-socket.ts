@@ -5,11 +5,11 @@ import * as z from 'zod';
 import type { Hub } from '../../hub/hub.js';
 import { SynapseError } from '../../model/errors.js';
 import { type HostMethods, LARGEST_SIDE } from '../../protocol/attach.js';
+import { check, count } from '../../protocol/fields.js';
 import { Peer } from '../../protocol/peer.js';
 import { linkOf } from '../agent-link.js';
 import type { Identity } from '../auth/authenticator.js';
 import { requireOwner } from '../define.js';
-import { check, count } from '../schemas.js';
 
 // A viewer that falls this far behind is closed, so that it cannot fill the hub's memory. It can connect again.
 const BACKLOG_BYTES = 16 * 1024 * 1024;

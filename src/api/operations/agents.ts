@@ -1,34 +1,26 @@
-import * as z from 'zod';
 import { unreachable } from '../../hub/agents/sessions.js';
 import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import { agentFor } from '../../hub/state/visibility.js';
 import { SynapseError } from '../../model/errors.js';
 import { checkMessageSize } from '../../model/size.js';
+import { AGENTS } from '../../protocol/operations/agents.js';
 import { readHistory } from '../../store/history.js';
 import { afterAwake } from '../../system/awake.js';
 import { linkOf } from '../agent-link.js';
-import { type Call, type Operation, operation, requireOwner } from '../define.js';
-import { agentQuery, label, questionAnswer, seenPrompt } from '../schemas.js';
+import { implement } from '../define.js';
 
 // Longer than a host gives its program to end. A host that is silent for this long is suspended.
 const ANSWER_MS = 15_000;
 const DEFAULT_PAGE = 500;
 
-const byAgent = z.object({ agent: label });
-
-export const overview = operation(
-  z.object({}),
-  ({ hub, sender }) =>
+export const agentOperations = implement(AGENTS, {
+  overview: ({ hub, sender }) =>
     hub.store.read(() => ({
       agents: hub.registry.visibleTo(sender).map((agent) => agentFor(sender, agent)),
       forHuman: sender.token ? [] : readHistory(hub.store, { place: 'person' }).tasks,
     })),
-  'read',
-);
 
-export const agents = operation(
-  agentQuery,
-  ({ hub, sender }, { status, cursor = '0', limit = DEFAULT_PAGE }) =>
+  agents: ({ hub, sender }, { status, cursor = '0', limit = DEFAULT_PAGE }) =>
     hub.store.read(() => {
       const rest = hub.registry
         .visibleTo(sender)
@@ -39,28 +31,22 @@ export const agents = operation(
         next: rest.length > limit ? String(page.at(-1)?.key) : null,
       };
     }),
-  'read',
-);
 
-export const agent = operation(
-  byAgent,
-  ({ hub, sender }, { agent: word }) => hub.store.read(() => agentFor(sender, hub.registry.findAnywhere(word, sender))),
-  'read',
-);
+  agent: ({ hub, sender }, { agent: word }) =>
+    hub.store.read(() => agentFor(sender, hub.registry.findAnywhere(word, sender))),
 
-export const screen = onAgent(null, async (agent) => ({
-  screen: await inTime(agent, linkOf(agent).call('screen', {})),
-}));
+  async screen({ hub, sender }, { agent: word }) {
+    const agent = hub.registry.find(word, sender);
+    return { screen: await inTime(agent, linkOf(agent).call('screen', {})) };
+  },
 
-export const launchOf = onAgent('attach to an agent or start one', async (agent) => {
-  const { traits, named, relaunch } = agent.record;
-  return { agent: agent.view(), traits, named, relaunch };
-});
+  async launchOf({ hub, sender }, { agent: word }) {
+    const agent = hub.registry.find(word, sender);
+    const { traits, named, relaunch } = agent.record;
+    return { agent: agent.view(), traits, named, relaunch };
+  },
 
-export const answer = operation(
-  byAgent.extend({ allow: z.boolean(), ...seenPrompt.shape }),
-  async ({ hub, sender }, { agent: word, allow, question, prompt }) => {
-    requireOwner(sender, 'answer a permission prompt');
+  async answer({ hub, sender }, { agent: word, allow, question, prompt }) {
     const agent = hub.registry.find(word, sender);
     if (question !== undefined && ![...agent.open.keys()].some((id) => hub.lifecycle.get(id).question === question))
       throw new SynapseError('NO_PROMPT', `${agent.name} no longer asks that.`);
@@ -71,12 +57,8 @@ export const answer = operation(
     await inTime(agent, link.call('answer', { allow, prompt: seen }));
     return hub.store.read(() => agent.view());
   },
-);
 
-export const answerQuestion = operation(
-  byAgent.extend(questionAnswer.shape),
-  async ({ hub, sender }, { agent: word, prompt, text }) => {
-    requireOwner(sender, "answer a program's question");
+  async answerQuestion({ hub, sender }, { agent: word, prompt, text }) {
     checkMessageSize(text, hub.limits.message_bytes);
     const agent = hub.registry.find(word, sender);
     const link = linkOf(agent);
@@ -84,40 +66,31 @@ export const answerQuestion = operation(
     await inTime(agent, link.call('answerQuestion', { prompt, text }));
     return hub.store.read(() => agent.view());
   },
-);
 
-export const stop = onAgent('stop an agent', async (agent, { hub, signal }) => {
-  await inTime(agent, hub.sessions.stop(agent, signal));
-  return agent.view();
-});
+  async stop({ hub, sender, signal }, { agent: word }) {
+    const agent = hub.registry.find(word, sender);
+    await inTime(agent, hub.sessions.stop(agent, signal));
+    return agent.view();
+  },
 
-export const restart = onAgent('restart an agent', async (agent, { hub }) => {
-  await inTime(agent, linkOf(agent).call('restart', {}));
-  await hub.store.write(() => hub.retries.resume(agent));
-  return agent.view();
-});
+  async restart({ hub, sender }, { agent: word }) {
+    const agent = hub.registry.find(word, sender);
+    await inTime(agent, linkOf(agent).call('restart', {}));
+    await hub.store.write(() => hub.retries.resume(agent));
+    return agent.view();
+  },
 
-/** An agent of a node that is gone can be removed too. */
-export const remove = operation(byAgent, async ({ hub, sender, signal }, { agent: word }) => {
-  requireOwner(sender, 'remove an agent');
-  const agent = hub.registry.findAnywhere(word, sender);
-  await inTime(agent, hub.sessions.stop(agent, signal));
-  await hub.store.write(() => hub.sessions.remove(agent));
-  return agent.view();
+  /** An agent of a node that is gone can be removed too. */
+  async remove({ hub, sender, signal }, { agent: word }) {
+    const agent = hub.registry.findAnywhere(word, sender);
+    await inTime(agent, hub.sessions.stop(agent, signal));
+    await hub.store.write(() => hub.sessions.remove(agent));
+    return agent.view();
+  },
 });
 
 function requirePrompt({ name, prompt }: AgentEntry, id: string): void {
   if (prompt?.id !== id) throw new SynapseError('NO_PROMPT', `${name} no longer asks that. See \`synapse list\`.`);
-}
-
-function onAgent<Result>(
-  ownersAction: string | null,
-  run: (agent: AgentEntry, call: Call) => Promise<Result>,
-): Operation<Result> {
-  return operation(byAgent, (call, { agent: word }) => {
-    if (ownersAction) requireOwner(call.sender, ownersAction);
-    return run(call.hub.registry.find(word, call.sender), call);
-  });
 }
 
 function inTime<T>(agent: AgentEntry, answer: Promise<T>): Promise<T> {

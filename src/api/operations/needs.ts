@@ -1,38 +1,38 @@
-import * as z from 'zod';
 import type { Hub } from '../../hub/hub.js';
 import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import { HUMAN, SYSTEM } from '../../model/agent.js';
 import type { Task } from '../../model/task.js';
 import type { Need, Needs } from '../../protocol/dashboard.js';
+import { NEEDS } from '../../protocol/operations/needs.js';
 import { countAt, readHistory } from '../../store/history.js';
 import { toTask } from '../../store/records.js';
 import { sha256 } from '../../system/home.js';
-import { operation } from '../define.js';
-import type { Route } from '../http/routes.js';
-import { agent, task } from '../schemas.js';
+import { implement } from '../define.js';
 
 const MOST_OF_A_KIND = 50;
 
-const needs = operation(z.object({}), ({ hub }) =>
-  hub.store.read((): Needs => {
-    const { store, registry } = hub;
-    // Another node's permission prompts are for the person there.
-    const waiting = [...registry.all(), ...registry.remote()].filter(
-      ({ status, asking, remote }) => (status === 'waiting' && !remote) || asking.size > 0,
-    );
-    const forPerson = readHistory(store, { place: 'person', limit: MOST_OF_A_KIND }).tasks;
-    const dead = readHistory(store, { place: 'dead', limit: MOST_OF_A_KIND }).tasks;
-    // The reminder of a long hold says nothing that the agent's own entry does not.
-    const reminders = new Set(waiting.map(({ authority }) => `hold:${authority}`));
-    const listed: Need[] = [
-      ...waiting.flatMap((agent) => needsOfAgent(hub, agent)),
-      ...forPerson.filter((one) => !reminders.has(one.correlationId ?? '')).map((one) => needOfMessage(hub, one)),
-      ...dead.map((one): Need => ({ id: one.id, kind: 'dead', task: one })),
-    ];
-    const unlisted = countAt(store, 'person') + countAt(store, 'dead') - forPerson.length - dead.length;
-    return { needs: listed, total: listed.length + unlisted };
-  }),
-);
+export const needOperations = implement(NEEDS, {
+  needs: ({ hub }) => hub.store.read(() => needsOf(hub)),
+});
+
+function needsOf(hub: Hub): Needs {
+  const { store, registry } = hub;
+  // Another node's permission prompts are for the person there.
+  const waiting = [...registry.all(), ...registry.remote()].filter(
+    ({ status, asking, remote }) => (status === 'waiting' && !remote) || asking.size > 0,
+  );
+  const forPerson = readHistory(store, { place: 'person', limit: MOST_OF_A_KIND }).tasks;
+  const dead = readHistory(store, { place: 'dead', limit: MOST_OF_A_KIND }).tasks;
+  // The reminder of a long hold says nothing that the agent's own entry does not.
+  const reminders = new Set(waiting.map(({ authority }) => `hold:${authority}`));
+  const listed: Need[] = [
+    ...waiting.flatMap((agent) => needsOfAgent(hub, agent)),
+    ...forPerson.filter((one) => !reminders.has(one.correlationId ?? '')).map((one) => needOfMessage(hub, one)),
+    ...dead.map((one): Need => ({ id: one.id, kind: 'dead', task: one })),
+  ];
+  const unlisted = countAt(store, 'person') + countAt(store, 'dead') - forPerson.length - dead.length;
+  return { needs: listed, total: listed.length + unlisted };
+}
 
 function needsOfAgent({ store }: Hub, agent: AgentEntry): Need[] {
   const asking = [...agent.open.keys()]
@@ -56,20 +56,3 @@ function needOfMessage({ store }: Hub, message: Task): Need {
   const common = { id: message.id, task: message };
   return reason === null ? { ...common, kind: 'message' } : { ...common, kind: 'halted', reason };
 }
-
-const id = z.string();
-const need: z.ZodType<Need> = z.union([
-  z.object({ id, kind: z.literal('prompt'), agent, task: task.nullable() }),
-  z.object({ id, kind: z.enum(['question', 'message', 'dead']), task }),
-  z.object({ id, kind: z.literal('halted'), task, reason: z.string() }),
-]);
-
-export const ROUTES: Route[] = [
-  {
-    method: 'get',
-    path: '/api/needs',
-    summary: 'List what waits for the person: prompts, questions, messages, halted threads and dead letters',
-    response: z.object({ needs: z.array(need), total: z.int() }),
-    run: (call) => needs(call, {}),
-  },
-];

@@ -1,4 +1,3 @@
-import * as z from 'zod';
 import type { Posted } from '../../hub/routing/router.js';
 import { GUEST, isOwner, type Sender } from '../../hub/state/sender.js';
 import { taskFor } from '../../hub/state/visibility.js';
@@ -6,31 +5,25 @@ import { nameKey } from '../../model/agent.js';
 import { SynapseError } from '../../model/errors.js';
 import type { Receipt } from '../../model/message.js';
 import { covers } from '../../model/targets.js';
-import { type Call, operation } from '../define.js';
-import { envelope, flag, label, optional, routedMessage } from '../schemas.js';
+import { SEND } from '../../protocol/operations/send.js';
+import type { OnBehalf } from '../../protocol/requests.js';
+import { contentOf, expiryOf, priorityOf, senderOf } from '../../protocol/spellings.js';
+import { type Call, implement } from '../define.js';
 
-const sending = z.object({
-  wait: optional(flag),
-  onBehalf: optional(z.object({ credential: label, taskId: optional(label) })),
-});
-
-export const route = operation(
-  sending.extend({ message: routedMessage, single: optional(flag) }),
-  (call, { message, wait = false, single, onBehalf }) => {
+export const sendOperations = implement(SEND, {
+  route(call, { message, wait = false, single, onBehalf }) {
     const { metadata, options } = message;
-    const sender = speaker(call, onBehalf, message.sender ?? metadata?.sender);
-    const expiries = [metadata?.expiry, options?.ttl ? Date.now() + options.ttl : undefined].filter(
-      (at) => at !== undefined,
-    );
+    const sender = speaker(call, onBehalf, senderOf(message));
+    const expiresAt = expiryOf(message);
     const send = (): Posted =>
       call.hub.router.send(sender, {
         id: message.id,
         target: message.target,
-        content: message.content ?? message.message ?? '',
+        content: contentOf(message) ?? '',
         statuses: message.filter?.status,
-        priority: metadata?.priority ?? message.priority,
+        priority: priorityOf(message),
         format: metadata?.format,
-        expiresAt: expiries.length > 0 ? Math.min(...expiries) : undefined,
+        expiresAt,
         submit: options?.execute,
         timeout: options?.timeout,
         respond: options?.response,
@@ -43,26 +36,17 @@ export const route = operation(
     // Whoever asks one agent wants its answer, however late.
     return receipt(call, sender, send, wait ? (single ? 'all' : 'running') : 'none');
   },
-  'send',
-);
 
-export const publish = operation(
-  sending.extend({ envelope }),
-  (call, { envelope, wait = false, onBehalf }) => {
+  publish(call, { envelope, wait = false, onBehalf }) {
     const sender = speaker(call, onBehalf, envelope.from);
     if (sender.token && envelope.type !== 'TASK_ASSIGNMENT')
       throw new SynapseError('FORBIDDEN', 'A token can send no other type than TASK_ASSIGNMENT.');
     return receipt(call, sender, () => call.hub.envelopes.publish(sender, envelope, wait), wait ? 'running' : 'none');
   },
-  'send',
-);
+});
 
 /** The owner may speak under any name, and an agent of that name then hears how it ends. */
-function speaker(
-  { hub, authenticator, sender: caller }: Call,
-  onBehalf: z.infer<typeof sending>['onBehalf'],
-  name?: string,
-): Sender {
+function speaker({ hub, authenticator, sender: caller }: Call, onBehalf: OnBehalf | undefined, name?: string): Sender {
   const sender = onBehalf ? authenticator.agent(onBehalf.credential, onBehalf.taskId) : caller;
   if (name === undefined || [sender.name, sender.agent?.id].some((own) => own && nameKey(own) === nameKey(name)))
     return sender;

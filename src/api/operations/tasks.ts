@@ -1,4 +1,3 @@
-import * as z from 'zod';
 import { redactSharedTurn } from '../../hub/state/redaction.js';
 import { runsElsewhere } from '../../hub/state/registry.js';
 import { taskFor } from '../../hub/state/visibility.js';
@@ -7,17 +6,14 @@ import { joinChunks } from '../../model/artifact.js';
 import { SynapseError } from '../../model/errors.js';
 import { checkMessageSize } from '../../model/size.js';
 import { isFinished, type Task } from '../../model/task.js';
+import { TASKS } from '../../protocol/operations/tasks.js';
 import { readHistory } from '../../store/history.js';
 import { PERSON_KEY, type TaskRecord, toTask } from '../../store/records.js';
-import { type Call, type Operation, operation, requireOwner } from '../define.js';
-import { answerText, count, flag, label, optional, paging, taskQuery } from '../schemas.js';
-import { answerQuestion } from './agents.js';
+import { type Call, implement, requireOwner } from '../define.js';
+import { agentOperations } from './agents.js';
 
-const byId = z.object({ id: label });
-
-export const task = operation(
-  byId.extend({ wait: optional(flag) }),
-  async ({ hub, sender, signal }, { id, wait }) => {
+export const taskOperations = implement(TASKS, {
+  async task({ hub, sender, signal }, { id, wait }) {
     const { answers } = await hub.store.read(() => {
       const found = hub.lifecycle.get(id, sender);
       if (!wait) return { answers: [found] };
@@ -27,12 +23,8 @@ export const task = operation(
     });
     return taskFor(sender, (await answers)[0] as TaskRecord);
   },
-  'read',
-);
 
-export const tasks = operation(
-  taskQuery,
-  ({ hub, sender }, { agent, ...filter }) =>
+  tasks: ({ hub, sender }, { agent, ...filter }) =>
     hub.store.read(() => {
       const agentKey =
         agent === undefined
@@ -43,12 +35,8 @@ export const tasks = operation(
       const page = readHistory(hub.store, { ...filter, agentKey, tokenAuthority: sender.token && sender.authority });
       return { ...page, tasks: page.tasks.map((one) => redactSharedTurn(sender, one)) };
     }),
-  'read',
-);
 
-export const artifacts = operation(
-  byId,
-  ({ hub, sender }, { id }) =>
+  artifacts: ({ hub, sender }, { id }) =>
     hub.store.read(() =>
       joinChunks(
         hub.store.entries
@@ -56,24 +44,10 @@ export const artifacts = operation(
           .flatMap((note) => ('artifact' in note ? note.artifact : [])),
       ),
     ),
-  'read',
-);
 
-export const cancel = operation(
-  byId,
-  (call, { id }) => change(call, id, (one) => call.hub.cancellations.cancel(call.sender, one)),
-  'send',
-);
+  cancel: (call, { id }) => change(call, id, (one) => call.hub.cancellations.cancel(call.sender, one)),
 
-const answer = byId.extend({
-  text: answerText,
-  payload: z.unknown().optional(),
-  question: z.string().optional(),
-});
-
-export const reply = operation(
-  answer,
-  async (call, { id, text, payload, question }) => {
+  async reply(call, { id, text, payload, question }) {
     const { hub, sender } = call;
     checkMessageSize(text, hub.limits.message_bytes);
     const asking = await hub.store.read(() => hub.lifecycle.get(id, sender));
@@ -91,7 +65,7 @@ export const reply = operation(
     const link = asker?.link;
     if (!link) throw new SynapseError('AGENT_STOPPED', `${asking.recipient} cannot be reached just now.`);
     if (asker.prompt?.kind === 'question') {
-      await answerQuestion(call, { agent: asker.id, prompt: asker.prompt.id, text });
+      await agentOperations.answerQuestion(call, { agent: asker.id, prompt: asker.prompt.id, text });
       return hub.store.read(() => taskFor(sender, hub.lifecycle.get(id)));
     }
     if (!asker.traits.takesInput) {
@@ -104,47 +78,34 @@ export const reply = operation(
     await link.call('input', { taskId: id, text });
     return hub.store.read(() => taskFor(sender, hub.lifecycle.get(id)));
   },
-  'send',
-);
 
-export const resume = operation(z.object({ thread: label }), ({ hub, sender }, { thread }) => {
-  requireOwner(sender, 'resume a thread');
-  return hub.store.write(() => hub.threads.resume(thread).map(toTask));
+  resume: ({ hub }, { thread }) => hub.store.write(() => hub.threads.resume(thread).map(toTask)),
+
+  async forget({ hub, sender }, { thread }) {
+    const threadId = await hub.store.read(() => hub.store.tasks.byId(thread)?.threadId ?? thread);
+    return { threadId, tasks: await hub.threads.forget(sender, threadId) };
+  },
+
+  deadLetters: ({ hub }, page) => hub.store.read(() => readHistory(hub.store, { ...page, place: 'dead' })),
+
+  retryDead: (call, { id }) => changeDeadLetter(call, id, (one) => call.hub.retries.sendAgain(one)),
+
+  discardDead: (call, { id }) => changeDeadLetter(call, id, (one) => call.hub.lifecycle.discard(one)),
+
+  purgeDead: ({ hub }) => hub.store.write(() => ({ purged: hub.lifecycle.discardAll() })),
+
+  async events({ hub, signal }, { after }) {
+    if (after === undefined) return { events: [], last: await hub.eventLog.last() };
+    const page = await hub.eventLog.after(after, signal);
+    return { events: page, last: page.at(-1)?.seq ?? after };
+  },
 });
 
-export const forget = operation(z.object({ thread: label }), async ({ hub, sender }, { thread }) => {
-  requireOwner(sender, 'delete a thread');
-  const threadId = await hub.store.read(() => hub.store.tasks.byId(thread)?.threadId ?? thread);
-  return { threadId, tasks: await hub.threads.forget(sender, threadId) };
-});
-
-export const deadLetters = operation(paging, ({ hub }, page) =>
-  hub.store.read(() => readHistory(hub.store, { ...page, place: 'dead' })),
-);
-
-export const retryDead = onDeadLetter('retry a dead letter', ({ hub }, one) => hub.retries.sendAgain(one));
-
-export const discardDead = onDeadLetter('discard a dead letter', ({ hub }, one) => hub.lifecycle.discard(one));
-
-export const purgeDead = operation(z.object({}), ({ hub, sender }) => {
-  requireOwner(sender, 'purge the dead letters');
-  return hub.store.write(() => ({ purged: hub.lifecycle.discardAll() }));
-});
-
-export const events = operation(z.object({ after: optional(count) }), async ({ hub, signal }, { after }) => {
-  if (after === undefined) return { events: [], last: await hub.eventLog.last() };
-  const page = await hub.eventLog.after(after, signal);
-  return { events: page, last: page.at(-1)?.seq ?? after };
-});
-
-function onDeadLetter(action: string, apply: (call: Call, task: TaskRecord) => void): Operation<Task> {
-  return operation(byId, (call, { id }) => {
-    requireOwner(call.sender, action);
-    return change(call, id, (one) => {
-      if (one.place !== 'dead')
-        throw new SynapseError('CONFLICT', `Task ${id} is no dead letter. \`synapse dead list\` shows them.`);
-      apply(call, one);
-    });
+function changeDeadLetter(call: Call, id: string, apply: (task: TaskRecord) => void): Promise<Task> {
+  return change(call, id, (one) => {
+    if (one.place !== 'dead')
+      throw new SynapseError('CONFLICT', `Task ${id} is no dead letter. \`synapse dead list\` shows them.`);
+    apply(one);
   });
 }
 

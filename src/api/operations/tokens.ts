@@ -1,27 +1,10 @@
-import * as z from 'zod';
-import { TOKEN_RIGHTS } from '../../model/tokens.js';
-import { operation, requireOwner } from '../define.js';
-import { name } from '../run-schemas.js';
-import { label } from '../schemas.js';
+import { TOKENS } from '../../protocol/operations/tokens.js';
+import { implement } from '../define.js';
 
-const newToken = z.object({
-  name,
-  agents: z.array(label).min(1),
-  rights: z.array(z.enum(TOKEN_RIGHTS)).min(1),
-  requestsPerMinute: z.int().positive(),
-});
+export const tokenOperations = implement(TOKENS, {
+  createToken: ({ hub, sender }, wanted) => hub.store.write(() => hub.tokens.create(sender, wanted)),
 
-export const createToken = operation(newToken, ({ hub, sender }, wanted) => {
-  requireOwner(sender, 'create a token');
-  return hub.store.write(() => hub.tokens.create(sender, wanted));
-});
+  tokens: ({ hub }) => hub.store.read(() => hub.tokens.list()),
 
-export const tokens = operation(z.object({}), ({ hub, sender }) => {
-  requireOwner(sender, 'list the tokens');
-  return hub.store.read(() => hub.tokens.list());
-});
-
-export const revokeToken = operation(z.object({ token: label }), ({ hub, sender }, { token }) => {
-  requireOwner(sender, 'revoke a token');
-  return hub.store.write(() => hub.tokens.revoke(token));
+  revokeToken: ({ hub }, { token }) => hub.store.write(() => hub.tokens.revoke(token)),
 });

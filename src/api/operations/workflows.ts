@@ -1,76 +1,45 @@
-import * as z from 'zod';
 import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import type { Sender } from '../../hub/state/sender.js';
 import { HUMAN, nameKey } from '../../model/agent.js';
 import { InvalidTargetError, SynapseError } from '../../model/errors.js';
 import { splitNode } from '../../model/nodes.js';
 import { ANY, inSet, resolveTargets, splitTargets } from '../../model/targets.js';
-import { isFinished, TASK_STATES } from '../../model/task.js';
-import {
-  RUN_ENDS,
-  RUN_STATES,
-  type RunStep,
-  type RunToPlay,
-  STEP_TYPES,
-  type WorkflowRun,
-} from '../../protocol/workflow.js';
+import { isFinished } from '../../model/task.js';
+import { WORKFLOWS } from '../../protocol/operations/workflows.js';
+import type { RunStep, RunToPlay, WorkflowRun } from '../../protocol/workflow.js';
 import { type RunRecord, toRunSummary, WorkflowRunTable } from '../../store/workflow-runs.js';
-import { type Call, type Operation, operation, requireOwner } from '../define.js';
-import type { Route } from '../http/routes.js';
-import { envelope, label, optional, paging } from '../schemas.js';
+import { type Call, implement } from '../define.js';
 
 const DEFAULT_PAGE = 50;
 
-const byId = z.object({ id: label });
-const pid = z.int().positive();
-const stepKey = z.object({ step: label, type: z.enum(STEP_TYPES), round: z.int().positive() });
-const outcome = z.object({
-  state: z.enum(RUN_ENDS),
-  reply: z.string(),
-  result: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
-  error: z.object({ code: label, message: z.string() }).nullable(),
-});
-const described = byId.extend({
-  name: z.string(),
-  file: z.string(),
-  inputs: z.record(z.string(), z.string()),
-  plan: z.array(z.array(label)),
-});
-
-const recipients = byOwner(z.object({ id: optional(label), target: label }), (call, table, { id, target }) =>
-  candidates(call, id === undefined ? call.sender : inProjectOf(found(table, id), call.sender), target).map(
-    ({ name, status, traits, record, remote, runsText }) => ({
-      name,
-      stopped: status === 'stopped',
-      executes: runsText,
-      // Of another node's profiles, only a shipped one is known here.
-      profileRef: remote && traits.profile === 'shell' ? 'shell' : (record.relaunch?.profile ?? null),
-    }),
+export const workflowOperations = implement(WORKFLOWS, {
+  recipients: writing((call, table, { id, target }) =>
+    candidates(call, id === undefined ? call.sender : inProjectOf(found(table, id), call.sender), target).map(
+      ({ name, status, traits, record, remote, runsText }) => ({
+        name,
+        stopped: status === 'stopped',
+        executes: runsText,
+        // Of another node's profiles, only a shipped one is known here.
+        profileRef: remote && traits.profile === 'shell' ? 'shell' : (record.relaunch?.profile ?? null),
+      }),
+    ),
   ),
-);
 
-const startRun = byOwner(described.extend({ pid, workflow: z.unknown() }), ({ sender }, table, run) => {
-  table.add(run, sender.project ?? null);
-  return toPlay(table, run.id);
-});
-
-const resumeRun = byOwner(byId.extend({ pid }), (_call, table, { id, pid }) => {
-  const run = found(table, id);
-  if (toRunSummary(run).state === 'running' && run.pid !== pid) {
-    throw new SynapseError('CONFLICT', `Run ${id} is still going, in process ${run.pid}.`);
-  }
-  table.resume(id, pid);
-  return toPlay(table, id);
-});
-
-const sendStep = byOwner(
-  byId.extend({
-    ...stepKey.shape,
-    to: label,
-    text: z.string(),
-    ...envelope.pick({ checks: true, timeout: true }).shape,
+  startRun: writing(({ sender }, table, run) => {
+    table.add(run, sender.project ?? null);
+    return toPlay(table, run.id);
   }),
-  (call, table, { id, to, text, checks, timeout, ...key }) => {
+
+  resumeRun: writing((_call, table, { id, pid }) => {
+    const run = found(table, id);
+    if (toRunSummary(run).state === 'running' && run.pid !== pid) {
+      throw new SynapseError('CONFLICT', `Run ${id} is still going, in process ${run.pid}.`);
+    }
+    table.resume(id, pid);
+    return toPlay(table, id);
+  }),
+
+  sendStep: writing((call, table, { id, to, text, checks, timeout, ...key }) => {
     const run = found(table, id);
     const earlier = table.step(id, key);
     if (earlier) return earlier;
@@ -82,82 +51,37 @@ const sendStep = byOwner(
     const message = { id: messageId, type, to, payload: text, ttl: 0, threadId: id, checks, timeout };
     table.addStep(id, key, call.hub.envelopes.publish(sender, message, false).tasks[0]);
     return table.step(id, key) as RunStep;
-  },
-);
+  }),
 
-const endStep = byOwner(byId.extend({ ...stepKey.shape, outcome }), (_call, table, { id, outcome, ...key }) => {
-  found(table, id);
-  table.addStep(id, key);
-  table.endStep(id, key, outcome);
-  return table.step(id, key) as RunStep;
-});
+  endStep: writing((_call, table, { id, outcome, ...key }) => {
+    found(table, id);
+    table.addStep(id, key);
+    table.endStep(id, key, outcome);
+    return table.step(id, key) as RunStep;
+  }),
 
-const endRun = byOwner(
-  byId.extend({ state: z.enum(RUN_ENDS), error: z.string().nullable() }),
-  ({ hub, sender }, table, { id, state, error }) => {
+  endRun: writing(({ hub, sender }, table, { id, state, error }) => {
     table.end(id, state, error);
     const run = withSteps(table, id);
     for (const { taskId, state } of run.steps)
       if (taskId && !isFinished(state)) hub.cancellations.cancel(sender, hub.lifecycle.get(taskId));
     return withSteps(table, id);
-  },
-);
-
-const run = operation(byId, ({ hub }, { id }) => hub.store.read(() => withSteps(new WorkflowRunTable(hub.store), id)));
-
-const runs = operation(paging, ({ hub }, { limit = DEFAULT_PAGE, cursor }) =>
-  hub.store.read(() => {
-    const rows = new WorkflowRunTable(hub.store).before(Number(cursor ?? Number.MAX_SAFE_INTEGER), limit + 1);
-    const page = rows.slice(0, limit);
-    return { runs: page.map(toRunSummary), next: rows.length > limit ? String(page.at(-1)?.seq) : null };
   }),
-);
 
-export const OPERATIONS = { recipients, startRun, resumeRun, sendStep, endStep, endRun, run, runs };
+  run: ({ hub }, { id }) => hub.store.read(() => withSteps(new WorkflowRunTable(hub.store), id)),
 
-const times = { startedAt: z.iso.datetime(), finishedAt: z.iso.datetime().nullable() };
-const summary = described.extend({
-  project: z.string().nullable(),
-  state: z.enum(RUN_STATES),
-  error: z.string().nullable(),
-  ...times,
+  runs: ({ hub }, { limit = DEFAULT_PAGE, cursor }) =>
+    hub.store.read(() => {
+      const rows = new WorkflowRunTable(hub.store).before(Number(cursor ?? Number.MAX_SAFE_INTEGER), limit + 1);
+      const page = rows.slice(0, limit);
+      return { runs: page.map(toRunSummary), next: rows.length > limit ? String(page.at(-1)?.seq) : null };
+    }),
 });
-const step = stepKey.extend({
-  ...outcome.shape,
-  state: z.enum(TASK_STATES),
-  taskId: z.string().nullable(),
-  agentId: z.string().nullable(),
-  to: z.string().nullable(),
-  ...times,
-});
-const whole: z.ZodType<WorkflowRun> = summary.extend({ steps: z.array(step) });
 
-export const ROUTES: Route[] = [
-  {
-    method: 'get',
-    path: '/api/runs',
-    summary: 'List the runs of workflows, newest first',
-    query: paging,
-    response: z.object({ runs: z.array(summary), next: z.string().nullable() }),
-    run: (call, { query }) => runs(call, query),
-  },
-  {
-    method: 'get',
-    path: '/api/runs/:id',
-    summary: 'Get a run with its steps',
-    response: whole,
-    run: (call, { path }) => run(call, path),
-  },
-];
-
-function byOwner<Input, Result>(
-  schema: z.ZodType<Input>,
+function writing<Input, Result>(
   change: (call: Call, table: WorkflowRunTable, input: Input) => Result,
-): Operation<Result> {
-  return operation(schema, (call, input) => {
-    requireOwner(call.sender, 'start or change a run');
-    return call.hub.store.write(() => change(call, new WorkflowRunTable(call.hub.store), input));
-  });
+): (call: Call, input: Input) => Promise<Result> {
+  return (call, input) => call.hub.store.write(() => change(call, new WorkflowRunTable(call.hub.store), input));
 }
 
 /** A step has one result, so its target must stand for one recipient. The person is no agent, and yields none. */

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { SynapseError } from '../../model/errors.js';
 import { splitTargets } from '../../model/targets.js';
-import { TOKEN_RIGHTS, type TokenInfo, type TokenRight } from '../../model/tokens.js';
+import { TOKEN_RIGHTS, type TokenRight } from '../../model/tokens.js';
+import type { TokenInfo } from '../../protocol/operations/tokens.js';
 import { ownCredential } from '../../system/credentials/credential.js';
 import { readToken } from '../../system/credentials/owner-token.js';
 import { Home } from '../../system/home.js';

@@ -2,9 +2,8 @@ import { spawn } from 'node:child_process';
 import type { Command } from 'commander';
 import { dial } from '../../client/dial.js';
 import { httpCall } from '../../client/endpoint.js';
-import { type DashboardMethods, SIGN_IN_FRAGMENT } from '../../protocol/dashboard.js';
-import type { Peer } from '../../protocol/peer.js';
 import type { HubStatus } from '../../protocol/rpc.js';
+import { SIGN_IN_FRAGMENT } from '../../protocol/sign-in.js';
 import { Home } from '../../system/home.js';
 import { type JsonFlag, printErr, show, withJson } from '../output.js';
 
@@ -22,7 +21,7 @@ export function define(command: Command): void {
 }
 
 async function signInLink(home: Home): Promise<string> {
-  const hub = (await dial({ home }, {})).peer as Peer<unknown> as Peer<DashboardMethods>;
+  const hub = (await dial({ home }, {})).peer;
   const surroundings = { cwd: process.cwd(), env: process.env as Record<string, string>, umask: process.umask() };
   const { code } = await hub.call('signInCode', { surroundings }).finally(() => hub.socket.destroy());
   const { url } = await httpCall<HubStatus>({ home }, 'GET', '/api/hub');

@@ -1,9 +1,9 @@
 import type { JsMsg } from '@nats-io/jetstream';
-import { check } from '../../api/schemas.js';
 import type { Hub } from '../../hub/hub.js';
 import { messageOf, SynapseError } from '../../model/errors.js';
 import { NODE_NAME } from '../../model/nodes.js';
 import { checkDepth } from '../../model/size.js';
+import { check } from '../../protocol/fields.js';
 import {
   type AnyNodeMessage,
   batches,

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { EVERYONE, nameKey, RESERVED_NAMES } from '../../model/agent.js';
 import { RateLimitError, SynapseError } from '../../model/errors.js';
 import { inSet, splitTargets } from '../../model/targets.js';
-import type { TokenInfo } from '../../model/tokens.js';
+import type { TokenInfo } from '../../protocol/operations/tokens.js';
 import type { Store } from '../../store/store.js';
 import type { TokenRecord } from '../../store/tokens.js';
 import { sha256 } from '../../system/home.js';

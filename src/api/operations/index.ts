@@ -1,0 +1,35 @@
+import type { Contract } from '../../protocol/operations/contract.js';
+import { CONTRACTS, type OperationName } from '../../protocol/operations/index.js';
+import type { HttpCall, Operation } from '../define.js';
+import { agentAddressOperations } from './agent-address.js';
+import { agentOperations } from './agents.js';
+import { controlOperations } from './control.js';
+import { historyOperations } from './history.js';
+import { needOperations } from './needs.js';
+import { sendOperations } from './send.js';
+import { signInOperations } from './sign-in.js';
+import { taskOperations } from './tasks.js';
+import { tokenOperations } from './tokens.js';
+import { verifyOperations } from './verify.js';
+import { workflowOperations } from './workflows.js';
+
+type Run = Operation<unknown, HttpCall>;
+
+const RUNS: Record<OperationName, Run> = {
+  ...agentAddressOperations,
+  ...agentOperations,
+  ...controlOperations,
+  ...historyOperations,
+  ...needOperations,
+  ...sendOperations,
+  ...signInOperations,
+  ...taskOperations,
+  ...tokenOperations,
+  ...verifyOperations,
+  ...workflowOperations,
+};
+
+/** Every operation, whole. The calls on the socket, the HTTP routes and OpenAPI all come from this list. */
+export const OPERATIONS: (Contract & { name: string; run: Run })[] = Object.entries(CONTRACTS).map(
+  ([name, contract]) => ({ ...contract, name, run: RUNS[name as OperationName] }),
+);

@@ -1,0 +1,74 @@
+import * as z from 'zod';
+import { byId, label, optional, paging } from '../fields.js';
+import {
+  newRun,
+  runEnd,
+  runStep,
+  runSummary,
+  runToPlay,
+  stepKey,
+  stepMessage,
+  stepOutcome,
+  stepRecipient,
+  workflowRun,
+} from '../workflow.js';
+import type { Contracts } from './contract.js';
+
+const CHANGES_A_RUN = { owner: 'start or change a run' };
+
+export const WORKFLOWS = {
+  /** The one agent that a target stands for, or for `any:` each that it may. `id` is the run whose project counts. */
+  recipients: {
+    input: z.object({ id: optional(label), target: label }),
+    output: z.array(stepRecipient),
+    access: CHANGES_A_RUN,
+    repeatable: true,
+  },
+  startRun: {
+    input: newRun,
+    output: runToPlay,
+    access: CHANGES_A_RUN,
+    repeatable: true,
+  },
+  resumeRun: {
+    input: byId.extend({ pid: newRun.shape.pid }),
+    output: runToPlay,
+    access: CHANGES_A_RUN,
+    repeatable: true,
+  },
+  /** Stores the step and its message together. */
+  sendStep: {
+    input: byId.extend({ ...stepKey.shape, ...stepMessage.shape }),
+    output: runStep,
+    access: CHANGES_A_RUN,
+    repeatable: true,
+  },
+  /** The first outcome of a step stands. */
+  endStep: {
+    input: byId.extend({ ...stepKey.shape, outcome: stepOutcome }),
+    output: runStep,
+    access: CHANGES_A_RUN,
+    repeatable: true,
+  },
+  /** Also cancels the tasks of its open steps. */
+  endRun: {
+    input: byId.extend({ state: runEnd, error: z.string().nullable() }),
+    output: workflowRun,
+    access: CHANGES_A_RUN,
+    repeatable: true,
+  },
+  run: {
+    input: byId,
+    output: workflowRun,
+    access: 'insider',
+    repeatable: true,
+    http: [{ route: 'GET /api/runs/:id', summary: 'Get a run with its steps' }],
+  },
+  runs: {
+    input: paging,
+    output: z.object({ runs: z.array(runSummary), next: z.string().nullable() }),
+    access: 'insider',
+    repeatable: true,
+    http: [{ route: 'GET /api/runs', summary: 'List the runs of workflows, newest first' }],
+  },
+} as const satisfies Contracts;

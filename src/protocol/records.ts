@@ -1,0 +1,142 @@
+// What the hub answers with. The types are those of model/; tie.ts says why.
+import * as z from 'zod';
+import { AGENT_STATUSES, type Agent, type Prompt } from '../model/agent.js';
+import type { Artifact } from '../model/artifact.js';
+import { EVENT_TYPES, type HubEvent, type Receipt, type TaskPage } from '../model/message.js';
+import { PRIORITIES } from '../model/priority.js';
+import { MESSAGE_TYPES, TASK_STATES, type Task, type TaskError } from '../model/task.js';
+import { type SignedVerdict, VERDICTS, type Verification } from '../model/verification.js';
+import { label, nextPage } from './fields.js';
+import { yielding } from './tie.js';
+
+export const taskError = yielding<TaskError>()(
+  z.object({
+    code: label,
+    message: z.string(),
+    data: z.looseObject({ original_output: z.string(), severity: z.enum(['error', 'warning']) }),
+  }),
+);
+
+const partContent = z.union([
+  z.object({ text: z.string() }),
+  z.object({ url: z.url() }),
+  z.object({ raw: z.base64() }),
+  z.object({ data: z.unknown() }),
+]);
+
+export const artifact = yielding<Artifact>()(
+  z.object({
+    id: label,
+    name: z.string().optional(),
+    parts: z.array(z.object({ mediaType: z.string().optional(), filename: z.string().optional() }).and(partContent)),
+    append: z.boolean().optional(),
+    last: z.boolean().optional(),
+  }),
+);
+
+const verdict = z.enum(VERDICTS);
+
+export const signedVerdict = yielding<SignedVerdict>()(
+  z.object({
+    node: label,
+    verdict,
+    cause: z.string(),
+    digest: z.string(),
+    publicKey: z.string(),
+    signature: z.string(),
+  }),
+);
+
+export const verification = yielding<Verification>()(
+  z.object({
+    verdict,
+    status: z.string().nullable(),
+    data: z.unknown(),
+    source: z.enum(['agent', 'fallback']),
+    layers: z.array(
+      z.looseObject({
+        name: z.enum(['format', 'integrity', 'external', 'require', 'quorum']),
+        ok: z.boolean(),
+        message: z.string().optional(),
+      }),
+    ),
+    verdicts: z.array(signedVerdict).optional(),
+  }),
+);
+
+export const task = yielding<Task>()(
+  z.object({
+    id: z.string(),
+    messageId: z.string(),
+    threadId: z.string(),
+    from: z.string(),
+    to: z.string(),
+    agentId: z.string().nullable(),
+    senderId: z.string().nullable(),
+    type: z.enum(MESSAGE_TYPES).nullable(),
+    priority: z.enum(PRIORITIES),
+    content: z.string(),
+    format: z.enum(['text', 'json', 'markdown']),
+    payload: z.unknown(),
+    correlationId: z.string().nullable(),
+    state: z.enum(TASK_STATES),
+    question: z.string().nullable(),
+    progress: z.unknown(),
+    reply: z.string().nullable(),
+    result: z.unknown(),
+    warnings: z.array(taskError),
+    attempts: z.int(),
+    verification: verification.nullable(),
+    error: taskError.nullable(),
+    queuedAt: z.iso.datetime(),
+    deliveredAt: z.iso.datetime().nullable(),
+    finishedAt: z.iso.datetime().nullable(),
+  }),
+);
+
+export const prompt = yielding<Prompt>()(
+  z.object({
+    id: label,
+    kind: z.enum(['permission', 'question']),
+    text: z.string(),
+    choices: z.array(z.string()),
+  }),
+);
+
+export const agent = yielding<Agent>()(
+  z.object({
+    id: z.string(),
+    name: z.string(),
+    node: z.string().nullable().describe('The node that it runs on. Null for an agent of this hub'),
+    profile: z.string(),
+    status: z.enum(AGENT_STATUSES),
+    waitingFor: z.string().nullable(),
+    prompt: prompt.nullable(),
+    unit: z.string().nullable(),
+    groups: z.array(z.string()),
+    capabilities: z.array(z.string()),
+    project: z.string().nullable(),
+    cwd: z.string(),
+    url: z.string(),
+    httpsUrl: z.string().nullable(),
+    pid: z.int().nullable(),
+    hostPid: z.int().nullable(),
+    queued: z.int(),
+    taskId: z.string().nullable(),
+  }),
+);
+
+export const receipt = yielding<Receipt>()(z.object({ id: z.string(), tasks: z.array(task) }));
+export const taskPage = yielding<TaskPage>()(z.object({ tasks: z.array(task), next: nextPage }));
+
+export const hubEvent = yielding<HubEvent>()(
+  z.object({
+    seq: z.int(),
+    type: z.enum(EVENT_TYPES),
+    at: z.iso.datetime(),
+    task: task.optional(),
+    agent: agent.optional(),
+    threadId: z.string().optional(),
+    detail: z.string().optional(),
+  }),
+);
