@@ -2,6 +2,7 @@
 import { onTestFinished } from 'vitest';
 import { type OpenHub, openHub } from '../../src/daemon/open-hub.js';
 import { connect } from '../../src/index.js';
+import { takeLock } from '../../src/store/lock.js';
 import { Home } from '../../src/system/home.js';
 import { BaseWorld, type Options } from './base-world.js';
 import { runInProcess } from './in-process.js';
@@ -49,7 +50,9 @@ export class HubWorld extends BaseWorld {
   async #open() {
     const home = new Home(this.home);
     home.create();
-    const hub = await openHub(home, { settings: {} }, () => {});
+    // An agent that dials just as the hub returns may take it for crashed, and start another.
+    const release = takeLock(home.file('hub.lock'));
+    const hub = await openHub(home, { settings: {} }, release);
     await hub.start();
     return hub;
   }
