@@ -7,13 +7,13 @@ import { inSet, resolveTargets } from '../model/targets.js';
 import type { TaskRecord } from '../store/records.js';
 
 /** What an A2A address stands for: one agent, or the members of a unit or group that the caller may reach. */
-export interface Addressee {
+export interface A2aAddressee {
   name: string;
   isSet: boolean;
   agents: AgentEntry[];
 }
 
-export function findAddressee(hub: Hub, sender: Sender, word: string): Addressee {
+export function findAddressee(hub: Hub, sender: Sender, word: string): A2aAddressee {
   const visible = hub.registry.visibleTo(sender);
   if (visible.some((agent) => inSet(word, agent)))
     return { name: word, isSet: true, agents: resolveTargets([word], visible, viewpoint(sender)) };
@@ -22,13 +22,13 @@ export function findAddressee(hub: Hub, sender: Sender, word: string): Addressee
 }
 
 /** The task of another agent, or one that the caller may not see, does not exist here. */
-export function findTask({ hub, sender, to }: { hub: Hub; sender: Sender; to: Addressee }, id: string): TaskRecord {
+export function findTask({ hub, sender, to }: { hub: Hub; sender: Sender; to: A2aAddressee }, id: string): TaskRecord {
   const task = hub.store.tasks.byId(id);
   if (task && maySee(sender, task) && to.agents.some(({ key }) => key === task.agentKey)) return task;
   throw new TaskNotFoundError(`${to.name} has no task "${id}".`);
 }
 
 /** An agent that runs what it is sent would run a file's path, or a piece of JSON, as a command. */
-export function takesOnlyText({ agents }: Addressee): boolean {
+export function takesOnlyText({ agents }: A2aAddressee): boolean {
   return agents.some(({ runsText }) => runsText);
 }

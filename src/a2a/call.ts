@@ -1,5 +1,5 @@
 import type { Call } from '../api/define.js';
-import type { Addressee } from './addressee.js';
+import type { A2aAddressee } from './addressee.js';
 import type { Version } from './protocol.js';
 import type { Webhooks } from './push/webhooks.js';
 import type { Updates } from './updates.js';
@@ -11,6 +11,6 @@ export interface Services extends Pick<Call, 'hub' | 'authenticator'> {
 }
 
 export interface A2aCall extends Call, Services {
-  to: Addressee;
+  to: A2aAddressee;
   version: Version;
 }

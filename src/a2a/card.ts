@@ -1,4 +1,4 @@
-import { type Addressee, takesOnlyText } from './addressee.js';
+import { type A2aAddressee, takesOnlyText } from './addressee.js';
 import type { Version } from './protocol.js';
 
 export interface CardOptions {
@@ -22,7 +22,7 @@ const CERTIFICATE: Scheme = { name: 'certificate', '1.0': { mtlsSecurityScheme: 
  * Anyone may read a card, so it tells nothing about the machine. The one for 0.3 also lists the interfaces as 1.0 does,
  * for a client of 1.0 that asks without naming its version.
  */
-export function cardOf(to: Addressee, { base, needsToken, needsCertificate, version }: CardOptions): object {
+export function cardOf(to: A2aAddressee, { base, needsToken, needsCertificate, version }: CardOptions): object {
   const profiles = [...new Set(to.agents.map(({ traits }) => traits.profile))];
   const capabilities = [...new Set(to.agents.flatMap(({ traits }) => traits.capabilities))];
   const description = to.isSet

@@ -8,7 +8,7 @@ import { SynapseError } from '../model/errors.js';
 import { partText } from '../model/part-text.js';
 import { checkMessageSize, cutToBytes, tooLarge } from '../model/size.js';
 import { newId } from '../system/ids.js';
-import type { Message } from './protocol.js';
+import type { A2aMessage } from './protocol.js';
 
 /** In the stored message, a file's path stands in place of its bytes. */
 type KeptPart = Part | { path: string; filename?: string; mediaType?: string };
@@ -28,7 +28,7 @@ const SWEEP_EVERY_MS = 3_600_000;
 /** Saves the message's files and hands it on. They are removed again when `pass` refuses it. */
 export async function passOn<T>(
   hub: Hub,
-  message: Message,
+  message: A2aMessage,
   pass: (text: string, payload: object) => Promise<T>,
 ): Promise<T> {
   const limit = hub.limits.message_bytes;

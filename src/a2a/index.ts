@@ -3,7 +3,7 @@ import type { Mountable } from '../api/http/app.js';
 import type { Hub } from '../hub/hub.js';
 import type { Config } from '../model/config.js';
 import type { Services } from './call.js';
-import type { Exchange } from './exchange.js';
+import type { HttpExchange } from './exchange.js';
 import { sweepFiles } from './inbound.js';
 import { PushGuard } from './push/guard.js';
 import { Webhooks } from './push/webhooks.js';
@@ -22,7 +22,7 @@ export function startA2a(hub: Hub, authenticator: Authenticator, config: Config)
   sweepFiles(hub);
   return {
     mount(app, prefix, targetOf) {
-      const exchange = (c: Exchange['c']): Exchange => ({ services, c, word: targetOf(c) });
+      const exchange = (c: HttpExchange['c']): HttpExchange => ({ services, c, word: targetOf(c) });
       app.get(`${prefix}/.well-known/agent-card.json`, async (c) =>
         (await import('./serve-card.js')).serveCard(exchange(c)),
       );

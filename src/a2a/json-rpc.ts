@@ -2,10 +2,10 @@ import { isLegacyJsonRpcMethod, legacyJsonRpcToV1Method } from '@a2a-js/sdk/comp
 import { JsonRpcRequestMalformedError } from '@a2a-js/sdk/errors';
 import * as z from 'zod';
 import { messageOf } from '../model/errors.js';
-import { admit, checkVersion, type Exchange, readBody, sendEvents } from './exchange.js';
+import { admit, checkVersion, type HttpExchange, readBody, sendEvents } from './exchange.js';
 import { faultOf } from './faults.js';
 import { METHODS } from './methods.js';
-import { type Answer, type Method, V1 } from './protocol.js';
+import { type Method, type MethodResult, V1 } from './protocol.js';
 import { V03_JSON } from './v03.js';
 
 const PARSE_ERROR = -32700;
@@ -16,7 +16,7 @@ const identified = z.object({ id: z.union([z.string(), z.number()]).nullish() })
 const envelope = identified.extend({ jsonrpc: z.literal('2.0'), method: z.string(), params: z.unknown().optional() });
 
 /** The name of the method says which version a request is in. */
-export async function serveJsonRpc(exchange: Exchange): Promise<Response> {
+export async function serveJsonRpc(exchange: HttpExchange): Promise<Response> {
   const { log } = exchange.services.hub;
   let id: string | number | null = null;
   const respond = (fields: object): object => ({ jsonrpc: '2.0', id, ...fields });
@@ -40,7 +40,7 @@ export async function serveJsonRpc(exchange: Exchange): Promise<Response> {
     if (!Object.hasOwn(METHODS, name)) throw refusal(METHOD_NOT_FOUND, `There is no method "${name.slice(0, 100)}".`);
     const { version, read, write } = legacy ? V03_JSON : V1;
     const outcome = await METHODS[name]({ ...call, version }, read(name, request.params ?? {}));
-    const result = (answer: Answer): object => respond({ result: write(answer) });
+    const result = (answer: MethodResult): object => respond({ result: write(answer) });
     if (!('stream' in outcome)) return Response.json(result(outcome));
     return sendEvents(exchange, outcome.stream, result, (error) => respond({ error: faultOf(error, log).rpc }));
   } catch (error) {

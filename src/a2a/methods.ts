@@ -8,13 +8,13 @@ import { isFinished, type TaskState } from '../model/task.js';
 import { listByStatus } from '../store/task-status.js';
 import { findTask } from './addressee.js';
 import type { A2aCall } from './call.js';
-import { type Answer, type Method, plainState, type Task } from './protocol.js';
+import { type A2aTask, type Method, type MethodResult, plainState } from './protocol.js';
 import { listRequest, newWebhookRequest, sendRequest, taskRequest, webhookRequest } from './requests.js';
 import { type Snapshot, send } from './send.js';
 import { directReply, viewTask } from './task-view.js';
 
-export type Outcome = Answer | { stream: AsyncGenerator<Answer> };
-type Run = (call: A2aCall, params: unknown) => Promise<Outcome>;
+export type MethodOutcome = MethodResult | { stream: AsyncGenerator<MethodResult> };
+type Run = (call: A2aCall, params: unknown) => Promise<MethodOutcome>;
 
 const needsCaller = (state: TaskState): boolean => isFinished(state) || state === 'input-required';
 
@@ -109,12 +109,12 @@ export const METHODS: Record<Method, Run> = {
 function method<Input>(
   schema: z.ZodType<Input>,
   right: 'send' | 'read',
-  run: (call: A2aCall, input: Input) => Promise<Outcome>,
+  run: (call: A2aCall, input: Input) => Promise<MethodOutcome>,
 ): Run {
   return operation({ input: schema, access: right }, run);
 }
 
-function readTask(call: A2aCall, id: string, historyLength?: number): Promise<Task> {
+function readTask(call: A2aCall, id: string, historyLength?: number): Promise<A2aTask> {
   return call.hub.store.read(() => viewTask(call.hub, call.sender, findTask(call, id), { historyLength }));
 }
 
@@ -122,7 +122,7 @@ async function* streamOf(
   { updates, sender, signal }: A2aCall,
   { task, cursor }: Snapshot,
   endsAt: (state: TaskState) => boolean,
-): AsyncGenerator<Answer> {
+): AsyncGenerator<MethodResult> {
   yield { event: { task } };
   for await (const { update, cursor: now } of updates.follow(sender, task.id, cursor, signal)) {
     const final = 'statusUpdate' in update && endsAt(now.state);

@@ -5,7 +5,7 @@ import type { TaskState } from '../model/task.js';
 export type Version = '1.0' | '0.3';
 type Metadata = Record<string, unknown>;
 
-export interface Message {
+export interface A2aMessage {
   messageId: string;
   role: 'ROLE_USER' | 'ROLE_AGENT';
   parts: Part[];
@@ -16,27 +16,27 @@ export interface Message {
 
 export interface Status {
   state: string;
-  message?: Message;
+  message?: A2aMessage;
   timestamp: string;
 }
 
-export interface Artifact {
+export interface A2aArtifact {
   artifactId: string;
   name?: string;
   parts: Part[];
 }
 
-export interface Task {
+export interface A2aTask {
   id: string;
   contextId: string;
   status: Status;
-  artifacts?: Artifact[];
-  history?: Message[];
+  artifacts?: A2aArtifact[];
+  history?: A2aMessage[];
   metadata: Metadata;
 }
 
 export interface TaskList {
-  tasks: Task[];
+  tasks: A2aTask[];
   nextPageToken: string;
   pageSize: number;
   totalSize: number;
@@ -45,9 +45,9 @@ export interface TaskList {
 type About = { taskId: string; contextId: string };
 export type Update =
   | { statusUpdate: About & { status: Status; metadata?: Metadata } }
-  | { artifactUpdate: About & { artifact: Artifact; append: boolean; lastChunk: boolean } };
+  | { artifactUpdate: About & { artifact: A2aArtifact; append: boolean; lastChunk: boolean } };
 
-export type Event = { task: Task } | { message: Message } | Update;
+export type Event = { task: A2aTask } | { message: A2aMessage } | Update;
 
 export interface Webhook {
   id: string;
@@ -58,9 +58,9 @@ export interface Webhook {
 }
 
 /** What a method comes to. `final` marks the last event of a stream. */
-export type Answer =
+export type MethodResult =
   | { event: Event; final?: boolean }
-  | { task: Task }
+  | { task: A2aTask }
   | { list: TaskList }
   | { webhook: Webhook }
   | { webhooks: Webhook[] }
@@ -84,7 +84,7 @@ export interface Dialect {
   version: Version;
   /** The parameters as 1.0 has them. The method checks them. */
   read(method: Method, params: unknown): unknown;
-  write(answer: Answer): unknown;
+  write(answer: MethodResult): unknown;
 }
 
 export const V1: Dialect = {

@@ -1,6 +1,6 @@
 import { unescape as decode } from 'node:querystring';
 import { SynapseError } from '../model/errors.js';
-import { admit, checkVersion, type Exchange, readBody, sendEvents } from './exchange.js';
+import { admit, checkVersion, type HttpExchange, readBody, sendEvents } from './exchange.js';
 import { faultOf } from './faults.js';
 import { METHODS } from './methods.js';
 import { type Method, V1 } from './protocol.js';
@@ -26,7 +26,7 @@ const ROUTES: [route: string, Method][] = [
 const PATTERNS = ROUTES.map(([route, name]) => ({ pattern: new RegExp(`^${route}$`), name }));
 
 /** The paths of 0.3 lie under /v1, and that says which version a request is in. */
-export async function serveRest(exchange: Exchange): Promise<Response> {
+export async function serveRest(exchange: HttpExchange): Promise<Response> {
   const { c, services } = exchange;
   const [, legacy, path = ''] = /\/a2a\/rest(\/v1)?(\/.*?)\/?$/.exec(new URL(c.req.url).pathname) ?? [];
   const { version, read, write } = legacy ? V03_PROTO : V1;

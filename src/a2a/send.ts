@@ -11,14 +11,14 @@ import { threadEnds } from '../store/task-status.js';
 import { findTask, takesOnlyText } from './addressee.js';
 import type { A2aCall } from './call.js';
 import { passOn } from './inbound.js';
-import { type Message, stateName, type Task } from './protocol.js';
+import { type A2aMessage, type A2aTask, stateName } from './protocol.js';
 import type { SendRequest } from './requests.js';
 import { viewTask } from './task-view.js';
 import type { Cursor } from './updates.js';
 
 /** A task at one moment, and the place to follow it from. */
 export interface Snapshot {
-  task: Task;
+  task: A2aTask;
   cursor: Cursor;
 }
 
@@ -85,7 +85,7 @@ async function goOn(call: A2aCall, id: string, { message, configuration }: SendR
 }
 
 /** The question of an agent in a terminal is a permission prompt. */
-function permissionIn({ sender }: A2aCall, { parts }: Message): boolean {
+function permissionIn({ sender }: A2aCall, { parts }: A2aMessage): boolean {
   requireOwner(sender, 'answer a permission prompt');
   const allow = PERMISSION_WORDS.get(parts.map(partText).join().trim().toLowerCase());
   if (allow === undefined)

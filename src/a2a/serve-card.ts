@@ -3,14 +3,14 @@ import { guest } from '../hub/state/sender.js';
 import { nameKey } from '../model/agent.js';
 import { hasCode, SynapseError } from '../model/errors.js';
 import { sha256 } from '../system/home.js';
-import { type Addressee, findAddressee } from './addressee.js';
+import { type A2aAddressee, findAddressee } from './addressee.js';
 import { cardOf } from './card.js';
-import { type Exchange, namedVersion } from './exchange.js';
+import { type HttpExchange, namedVersion } from './exchange.js';
 
 /** Each card as it was last served, and since when it has been so. */
 const served = new Map<string, { etag: string; since: string }>();
 
-export function serveCard(exchange: Exchange): Response {
+export function serveCard(exchange: HttpExchange): Response {
   const { c, services } = exchange;
   const { incoming } = c.env;
   const to = lookUp(exchange);
@@ -37,7 +37,7 @@ export function serveCard(exchange: Exchange): Response {
 }
 
 /** The caller has shown no token, so it gets no hint at the names that exist. */
-function lookUp({ services, word }: Exchange): Addressee {
+function lookUp({ services, word }: HttpExchange): A2aAddressee {
   try {
     return findAddressee(services.hub, guest('a2a', undefined), word);
   } catch (error) {

@@ -5,12 +5,12 @@ import type { Sender } from '../hub/state/sender.js';
 import { taskFor } from '../hub/state/visibility.js';
 import { type Artifact as Chunk, joinChunks, type Part } from '../model/artifact.js';
 import { artifactsText, partText } from '../model/part-text.js';
-import { type Task as HubTask, isFinished, type TaskState } from '../model/task.js';
+import { isFinished, type Task, type TaskState } from '../model/task.js';
 import type { TaskRecord } from '../store/records.js';
 import type { TaskEntry } from '../store/task-entries.js';
 import { statusTime } from '../store/task-status.js';
 import { keptMessage } from './inbound.js';
-import { type Artifact, type Message, type Status, stateName, type Task } from './protocol.js';
+import { type A2aArtifact, type A2aMessage, type A2aTask, type Status, stateName } from './protocol.js';
 import { agentMessage } from './requests.js';
 
 export type NumberedEntry = TaskEntry & { seq: number };
@@ -20,7 +20,7 @@ export function viewTask(
   sender: Sender,
   record: TaskRecord,
   { historyLength, artifacts = true }: { historyLength?: number; artifacts?: boolean } = {},
-): Task {
+): A2aTask {
   const task = taskFor(sender, record);
   const entries = hub.store.entries.of(record.seq);
   const asked = entries.findLast((entry) => 'question' in entry);
@@ -37,7 +37,7 @@ export function viewTask(
 
 /** The status at one moment. `noteSeq` numbers its question, so that the history gives it the same id. */
 export function statusOf(
-  task: HubTask,
+  task: Task,
   { state, question }: { state: TaskState; question: string | null },
   at: number,
   noteSeq = 0,
@@ -50,7 +50,7 @@ export function statusOf(
   return { ...status, message: { ...message, metadata: { error } } };
 }
 
-export function metadataOf({ to, error, warnings, verification }: HubTask): Record<string, unknown> {
+export function metadataOf({ to, error, warnings, verification }: Task): Record<string, unknown> {
   return {
     agent: to,
     ...(error && { error }),
@@ -64,7 +64,7 @@ export function wholeArtifacts(entries: TaskEntry[]): Chunk[] {
 }
 
 /** The reply is one more artifact, unless it only repeats those that the agent made. */
-export function replyArtifact(task: HubTask, made: Chunk[]): Chunk[] {
+export function replyArtifact(task: Task, made: Chunk[]): Chunk[] {
   const { id, reply, result } = task;
   if (!reply || reply === artifactsText(made)) return [];
   const parts = directReply(task)?.parts ?? [result === null ? { text: reply } : { data: result }];
@@ -72,17 +72,17 @@ export function replyArtifact(task: HubTask, made: Chunk[]): Chunk[] {
 }
 
 /** The message that a program agent returned as its result. */
-export function directReply(task: HubTask): Message | undefined {
+export function directReply(task: Task): A2aMessage | undefined {
   const { data } = task.result === null ? {} : agentMessage.safeParse(task.result);
   return data && fromAgent(task, 'reply', data.parts);
 }
 
-export function viewArtifact({ id, name, parts }: Chunk): Artifact {
+export function viewArtifact({ id, name, parts }: Chunk): A2aArtifact {
   return { artifactId: id, name, parts };
 }
 
-function historyOf(task: HubTask, entries: NumberedEntry[]): Message[] {
-  const fromUser = (messageId: string, text: string, payload: unknown): Message => {
+function historyOf(task: Task, entries: NumberedEntry[]): A2aMessage[] {
+  const fromUser = (messageId: string, text: string, payload: unknown): A2aMessage => {
     const { data: kept } = keptMessage.safeParse(payload);
     // Where a file was saved is for the agent to know.
     const parts = kept?.parts.map((part) => ('path' in part ? { text: partText({ ...part, raw: '' }) } : part));
@@ -104,6 +104,6 @@ function historyOf(task: HubTask, entries: NumberedEntry[]): Message[] {
   ];
 }
 
-function fromAgent({ id, threadId }: HubTask, suffix: string | number, parts: Part[]): Message {
+function fromAgent({ id, threadId }: Task, suffix: string | number, parts: Part[]): A2aMessage {
   return { messageId: `${id}-${suffix}`, role: 'ROLE_AGENT', parts, taskId: id, contextId: threadId };
 }

@@ -19,7 +19,7 @@ export interface Cursor {
   question: string | null;
 }
 
-export interface Step {
+export interface UpdateStep {
   update: Update;
   /** Following from here goes on with the next update. */
   cursor: Cursor;
@@ -46,7 +46,7 @@ export class Updates {
   }
 
   /** Every update after the cursor, until the task has ended. */
-  async *follow(sender: Sender, taskId: string, from: Cursor, signal: AbortSignal): AsyncGenerator<Step> {
+  async *follow(sender: Sender, taskId: string, from: Cursor, signal: AbortSignal): AsyncGenerator<UpdateStep> {
     let cursor = from;
     let rung = false;
     const ring = (): boolean => (rung = true);
@@ -87,7 +87,7 @@ export class Updates {
     }
   }
 
-  #stepsAfter(sender: Sender, taskId: string, from: Cursor): { steps: Step[]; cursor: Cursor } {
+  #stepsAfter(sender: Sender, taskId: string, from: Cursor): { steps: UpdateStep[]; cursor: Cursor } {
     const { store, lifecycle } = this.#hub;
     const record = lifecycle.get(taskId);
     const task = taskFor(sender, record);
@@ -95,7 +95,7 @@ export class Updates {
     const entries = store.entries.of(record.seq, from.note);
     const chunks = entries.filter((entry) => 'artifact' in entry).values();
     const questions = entries.filter((entry) => 'question' in entry).values();
-    const steps: Step[] = [];
+    const steps: UpdateStep[] = [];
     let cursor = from;
     const addChunk = (chunk: Chunk): void => {
       const flags = { append: chunk.append ?? false, lastChunk: chunk.last ?? false };

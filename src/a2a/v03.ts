@@ -3,14 +3,14 @@ import * as z from 'zod';
 import type { Part } from '../model/artifact.js';
 import { check } from '../protocol/fields.js';
 import {
-  type Artifact,
+  type A2aArtifact,
+  type A2aMessage,
+  type A2aTask,
   type Dialect,
   type Event,
-  type Message,
   type Method,
   plainState,
   type Status,
-  type Task,
   type Webhook,
 } from './protocol.js';
 import { fields, partsOf } from './requests.js';
@@ -19,7 +19,7 @@ import { fields, partsOf } from './requests.js';
 interface Spelling {
   kind(name: string): object;
   state(name: string): string;
-  body(role: Message['role'], parts: object[]): object;
+  body(role: A2aMessage['role'], parts: object[]): object;
   part(part: Part): object;
 }
 
@@ -111,21 +111,21 @@ function reader(schemas: Partial<Record<Method, z.ZodType>>): Dialect['read'] {
 }
 
 function writers({ kind, state, body, part }: Spelling): {
-  task(task: Task): object;
+  task(task: A2aTask): object;
   event(event: Event, final: boolean): [name: string, value: object];
 } {
-  const message = ({ role, parts, ...rest }: Message): object => ({
+  const message = ({ role, parts, ...rest }: A2aMessage): object => ({
     ...kind('message'),
     ...rest,
     ...body(role, parts.map(part)),
   });
-  const artifact = (one: Artifact): object => ({ ...one, parts: one.parts.map(part) });
+  const artifact = (one: A2aArtifact): object => ({ ...one, parts: one.parts.map(part) });
   const status = (one: Status): object => ({
     ...one,
     state: state(one.state),
     message: one.message && message(one.message),
   });
-  const task = (one: Task): object => ({
+  const task = (one: A2aTask): object => ({
     ...kind('task'),
     ...one,
     status: status(one.status),
