@@ -1,3 +1,5 @@
+// The JSON-RPC binding. The SDK's JsonRpcTransportHandler refuses a call without `params`, gives a bad envelope -32602
+// for -32600, and turns the hub's own errors, such as a message that is too large, into -32603 with no reason.
 import { isLegacyJsonRpcMethod, legacyJsonRpcToV1Method } from '@a2a-js/sdk/compat/v0_3';
 import { JsonRpcRequestMalformedError } from '@a2a-js/sdk/errors';
 import * as z from 'zod';

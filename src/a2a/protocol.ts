@@ -1,4 +1,5 @@
 // A2A 1.0 as JSON. The methods take and return these shapes, and a dialect translates for 0.3.
+// The SDK's types are not the wire's: their enums are numbers, their parts `$case` unions, and a missing id is "".
 import type { Part } from '../model/artifact.js';
 import type { TaskState } from '../model/task.js';
 

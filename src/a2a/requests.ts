@@ -1,4 +1,5 @@
-// The parameters of the methods. The SDK's own readers take anything, such as an object for a text.
+// The parameters of the methods. The SDK's readers check next to nothing: they take an object for a text, a part with
+// two contents, and bytes that are no base64, and hand on something that looks valid.
 import * as z from 'zod';
 import type { Part } from '../model/artifact.js';
 import { TASK_STATES } from '../model/task.js';

@@ -1,3 +1,5 @@
+// The REST binding. The SDK has its routes only as an Express router, which answers the hub's own errors, such as a
+// message that is too large, with 500.
 import { unescape as decode } from 'node:querystring';
 import { SynapseError } from '../model/errors.js';
 import { admit, checkVersion, type HttpExchange, readBody, sendEvents } from './exchange.js';

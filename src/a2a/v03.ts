@@ -1,4 +1,6 @@
 // A2A 0.3, which has one spelling for JSON-RPC and another, that of its proto file, for REST.
+// The SDK's compat layer does not mark a stream that ends at a question as `final`, does not wait when a configuration
+// leaves `blocking` out, and answers a file part without a file with an internal error.
 import * as z from 'zod';
 import type { Part } from '../model/artifact.js';
 import { check } from '../protocol/fields.js';
