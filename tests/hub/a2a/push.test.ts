@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PushGuard } from '../../../src/a2a/push/guard.js';
 import { post } from '../../../src/a2a/push/post.js';
+import { Connection } from '../../../src/store/sqlite.js';
 import { CLIENTS, caller, message, officialClient, ownersToken, webhook } from '../../support/a2a.js';
 import { newWorld } from '../../support/hub-world.js';
 import { agentOf } from '../../support/programs.js';
@@ -98,6 +99,38 @@ test("a webhook is its setter's alone, and ends with that one's token", async ()
   await a2a.send('pong', { taskId });
   await mine.until(completed);
   expect(theirs.got).toEqual([]);
+});
+
+test('a stored webhook goes on from its cursor, whose keys are event, note, state and question', async () => {
+  const world = newWorld(ALLOWED);
+  const { url } = await agentOf(world, 'maker', (_, { artifact, askSender }) => {
+    artifact({ id: 'a', parts: [{ text: 'told' }] });
+    const answer = askSender('What?');
+    artifact({ id: 'b', parts: [{ text: 'untold' }] });
+    return answer;
+  });
+  const a2a = caller(url, await ownersToken(world));
+  const { id: taskId } = await a2a.send('go');
+  await world.until(async (hub) => (await hub.artifacts(taskId)).length === 2);
+  // Progress leaves the status as it is, so only a cursor that has lost its state or question makes an update of it.
+  await (await world.hub()).publish({ from: 'maker', type: 'STATUS_UPDATE', correlationId: taskId, payload: 'half' });
+  await a2a.send('pong', { taskId });
+  const asked = await world.event(({ task }) => task?.state === 'input-required');
+  await world.stopHub();
+
+  const hook = await webhook();
+  const db = new Connection(join(world.home, 'synapse.db'), { timeout: 0 });
+  const note = db.prepare("SELECT seq FROM notes WHERE note ->> 'question' = 'What?'").pluck().get();
+  db.prepare(
+    `INSERT INTO webhooks (taskSeq, authority, id, version, config, cursor)
+     SELECT seq, 'human', 'stored', '1.0', ?, ? FROM tasks`,
+  ).run(
+    JSON.stringify({ id: 'stored', taskId, url: hook.url }),
+    `{"event":${asked.seq},"note":${note},"state":"input-required","question":"What?"}`,
+  );
+  db.close();
+  await world.startHub();
+  expect((await hook.until(completed)).map(stateOf)).toEqual(['untold', 'WORKING', 'pong', 'COMPLETED']);
 });
 
 describe('the guard', () => {
