@@ -6,7 +6,7 @@ import { SynapseError } from '../model/errors.js';
 import { checkDepth } from '../model/size.js';
 import type { TokenRight } from '../model/tokens.js';
 import { check } from '../protocol/fields.js';
-import type { Access, Contract, Contracts } from '../protocol/operations/contract.js';
+import type { Contract, Contracts, OperationAccess } from '../protocol/operations/contract.js';
 import type { Authenticator } from './auth/authenticator.js';
 
 export interface Call {
@@ -48,7 +48,7 @@ const WRAPPING_DEPTH = 2;
 
 /** Puts the checks before a `run`. Their order decides which refusal a caller gets. */
 export function operation<Input, Result, Via extends Call>(
-  { input: schema, access }: { input: z.ZodType<Input>; access: Access },
+  { input: schema, access }: { input: z.ZodType<Input>; access: OperationAccess },
   run: (call: Via, input: Input) => Promise<Result>,
 ): Operation<Result, Via> {
   if (access === 'anyone' || access === 'identified' || (typeof access === 'object' && access.atOnce)) {
@@ -67,7 +67,7 @@ export function operation<Input, Result, Via extends Call>(
   };
 }
 
-function requireOwnerIfAsked(sender: Sender, access: Access): void {
+function requireOwnerIfAsked(sender: Sender, access: OperationAccess): void {
   if (typeof access === 'object' && !(access.orAgent && sender.agent)) requireOwner(sender, access.owner);
 }
 

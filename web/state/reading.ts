@@ -4,7 +4,7 @@ import { hasCode } from '../../src/model/errors.js';
 import { type AnswerOf, type ApiRoute, call, type ParamsOf, UNREACHABLE } from './api.js';
 import { type Following, follow } from './changes.js';
 
-export interface Reading<T> {
+export interface LiveReading<T> {
   value?: T;
   /** Why the hub refused the latest look. */
   error?: unknown;
@@ -15,9 +15,9 @@ export function useReading<Route extends ApiRoute & `GET ${string}`>(
   route: Route,
   params: ParamsOf<Route> | null,
   following: Following = {},
-): Reading<AnswerOf<Route>> {
+): LiveReading<AnswerOf<Route>> {
   const key = JSON.stringify([route, params]);
-  const reading = useMemo(() => signal<Reading<AnswerOf<Route>>>({}), [key]);
+  const reading = useMemo(() => signal<LiveReading<AnswerOf<Route>>>({}), [key]);
   useEffect(() => {
     if (params === null) return;
     return follow(async () => {

@@ -15,7 +15,7 @@ import { httpError } from './errors.js';
 import { metricsOf } from './metrics.js';
 import { openApi } from './openapi.js';
 import { mountPage } from './page.js';
-import { ROUTES, type Route } from './routes.js';
+import { ROUTES, type ServedRoute } from './routes.js';
 
 const AGENT_PREFIX = '/agents/:agent';
 
@@ -115,7 +115,7 @@ function guardedApp(hub: Hub, authenticator: Authenticator): App {
 async function run(
   hub: Hub,
   authenticator: Authenticator,
-  route: Route,
+  route: ServedRoute,
   c: Context<Bindings>,
   path: Record<string, string> = {},
 ): Promise<Response> {

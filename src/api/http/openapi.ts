@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { eventQuery } from './event-socket.js';
-import { fieldsInPath, ROUTES, type Route } from './routes.js';
+import { fieldsInPath, ROUTES, type ServedRoute } from './routes.js';
 import { terminalSize } from './terminal-socket.js';
 
 const failure = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
@@ -38,7 +38,7 @@ export function openApi(): object {
   };
 }
 
-function describe({ path, summary, public: open, query, body, response }: Route): object {
+function describe({ path, summary, public: open, query, body, response }: ServedRoute): object {
   return {
     summary,
     ...(open && { security: [] }),

@@ -1,14 +1,14 @@
+import type { HttpBindings } from '@hono/node-server';
 import { serveStatic } from '@hono/node-server/serve-static';
-import type { MiddlewareHandler } from 'hono';
+import type { Hono, MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import { packageFile } from '../../system/home.js';
-import type { App } from './app.js';
 
 const SELF = ["'self'"];
 const NONE = ["'none'"];
 
 /** Serves the dashboard's files. They hold no data, so they need no token. */
-export function mountPage(app: App): void {
+export function mountPage(app: Hono<{ Bindings: HttpBindings }>): void {
   const guarded = secureHeaders({
     contentSecurityPolicy: {
       defaultSrc: NONE,

@@ -11,7 +11,7 @@ interface RequestParts {
 }
 
 /** An operation's `HttpRoute`, with all that follows from its contract filled in. */
-export interface Route {
+export interface ServedRoute {
   method: 'get' | 'post' | 'delete';
   path: string;
   summary: string;
@@ -23,7 +23,7 @@ export interface Route {
   run(call: HttpCall, parts: RequestParts): Promise<unknown>;
 }
 
-export const ROUTES: Route[] = OPERATIONS.flatMap((operation) =>
+export const ROUTES: ServedRoute[] = OPERATIONS.flatMap((operation) =>
   (operation.http ?? []).map((http) => routeOf(operation, http)),
 );
 
@@ -31,7 +31,7 @@ export function fieldsInPath(path: string): string[] {
   return path.match(/(?<=:)\w+/g) ?? [];
 }
 
-function routeOf({ input, output, access, run }: (typeof OPERATIONS)[number], http: HttpRoute): Route {
+function routeOf({ input, output, access, run }: (typeof OPERATIONS)[number], http: HttpRoute): ServedRoute {
   const { route, summary, bodyAs, fixed, outputAs } = http;
   const [verb, path] = route.split(' ') as [string, string];
   const inPath = fieldsInPath(path);
@@ -51,7 +51,7 @@ function routeOf({ input, output, access, run }: (typeof OPERATIONS)[number], ht
         };
 
   return {
-    method: verb.toLowerCase() as Route['method'],
+    method: verb.toLowerCase() as ServedRoute['method'],
     path,
     summary,
     public: access === 'anyone',

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 
 /** Who may call an operation. api/define.ts enforces it. */
-export type Access =
+export type OperationAccess =
   /** Needs no token. The caller is a guest. */
   | 'anyone'
   /** Whoever the hub lets in, with any token. */
@@ -44,7 +44,7 @@ export interface Contract {
   input: z.ZodObject;
   /** Gives the types and OpenAPI. Answers are not checked against it. */
   output: z.ZodType;
-  access: Access;
+  access: OperationAccess;
   /** Doing it twice is the same as doing it once, so a client repeats it after a hub's crash. */
   repeatable?: true;
   http?: readonly HttpRoute[];
