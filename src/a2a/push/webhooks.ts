@@ -6,6 +6,7 @@ import { isFinished } from '../../model/task.js';
 import { toJson } from '../../store/database.js';
 import type { TaskRecord } from '../../store/records.js';
 import { type WebhookRow, WebhookTable } from '../../store/webhooks.js';
+import { backoff } from '../../system/backoff.js';
 import type { Update, Version, Webhook } from '../protocol.js';
 import type { WantedWebhook } from '../requests.js';
 import { viewTask } from '../task-view.js';
@@ -115,7 +116,7 @@ export class Webhooks {
         log.warn({ task: webhook.taskId, host, attempt, reason: failure.reason }, 'a push notification was given up');
         return false;
       }
-      await delay(limits.retry_backoff * 2 ** (attempt - 1), undefined, { signal, ref: false });
+      await delay(backoff(attempt - 1, limits.retry_backoff), undefined, { signal, ref: false });
     }
   }
 

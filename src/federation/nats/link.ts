@@ -5,6 +5,7 @@ import { type Msg, type NatsConnection, PermissionViolationError } from '@nats-i
 import type { Log } from '../../hub/state/log.js';
 import type { NatsSettings } from '../../model/config.js';
 import { hasCode, messageOf } from '../../model/errors.js';
+import { backoff } from '../../system/backoff.js';
 import { dial } from './dial.js';
 import { type Claim, NATS_NOT_READY, openStreams, type Streams } from './streams.js';
 import { subjects } from './subjects.js';
@@ -69,8 +70,8 @@ export class NatsLink {
   }
 
   async mend(claim: Claim): Promise<void> {
-    for (let wait = FIRST_RETRY_MS; !this.connection; wait = Math.min(2 * wait, LONGEST_RETRY_MS)) {
-      await delay(wait);
+    for (let waits = 0; !this.connection; waits++) {
+      await delay(backoff(waits, FIRST_RETRY_MS, LONGEST_RETRY_MS));
       await this.open(claim).catch(() => {}); // `fault` has it.
     }
   }

@@ -3,6 +3,7 @@ import type { AgentEntry } from '../../hub/state/agent-entry.js';
 import { HUMAN } from '../../model/agent.js';
 import { type NodeStatus, qualify } from '../../model/nodes.js';
 import type { AgentTraits } from '../../protocol/rpc.js';
+import { traitsWith } from '../../protocol/traits.js';
 import type { NodeRecord } from '../../store/nodes.js';
 import { PERSON_KEY } from '../../store/records.js';
 import type { Presence } from '../nats/presence.js';
@@ -161,23 +162,13 @@ export class Directory {
 /** Its own hub judges what it accepts and reads its replies, so nothing here does. */
 function traitsOf(node: string, listing: Listing): AgentTraits {
   const { key, name, profile, unit, groups, capabilities, takesInput, executes } = listing;
-  return {
+  return traitsWith({
     profile,
     unit,
     groups,
     capabilities,
     takesInput,
-    accept: null,
-    executes: false,
-    cwd: '',
-    project: null,
-    concurrency: 1,
-    source: 'prose',
-    foldsUpdates: false,
-    routing: { enabled: false, anywhere: false, ignore_patterns: [] },
     detection: { enabled: false, additional_patterns: [] },
-    hostPid: null,
-    socket: null,
     remote: { node, key, name, executes, listed: key !== PERSON_KEY },
-  };
+  });
 }

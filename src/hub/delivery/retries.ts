@@ -1,6 +1,7 @@
 import type { Limits } from '../../model/config.js';
 import { type TaskError, taskError, taskWarning } from '../../model/task.js';
 import { CRITICAL, type TaskRecord } from '../../store/records.js';
+import { backoff } from '../../system/backoff.js';
 import type { AgentEntry } from '../state/agent-entry.js';
 import type { Log } from '../state/log.js';
 import type { Nodes } from '../state/nodes.js';
@@ -49,7 +50,7 @@ export class Retries {
     if (failure === undefined) return;
     lifecycle.warn(task, taskWarning('DELIVERY_RETRIED', failure));
     // The whole mailbox waits, so that later messages do not overtake this one.
-    this.#pause(agent, Date.now() + limits.retry_backoff * 2 ** (task.attempts - 1), `a retry (${failure})`);
+    this.#pause(agent, Date.now() + backoff(task.attempts - 1, limits.retry_backoff), `a retry (${failure})`);
   }
 
   /** For an ended task that never reached its agent, on the person's word. */
@@ -64,10 +65,7 @@ export class Retries {
       agent.rateLimitsInARow = 0;
       return;
     }
-    const guess = Math.min(
-      this.#uses.limits.rate_limit_pause * 2 ** agent.rateLimitsInARow++,
-      LONGEST_GUESSED_PAUSE_MS,
-    );
+    const guess = backoff(agent.rateLimitsInARow++, this.#uses.limits.rate_limit_pause, LONGEST_GUESSED_PAUSE_MS);
     const until = Date.parse(String(error.data.retry_at)) || Date.now() + guess;
     this.#pause(agent, until, `its rate limit, until ${new Date(until).toISOString()}`);
   }
