@@ -29,7 +29,7 @@ export function compilePattern(
   let compiled = compile();
   const instructions = compiled.programSize();
   /** Since the event loop last had its turn. */
-  let used: { steps: number; ms: number } | undefined;
+  let used: { steps: number; ms: number; waitedBefore?: number } | undefined;
 
   function test(text: string): boolean {
     if (!used) queueMicrotask(() => (used = undefined));
@@ -37,6 +37,13 @@ export function compilePattern(
     const steps = instructions * text.length;
     used.steps += steps;
     if (used.steps <= FREE_STEPS) return compiled.test(text);
+    used.waitedBefore ??= waitedMs();
+    if (used.ms >= timeLimit) {
+      // Time in which a busy machine ran other programs is not the pattern's.
+      const waited = waitedMs();
+      used.ms -= Math.max(waited - used.waitedBefore, 0);
+      used.waitedBefore = waited;
+    }
     if (used.ms >= timeLimit) throw tooSlow(source);
     used.ms -= (text.length + CHARS_PER_CALL) / ALLOWED_CHARS_PER_MS;
 
@@ -44,7 +51,7 @@ export function compilePattern(
     const found = steps <= FREE_STEPS ? compiled.test(text) : within(timeLimit - used.ms, () => compiled.test(text));
     used.ms += performance.now() - start;
     if (found !== OUT_OF_TIME) return found;
-    used.ms = timeLimit;
+    used.ms = Number.POSITIVE_INFINITY;
     compiled = compile(); // Its caches may be half written.
     throw tooSlow(source);
   }
@@ -53,6 +60,12 @@ export function compilePattern(
 
 export function showPattern(source: string): string {
   return `"${source.length > SHOWN_CHARS ? `${source.slice(0, SHOWN_CHARS)}…` : source}"`;
+}
+
+/** How long this process has not been running, since it started. */
+function waitedMs(): number {
+  const { user, system } = process.cpuUsage();
+  return performance.now() - (user + system) / 1000;
 }
 
 function tooSlow(source: string): SynapseError {
