@@ -63,10 +63,10 @@ async function checkDatabase(file: string): Promise<Diagnosis> {
       `${file} is damaged: ${how}`,
       'Stop the hub. Restore the file from a backup, or move it away with its -wal and -shm files.',
     );
-  const { Connection, sqliteFault } = await import('../store/sqlite.js');
-  let db: InstanceType<typeof Connection> | undefined;
+  const { SqliteFile, sqliteFault } = await import('../store/sqlite.js');
+  let db: InstanceType<typeof SqliteFile> | undefined;
   try {
-    db = new Connection(file, { readOnly: true, timeout: PATIENCE_MS / 2 });
+    db = new SqliteFile(file, { readOnly: true, timeout: PATIENCE_MS / 2 });
     refuseIfNewer(db);
     const verdict = db.prepare('PRAGMA quick_check(1)').pluck().get();
     return verdict === 'ok' ? ok(`${file}, intact`) : damaged(verdict);

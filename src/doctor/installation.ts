@@ -35,8 +35,8 @@ function checkRuntime(): Diagnosis {
 
 // Loading is not enough: a message may hold a NUL, at which some bindings cut it.
 async function checkSqlite(): Promise<Diagnosis> {
-  const { Connection } = await import('../store/sqlite.js');
-  const db = new Connection(':memory:', { timeout: 0 });
+  const { SqliteFile } = await import('../store/sqlite.js');
+  const db = new SqliteFile(':memory:', { timeout: 0 });
   try {
     const text = 'before\0after';
     db.exec('CREATE TABLE trial (text TEXT) STRICT');

@@ -52,7 +52,8 @@ export class AgentTable {
   /** Returns the key, which is new when the record has none. */
   save(agent: Omit<AgentRecord, 'key'> & { key: number | null }): number {
     const { lastInsertRowid } = this.#db
-      .sql('INSERT OR REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
+      .sql(`INSERT OR REPLACE INTO agents (key, id, name, named, port, traits, relaunch, run, running, lastReport, pause)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
       .run(
         agent.key,
         agent.id,

@@ -2,7 +2,7 @@ import { closeSync, fdatasync, openSync, realpathSync, statSync } from 'node:fs'
 import { messageOf, SynapseError } from '../model/errors.js';
 import { migrate, refuseIfNewer } from './migrate.js';
 import { emptyLog, prepareForScrubbing, scrub } from './scrub.js';
-import { Connection, type Statement, sqliteFault } from './sqlite.js';
+import { SqliteFile, type Statement, sqliteFault } from './sqlite.js';
 
 // The hub is the only writer. This wait is for a person's own look at the file, and it blocks the hub.
 const BUSY_MS = 500;
@@ -34,7 +34,7 @@ export class Database {
   beforeCommit: () => void = () => {};
   /** Runs after a transaction was lost. Whatever memory mirrors the database must be read again. */
   afterFailure: (error: Error) => void = () => {};
-  readonly #db: Connection;
+  readonly #db: SqliteFile;
   readonly #file: string;
   readonly #statements = new Map<string, Statement<unknown>>();
   readonly #log: number;
@@ -50,7 +50,7 @@ export class Database {
   constructor(file: string) {
     this.#file = file;
     try {
-      this.#db = new Connection(file, { timeout: BUSY_MS });
+      this.#db = new SqliteFile(file, { timeout: BUSY_MS });
       refuseIfNewer(this.#db);
       prepareForScrubbing(this.#db);
       this.#db.exec('PRAGMA journal_mode = WAL');

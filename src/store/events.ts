@@ -28,7 +28,7 @@ export class EventTable {
 
   add(type: HubEvent['type'], task: TaskRecord | null, data?: EventData | TaskMoment): void {
     this.#db
-      .sql('INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?)')
+      .sql('INSERT INTO events (type, at, taskSeq, state, data) VALUES (?, ?, ?, ?, ?)')
       .run(type, Date.now(), task?.seq ?? null, task?.state ?? null, toJson(data));
   }
 

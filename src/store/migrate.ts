@@ -4,13 +4,13 @@ import push from './migrations/002-push.sql';
 import receipts from './migrations/003-receipts.sql';
 import runs from './migrations/004-runs.sql';
 import nodes from './migrations/005-nodes.sql';
-import type { Connection } from './sqlite.js';
+import type { SqliteFile } from './sqlite.js';
 
 /** A released migration never changes. The database's `user_version` counts those that it has had. */
 const MIGRATIONS: readonly string[] = [initial, push, receipts, runs, nodes];
 
 /** Reads only, so that a database from a newer release stays as it is. */
-export function refuseIfNewer(db: Connection): void {
+export function refuseIfNewer(db: SqliteFile): void {
   const version = versionOf(db);
   if (version <= MIGRATIONS.length) return;
   throw new SynapseError(
@@ -20,7 +20,7 @@ export function refuseIfNewer(db: Connection): void {
   );
 }
 
-export function migrate(db: Connection): void {
+export function migrate(db: SqliteFile): void {
   if (versionOf(db) === MIGRATIONS.length) return;
   db.exec('BEGIN EXCLUSIVE');
   try {
@@ -31,6 +31,6 @@ export function migrate(db: Connection): void {
   }
 }
 
-function versionOf(db: Connection): number {
+function versionOf(db: SqliteFile): number {
   return db.prepare('PRAGMA user_version').pluck().get() as number;
 }

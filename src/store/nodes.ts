@@ -42,7 +42,7 @@ export class NodeTable {
 
   /** A node that is new, or whose name another hub has taken over. */
   meet(name: string, instance: string): void {
-    const sql = `INSERT INTO nodes VALUES (?, ?, 0, 0, NULL)
+    const sql = `INSERT INTO nodes (name, instance, received, sent, publicKey) VALUES (?, ?, 0, 0, NULL)
       ON CONFLICT DO UPDATE SET instance = excluded.instance, received = 0, publicKey = NULL`;
     this.#db.sql(sql).run(name, instance);
     this.#db.sql('DELETE FROM pieces WHERE node = ?').run(name);
@@ -79,7 +79,7 @@ export class NodeTable {
   }
 
   owe(node: string, { seq, letters }: Batch): void {
-    this.#db.sql('INSERT INTO outbox VALUES (?, ?, ?)').run(node, seq, letters);
+    this.#db.sql('INSERT INTO outbox (node, seq, letters) VALUES (?, ?, ?)').run(node, seq, letters);
   }
 
   /** The newest batch for each node that is owed any. */

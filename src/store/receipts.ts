@@ -12,7 +12,8 @@ export interface AttestedRun {
 
 export function recordAttestedRun(db: Database, run: AttestedRun): void {
   db.sql(
-    'INSERT OR IGNORE INTO receipts VALUES (@receipt, @authority, @sender, @command, @cwd, @exitCode, @recordedAt)',
+    `INSERT OR IGNORE INTO receipts (receipt, authority, sender, command, cwd, exitCode, recordedAt)
+         VALUES (@receipt, @authority, @sender, @command, @cwd, @exitCode, @recordedAt)`,
   ).run(run);
 }
 

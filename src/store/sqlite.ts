@@ -14,7 +14,7 @@ export function sqliteFault(error: unknown): Fault | undefined {
 }
 
 /** One open SQLite file. */
-export class Connection {
+export class SqliteFile {
   readonly file: string;
   readonly #db: DatabaseSyncInstance;
 

@@ -12,7 +12,7 @@ export class TaskEntryTable {
   }
 
   add(taskSeq: number, note: TaskEntry): void {
-    this.#db.sql('INSERT INTO notes VALUES (NULL, ?, ?)').run(taskSeq, JSON.stringify(note));
+    this.#db.sql('INSERT INTO notes (taskSeq, note) VALUES (?, ?)').run(taskSeq, JSON.stringify(note));
   }
 
   last(taskSeq: number): TaskEntry | null {

@@ -30,7 +30,9 @@ export class TaskTable {
 
   addMessage(m: MessageRow): number {
     const { lastInsertRowid } = this.#db
-      .sql('INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
+      .sql(`INSERT INTO messages (id, authority, origin, sender, senderKey, target, threadId, hop, kind, type,
+           correlationId, format, submit, respond, quiet, timeout, checks, context, payload, content)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
       .run(
         [m.messageId, m.authority, m.origin, m.sender, m.senderKey, m.target, m.threadId, m.hop, m.kind, m.type],
         [m.correlationId, m.format, m.submit, m.respond, m.quiet, m.timeout, m.checks, m.context, m.payload, m.content],

@@ -25,14 +25,16 @@ export class ThreadTable {
 
   halt(id: string, reason: string): void {
     this.#db
-      .sql('INSERT INTO threads VALUES (?, 0, ?) ON CONFLICT DO UPDATE SET halted = excluded.halted')
+      .sql(`INSERT INTO threads (id, countsAfter, halted)
+         VALUES (?, 0, ?) ON CONFLICT DO UPDATE SET halted = excluded.halted`)
       .run(id, reason);
   }
 
   /** Starts the thread's budget afresh. */
   renew(id: string): void {
     this.#db
-      .sql('INSERT OR REPLACE INTO threads VALUES (?, (SELECT coalesce(max(seq), 0) FROM messages), NULL)')
+      .sql(`INSERT OR REPLACE INTO threads (id, countsAfter, halted)
+         VALUES (?, (SELECT coalesce(max(seq), 0) FROM messages), NULL)`)
       .run(id);
     this.#db.sql('UPDATE messages SET hop = 0 WHERE threadId = ? AND hop > 0').run(id);
     this.#tasks.forget();

@@ -30,7 +30,9 @@ export class TokenTable {
   }
 
   add({ id, name, createdAt, ...scope }: TokenRecord, hash: string): void {
-    this.#db.sql('INSERT INTO tokens VALUES (?, ?, ?, ?, ?)').run(id, name, hash, JSON.stringify(scope), createdAt);
+    this.#db
+      .sql('INSERT INTO tokens (id, name, hash, scope, createdAt) VALUES (?, ?, ?, ?, ?)')
+      .run(id, name, hash, JSON.stringify(scope), createdAt);
   }
 
   all(): TokenRecord[] {

@@ -19,7 +19,8 @@ export class WebhookTable {
 
   add(row: Omit<WebhookRow, 'seq'>): WebhookRow {
     const { lastInsertRowid } = this.#db
-      .sql('INSERT INTO webhooks VALUES (NULL, @taskSeq, @authority, @id, @version, @config, @cursor)')
+      .sql(`INSERT INTO webhooks (taskSeq, authority, id, version, config, cursor)
+         VALUES (@taskSeq, @authority, @id, @version, @config, @cursor)`)
       .run(row);
     return { ...row, seq: Number(lastInsertRowid) };
   }

@@ -81,7 +81,8 @@ export class WorkflowRunTable {
 
   addStep(id: string, { step, type, round }: StepKey, task?: { id: string; recipient: string }): void {
     this.#db
-      .sql('INSERT INTO run_steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, NULL) ON CONFLICT DO NOTHING')
+      .sql(`INSERT INTO run_steps (runId, step, round, type, taskId, recipient, startedAt, finishedAt, outcome)
+         VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL) ON CONFLICT DO NOTHING`)
       .run(id, step, round, type, task?.id ?? null, task?.recipient ?? null, Date.now());
   }
 

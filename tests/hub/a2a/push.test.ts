@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PushGuard } from '../../../src/a2a/push/guard.js';
 import { post } from '../../../src/a2a/push/post.js';
-import { Connection } from '../../../src/store/sqlite.js';
+import { SqliteFile } from '../../../src/store/sqlite.js';
 import { CLIENTS, caller, message, officialClient, ownersToken, webhook } from '../../support/a2a.js';
 import { newWorld } from '../../support/hub-world.js';
 import { agentOf } from '../../support/programs.js';
@@ -119,7 +119,7 @@ test('a stored webhook goes on from its cursor, whose keys are event, note, stat
   await world.stopHub();
 
   const hook = await webhook();
-  const db = new Connection(join(world.home, 'synapse.db'), { timeout: 0 });
+  const db = new SqliteFile(join(world.home, 'synapse.db'), { timeout: 0 });
   const note = db.prepare("SELECT seq FROM notes WHERE note ->> 'question' = 'What?'").pluck().get();
   db.prepare(
     `INSERT INTO webhooks (taskSeq, authority, id, version, config, cursor)

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { takeLock } from '../../../src/store/lock.js';
-import { Connection, sqliteFault } from '../../../src/store/sqlite.js';
+import { SqliteFile, sqliteFault } from '../../../src/store/sqlite.js';
 
 function newFile() {
   const dir = mkdtempSync(join(tmpdir(), 'synapse-sqlite-'));
@@ -14,7 +14,7 @@ function newFile() {
 }
 
 function open(file = newFile()) {
-  const db = new Connection(file, { timeout: 0 });
+  const db = new SqliteFile(file, { timeout: 0 });
   onTestFinished(() => db.close());
   return db;
 }
