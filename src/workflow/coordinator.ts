@@ -5,7 +5,7 @@ import { type Condition, holds } from './condition.js';
 import { CANNOT_RUN, type Journal } from './journal.js';
 import { BAD_RESULT } from './result.js';
 import { fill, INPUTS, nameOf, type Reference, type Value } from './template.js';
-import { type Stage, type StepAction, stageOf, type Workflow, type WorkflowStep } from './workflow-schema.js';
+import { type StepAction, stageOf, type Workflow, type WorkflowStage, type WorkflowStep } from './workflow-schema.js';
 
 export interface RunOutcome {
   state: RunEnd;
@@ -66,7 +66,7 @@ export class Coordinator {
     this.#latest.set(step.id, ended);
   }
 
-  async #judge(stage: Stage, at: number): Promise<Move | RunOutcome> {
+  async #judge(stage: WorkflowStage, at: number): Promise<Move | RunOutcome> {
     const failed = this.#outcomes(stage).filter(({ state }) => state !== 'completed');
     if (failed.length > 0) {
       const why = failed.map(({ step, error }) => `${step} ended with ${error?.code}: ${error?.message}`).join('\n');
@@ -84,7 +84,7 @@ export class Coordinator {
     return this.#act(gate ?? { do: 'continue' }, stage, at, why.join('\n'));
   }
 
-  async #act(action: StepAction, stage: Stage, at: number, why: string): Promise<Move | RunOutcome> {
+  async #act(action: StepAction, stage: WorkflowStage, at: number, why: string): Promise<Move | RunOutcome> {
     if (action.do === 'continue') return { at: at + 1 };
     if (action.do === 'finish') return { state: 'completed', error: null };
     if (action.do === 'fail') return { state: 'failed', error: why.slice(0, MOST_QUOTED) };
@@ -107,7 +107,7 @@ export class Coordinator {
   }
 
   /** An answer that is none of the three is never guessed at: the question comes again. */
-  async #ask({ steps }: Stage, question: string, onward: Move, back: Move): Promise<Move | RunOutcome> {
+  async #ask({ steps }: WorkflowStage, question: string, onward: Move, back: Move): Promise<Move | RunOutcome> {
     const { name, id } = this.#run;
     for (let slip = ''; ; ) {
       const text = `${slip}${name} (run ${id}): ${question}\n\n${ANSWERS}`;
@@ -122,12 +122,12 @@ export class Coordinator {
     }
   }
 
-  #outcomes({ steps }: Stage): RunStep[] {
+  #outcomes({ steps }: WorkflowStage): RunStep[] {
     return steps.flatMap(({ id }) => this.#latest.get(id) ?? []);
   }
 
   /** Those that failed, or, where a gate was the trouble, all. */
-  #toRepeat({ steps }: Stage): WorkflowStep[] {
+  #toRepeat({ steps }: WorkflowStage): WorkflowStep[] {
     const failed = steps.filter(({ id }) => this.#latest.get(id)?.state !== 'completed');
     return failed.length > 0 ? failed : steps;
   }

@@ -9,9 +9,9 @@ import {
   type Entry,
   type Gate,
   type Inputs,
-  type Stage,
   stageOf,
   type Workflow,
+  type WorkflowStage,
   type WorkflowStep,
   workflowFile,
 } from './workflow-schema.js';
@@ -64,7 +64,7 @@ export class WorkflowFile {
     return this.#invalid([...(this.#paths.get(step) ?? []), key], messageOf(error));
   }
 
-  #stage({ parallel, gates, on_failure, ...own }: Entry, path: Path): Stage {
+  #stage({ parallel, gates, on_failure, ...own }: Entry, path: Path): WorkflowStage {
     const [stray] = Object.keys(own);
     if (parallel && stray) throw this.#invalid([...path, stray], 'belongs inside one of the parallel steps');
     const missing = (['id', 'to'] as const).find((key) => own[key] === undefined);
@@ -94,7 +94,7 @@ export class WorkflowFile {
     if (command !== undefined) this.#at([...path, 'command'], () => refuseResultAsCode(command));
   }
 
-  #checkGates({ steps, gates, on_failure }: Stage, stage: number): void {
+  #checkGates({ steps, gates, on_failure }: WorkflowStage, stage: number): void {
     if (on_failure) this.#checkAction(on_failure, ['steps', stage, 'on_failure'], stage);
     for (const [index, gate] of gates.entries()) {
       const path = ['steps', stage, 'gates', index];

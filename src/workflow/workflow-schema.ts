@@ -64,7 +64,7 @@ export type Entry = z.infer<typeof entry>;
 export type Inputs = z.infer<typeof workflowFile>['inputs'];
 
 /** Steps that run at once, and what follows from how they end. */
-export interface Stage {
+export interface WorkflowStage {
   steps: WorkflowStep[];
   gates: Gate[];
   on_failure?: StepAction;
@@ -72,7 +72,7 @@ export interface Stage {
 
 /** Plain JSON, of which a run keeps its own copy. */
 export interface Workflow {
-  stages: Stage[];
+  stages: WorkflowStage[];
 }
 
 export function stageOf({ stages }: Workflow, id: string): number {
