@@ -6,7 +6,7 @@ import { ROOT } from './base-world.js';
 
 const inDocs = readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md'));
 
-export const PAGES = ['README.md', 'README.ja.md', ...inDocs.map((name) => `docs/${name}`)];
+export const PAGES = ['README.md', 'README.ja.md', 'CONTRIBUTING.md', ...inDocs.map((name) => `docs/${name}`)];
 
 /** A page's blocks, with the inline parts of each after it. */
 export function tokensOf(page: string) {

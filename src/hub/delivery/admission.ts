@@ -8,7 +8,8 @@ import type { Nodes } from '../state/nodes.js';
 import type { Registry } from '../state/registry.js';
 import { isRemote, speakersOf } from '../state/remote-origin.js';
 import { GUEST, TOKEN } from '../state/sender.js';
-import { reaches, type Tokens } from '../state/tokens.js';
+import type { Tokens } from '../state/tokens.js';
+import { reaches } from '../state/visibility.js';
 
 export type Provenance = Pick<MessageRow, 'kind' | 'authority' | 'origin'>;
 

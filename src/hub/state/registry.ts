@@ -11,7 +11,7 @@ import type { EventLog } from './event-log.js';
 import type { Nodes } from './nodes.js';
 import type { Scrubber } from './scrubber.js';
 import { type Sender, viewpoint } from './sender.js';
-import { reaches } from './tokens.js';
+import { reaches } from './visibility.js';
 
 interface Uses {
   store: Store;

@@ -6,18 +6,11 @@ import type { TokenInfo } from '../../protocol/operations/tokens.js';
 import type { Store } from '../../store/store.js';
 import type { TokenRecord } from '../../store/tokens.js';
 import { sha256 } from '../../system/home.js';
-import type { AgentEntry } from './agent-entry.js';
 import type { Registry } from './registry.js';
 import { type Sender, TOKEN, tokenSender } from './sender.js';
 
 const PREFIX = 'syn_';
 const MINUTE_MS = 60_000;
-
-/** Whether a token's scope holds the agent. */
-export function reaches({ agentKeys, sets }: TokenRecord, agent: AgentEntry): boolean {
-  if (agent.remote) return false;
-  return agentKeys.includes(agent.key) || sets.some((set) => EVERYONE.includes(nameKey(set)) || inSet(set, agent));
-}
 
 interface Uses {
   store: Store;
