@@ -47,6 +47,7 @@ const full = await build({
     commands: 'src/cli/main.ts',
     hub: 'src/daemon/main.ts',
     host: 'src/host/main.ts',
+    'pty-host': 'src/host/pty-main.ts',
     bridge: 'src/bridges/main.ts',
     index: 'src/index.ts',
   },
