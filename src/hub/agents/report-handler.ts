@@ -79,6 +79,6 @@ export class ReportHandler {
     if (task) lifecycle.finish(task, state, { error, warnings, reply: end.reply, result: end.result });
     if (canceled || !agent.traits.routing.enabled) return;
     const cause = task ?? { threadId: newId(), hop: 0, origin: agent.authority, kind: 'message' as const };
-    this.#uses.mentions.route(agent, end.said ?? end.reply, cause);
+    this.#uses.mentions.read(agent, end.said ?? end.reply, cause).send();
   }
 }

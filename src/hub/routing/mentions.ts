@@ -27,6 +27,13 @@ interface Uses {
   shippedProfiles: string[];
 }
 
+/** The mentions of one turn, read and not yet sent. */
+export interface TurnMentions {
+  /** Sending them will bring the agent an answer or a notice, so its task is not over. */
+  expectsWord: boolean;
+  send(): void;
+}
+
 /** Sends what an agent addressed to others in its turn, and tells it of any that could not go. */
 export class MentionRouter {
   readonly #uses: Uses;
@@ -35,14 +42,20 @@ export class MentionRouter {
     this.#uses = uses;
   }
 
-  route(agent: AgentEntry, said: string, cause: Cause): void {
-    const { registry, router, notices, eventLog, limits, log } = this.#uses;
+  read(agent: AgentEntry, said: string, cause: Cause): TurnMentions {
+    const scan = this.#scan(agent, said, cause);
+    const expectsWord = scan.mentions.some(({ response }) => response);
+    return { expectsWord, send: () => this.#send(agent, scan, cause) };
+  }
+
+  #scan(agent: AgentEntry, said: string, cause: Cause): ReturnType<typeof scanMentions> {
+    const { registry } = this.#uses;
     const sender = agentSender(agent, cause);
-    const { profile, project, cwd, routing } = agent.traits;
+    const { profile, project, routing } = agent.traits;
     const namesake = registry
       .all()
       .some((other) => nameKey(other.name) === nameKey(profile) && (other.named || other.traits.project === project));
-    const { mentions, passedOver, rest, fault } = scanMentions(said, {
+    return scanMentions(said, {
       self: [agent.id, agent.name, ...(namesake ? [] : [profile])],
       known: [
         ...knownWords(registry.visibleTo(sender), registry.viewpoint(sender)),
@@ -53,7 +66,12 @@ export class MentionRouter {
       ignore: patternsOf(agent.traits).ignore,
       anywhere: routing.anywhere,
     });
+  }
 
+  #send(agent: AgentEntry, { mentions, passedOver, rest, fault }: ReturnType<typeof scanMentions>, cause: Cause): void {
+    const { router, notices, eventLog, limits, log } = this.#uses;
+    const sender = agentSender(agent, cause);
+    const { cwd } = agent.traits;
     for (const { target, line } of passedOver.slice(0, MOST_SKIPPED)) {
       const detail = `@${target} stands inside a sentence: ${line.slice(0, SKIPPED_LINE_CHARS)}`;
       eventLog.record('mention.skipped', null, { agent: agent.view(), threadId: cause.threadId, detail });

@@ -68,6 +68,11 @@ export class AgentEntry implements Addressee {
     return this.remote?.executes ?? this.traits.executes;
   }
 
+  /** A model reads its mail and writes its replies. Just those agents fold status updates. */
+  get usesModel(): boolean {
+    return this.traits.foldsUpdates;
+  }
+
   /** It stands for the person at another node. */
   get isPerson(): boolean {
     return this.remote?.key === PERSON_KEY;
