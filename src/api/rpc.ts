@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import * as z from 'zod';
 import type { Hub } from '../hub/hub.js';
+import { peersOf } from '../hub/routing/peers.js';
 import type { AgentEntry } from '../hub/state/agent-entry.js';
 import { patternsOf } from '../hub/state/patterns.js';
 import { isOwner } from '../hub/state/sender.js';
@@ -70,6 +71,7 @@ export function serveRpc(hub: Hub, authenticator: Authenticator, request: Incomi
     },
     report: (params) => asAgent((agent) => hub.reports.take(agent, check(numberedReport, params))),
     state: (params) => asAgent((agent) => hub.sessions.update(agent, check(runState, params))),
+    peers: () => hub.store.read(() => (agent ? peersOf(agent, hub.registry) : [])),
     leave: (params) =>
       asAgent((agent) => {
         const { forget } = check(leave, params);

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Agent } from '../model/agent.js';
+import type { Colleague } from '../model/colleague.js';
 import type { Report, TurnEnd } from '../model/driver.js';
 import { hasCode, messageOf, SynapseError } from '../model/errors.js';
 import { cutToBytes } from '../model/size.js';
@@ -23,6 +24,7 @@ const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 2000;
 // How long an agent that is leaving waits for a hub to take its last reports.
 const FAREWELL_MS = 5000;
+const PEERS_MS = 2000;
 // The start of a turn waits this long for its end. A quick turn then costs the hub one sync, not two.
 const LINGER_MS = 5;
 
@@ -102,6 +104,12 @@ export class AgentConnection {
     } else this.#unstored.set(++this.#lastSeq, fitted);
     if (this.#session) this.#sendSoon(report.kind === 'started');
     else this.#keep();
+  }
+
+  /** Whom the agent can write to. A hub that is away or silent holds up no start, and then nobody is named. */
+  async peers(): Promise<Colleague[]> {
+    const answer = this.#session?.peer.call('peers', {}).catch(this.#trouble);
+    return (await Promise.race([answer, delay(PEERS_MS, undefined, { ref: false })])) ?? [];
   }
 
   /** With a `ttl`, the hub counts the agent as gone when no further heartbeat comes within it. */

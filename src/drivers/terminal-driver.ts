@@ -1,3 +1,4 @@
+import type { Colleague } from '../model/colleague.js';
 import type { Driver, DriverEvents } from '../model/driver.js';
 import type { Profile } from '../model/profile.js';
 import type { Launch } from '../terminal/pty.js';
@@ -7,6 +8,8 @@ import type { Terminal } from '../terminal/terminal.js';
 export interface RunContext {
   profile: Profile;
   agent: { id: string; name: string };
+  /** For a model's instructions: whom it can write to as the run begins. */
+  peers: Colleague[];
   /** The profile's command, its arguments and the person's, and the agent's whole environment. */
   launch: Launch;
   /** A private folder for this run's hooks and files. It is removed afterwards. */

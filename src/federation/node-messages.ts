@@ -57,7 +57,7 @@ const KINDS = [
     expiresAt: z.number().optional(),
     timeout: z.int().min(1).optional(),
     checks: taskChecks.optional(),
-    context: z.object({ cwd: z.string(), quote: z.string() }).optional(),
+    context: z.object({ cwd: z.string(), quote: z.string(), earlier: z.string().optional() }).optional(),
   }),
   z.object({ kind: z.literal('cancel'), task: word }),
   z.object({ kind: z.literal('answer'), task: word, text: z.string(), payload: z.unknown().optional() }),

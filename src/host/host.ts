@@ -4,6 +4,7 @@ import { AgentRuntime } from '../client/agent-runtime.js';
 import { kindOf } from '../drivers/catalog.js';
 import type { Program } from '../drivers/process-driver.js';
 import type { Agent } from '../model/agent.js';
+import type { Colleague } from '../model/colleague.js';
 import type { Readiness } from '../model/driver.js';
 import { messageOf, SynapseError } from '../model/errors.js';
 import type { Workplace } from '../protocol/rpc.js';
@@ -145,6 +146,7 @@ export class Host {
     const context = {
       profile,
       agent,
+      peers: this.#hasTerminal && kindOf(profile).usesModel ? await this.#peers() : [],
       launch,
       runDir,
       synapseCommand: synapseCommand(),
@@ -182,6 +184,12 @@ export class Host {
     await this.#ending;
     this.#ending = undefined;
     return status;
+  }
+
+  async #peers(): Promise<Colleague[]> {
+    const { teammates = [] } = this.#spec;
+    const running = await this.#runtime.connection.peers();
+    return [...teammates, ...running.filter(({ name }) => !teammates.some((mate) => mate.name === name))];
   }
 
   #changed(readiness: Readiness): void {

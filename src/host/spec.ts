@@ -1,5 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
+import type { Colleague } from '../model/colleague.js';
 import type { Profile } from '../model/profile.js';
 import type { PaneAddress } from '../protocol/rpc.js';
 
@@ -20,6 +21,8 @@ export interface HostSpec {
   replaces?: string;
   /** The conversation to go on with. */
   resume: string | null;
+  /** The others of its team, who may not have joined yet. */
+  teammates?: Colleague[];
   /** The program to adopt, in place of starting one. */
   pane?: { address: PaneAddress; pid: number };
 }

@@ -19,8 +19,8 @@ export interface Delivery {
   submit: boolean;
   /** A note for the turn under way. Its task ends once the note is in; returned, it waits for a turn of its own. */
   steer?: boolean;
-  /** For a mention: the speaker's folder, and the rest of what it said (already cut to the limit). */
-  context: { cwd: string; quote: string } | null;
+  /** For a mention: the speaker's folder, and the rest of what it said. What passes the limit is in `earlier`. */
+  context: { cwd: string; quote: string; earlier?: string } | null;
   /** Status updates that arrived since the agent's last message. */
   updates: string[];
   /** Tells apart those who start threads: anyone may join a thread by its id. */

@@ -1,4 +1,5 @@
 import type { Agent } from '../model/agent.js';
+import type { Colleague } from '../model/colleague.js';
 import type { Delivery } from '../model/driver.js';
 import type { NodeStatus } from '../model/nodes.js';
 import type { Task } from '../model/task.js';
@@ -53,6 +54,8 @@ export interface SessionMethods {
   report(params: NumberedReport): null;
   state(params: RunState): null;
   leave(params: Leave): null;
+  /** Whom the agent can write to now. */
+  peers(params: Nothing): Colleague[];
 }
 
 export type HubMethods = OperationMethods & SessionMethods;

@@ -5,6 +5,7 @@ import type { HubConnection } from '../../client/connection.js';
 import { kindOf } from '../../drivers/catalog.js';
 import { canRun, type HostSpec } from '../../host/spec.js';
 import { type Agent, nameKey } from '../../model/agent.js';
+import { type Colleague, roleIn } from '../../model/colleague.js';
 import { hasCode, messageOf, SynapseError, toErrorBody } from '../../model/errors.js';
 import { Home, synapseCommand } from '../../system/home.js';
 import type { TeamMember } from '../../workflow/team-file.js';
@@ -34,6 +35,7 @@ async function up(file: string, flags: JsonFlag & { tmux?: boolean }): Promise<v
   const team = await loadTeam(file);
   const seats: Seat[] = [];
   for (const member of team.members) seats.push({ member, spec: await checkedSpec(member) });
+  for (const seat of seats) seat.spec.teammates = seats.filter((other) => other !== seat).map(asColleague);
   const { bridge } = team;
   if (bridge) await checkBridge(bridge).catch((error) => Promise.reject(bridge.invalid(messageOf(error))));
   if (flags.tmux && !canRun('tmux', process.env.PATH, process.cwd()))
@@ -76,6 +78,11 @@ async function checkedSpec(member: TeamMember): Promise<HostSpec> {
     cwd: worktree === null ? cwd : (await blamingWorktree(member, planWorktree(cwd, worktree))).folder,
     profile: { ...profile, instructions: [profile.instructions, instructions].filter(Boolean).join('\n\n') || null },
   };
+}
+
+function asColleague({ member, spec: { profile } }: Seat): Colleague {
+  const role = roleIn(member.instructions ?? profile.instructions, profile.capabilities);
+  return { name: member.name, profile: profile.name, role };
 }
 
 /** The agent that already fills the seat. Throws when another has its name or port. */

@@ -10,7 +10,7 @@ ${profile.output_routing.enabled ? MENTIONS : ''}${profile.instructions ? `\n# Y
 The latest message is a ${kind} from ${JSON.stringify(from)} ("human" is the user).`;
 }
 
-/** The message as it was sent, after whatever context travels with it. */
+/** The message as it was sent, after all the context that travels with it: a model without tools can read no file. */
 export function userPrompt({ from, content, updates, context }: Delivery): string {
   return [...background({ from, updates, context }), content].join('\n');
 }

@@ -107,7 +107,7 @@ export class InboundTasks {
       id: repeated ? undefined : id,
       correlationId: nodeMessage.correlationId ?? (repeated ? id : undefined),
       expiresAt: nodeMessage.expiresAt && Math.min(Math.max(Math.round(nodeMessage.expiresAt + ahead), 1), LAST_DATE),
-      context: context && { cwd: `${node}:${context.cwd}`, quote: context.quote },
+      context: context && { ...context, cwd: `${node}:${context.cwd}` },
       taskIds: [...admitted.keys()],
     };
     this.#posting = true;

@@ -76,9 +76,17 @@ export class ReportHandler {
     }
     // A task that is unknown has been deleted.
     const canceled = state === 'canceled' || (task ? isCanceled(task) : end.taskId !== null);
-    if (task) lifecycle.finish(task, state, { error, warnings, reply: end.reply, result: end.result });
-    if (canceled || !agent.traits.routing.enabled) return;
     const cause = task ?? { threadId: newId(), hop: 0, origin: agent.authority, kind: 'message' as const };
-    this.#uses.mentions.read(agent, end.said ?? end.reply, cause).send();
+    const asker = task && state === 'completed' ? { ...task, reply: end.reply } : undefined;
+    const routes = !canceled && agent.traits.routing.enabled;
+    const mentions = routes ? this.#uses.mentions.read(agent, end.said ?? end.reply, cause, asker) : undefined;
+    const ending = {
+      error,
+      warnings: [...warnings, ...(mentions?.warnings ?? [])],
+      reply: end.reply,
+      result: end.result,
+    };
+    if (task) lifecycle.finish(task, state, ending);
+    mentions?.send();
   }
 }

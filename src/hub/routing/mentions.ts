@@ -1,21 +1,28 @@
-import { HUMAN, nameKey } from '../../model/agent.js';
+import { HUMAN } from '../../model/agent.js';
 import type { Limits } from '../../model/config.js';
 import { SynapseError } from '../../model/errors.js';
 import { PRIORITY_BY_LEVEL } from '../../model/priority.js';
-import { knownWords } from '../../model/targets.js';
-import { scanMentions } from '../../parsing/mentions/scan.js';
+import { type TaskError, taskWarning } from '../../model/task.js';
+import { HAS_AT_SIGN } from '../../parsing/mentions/outline.js';
+import { type Mention, type MentionScan, scanMentions } from '../../parsing/mentions/scan.js';
+import type { TaskRecord } from '../../store/records.js';
 import type { AgentEntry, Cause } from '../state/agent-entry.js';
 import type { EventLog } from '../state/event-log.js';
 import type { Log } from '../state/log.js';
-import { patternsOf } from '../state/patterns.js';
 import type { Registry } from '../state/registry.js';
 import { agentSender } from '../state/sender.js';
+import { Audience } from './audience.js';
+import { contextOf } from './mention-context.js';
 import type { Notices } from './notices.js';
+import { peersOf } from './peers.js';
 import type { Router } from './router.js';
 
 // A reply that talks about an agent on every line should not fill the store with events.
 const MOST_SKIPPED = 10;
 const SKIPPED_LINE_CHARS = 200;
+const MOST_UNKNOWN = 10;
+const MOST_NAMED = 50;
+const NO_MENTIONS: TurnMentions = { expectsWord: false, warnings: [], send() {} };
 
 interface Uses {
   limits: Limits;
@@ -31,8 +38,13 @@ interface Uses {
 export interface TurnMentions {
   /** Sending them will bring the agent an answer or a notice, so its task is not over. */
   expectsWord: boolean;
+  /** For the task whose turn it was. */
+  warnings: TaskError[];
   send(): void;
 }
+
+/** The task that a turn answers, with the turn's final reply. */
+export type Answered = Pick<TaskRecord, 'kind' | 'respond' | 'senderKey' | 'reply'>;
 
 /** Sends what an agent addressed to others in its turn, and tells it of any that could not go. */
 export class MentionRouter {
@@ -42,50 +54,48 @@ export class MentionRouter {
     this.#uses = uses;
   }
 
-  read(agent: AgentEntry, said: string, cause: Cause): TurnMentions {
-    const scan = this.#scan(agent, said, cause);
-    const expectsWord = scan.mentions.some(({ response }) => response);
-    return { expectsWord, send: () => this.#send(agent, scan, cause) };
+  /** Give `asker` only if the task ends with this reply, unless these very mentions keep it open. */
+  read(agent: AgentEntry, said: string, cause: Cause, asker?: Answered): TurnMentions {
+    if (!HAS_AT_SIGN.test(said)) return NO_MENTIONS;
+    const { registry, shippedProfiles, limits } = this.#uses;
+    const audience = new Audience(agent, cause, registry, shippedProfiles);
+    const scan = scanMentions(said, audience.scanOptions);
+    // Past the budget the thread is halted, and one more is enough to say so.
+    const found = scan.mentions.slice(0, limits.thread_tasks + 1);
+    const absent = found.map(({ target }) => target).filter((target) => audience.isAbsentProfile(target));
+    const unknown = [...new Set([...scan.unknown, ...absent])].slice(0, MOST_UNKNOWN);
+
+    const goes = ({ target, message }: Mention): boolean =>
+      audience.reaches(target) && Buffer.byteLength(message) <= limits.message_bytes;
+    const fails = !!scan.fault || unknown.length > 0 || !found.every(goes);
+    const hearsOfFailure = cause.kind !== 'notice' && !agent.traits.executes;
+    const expectsWord = (fails && hearsOfFailure) || found.some((mention) => mention.response && goes(mention));
+    const mentions = asker && agent.usesModel && !expectsWord ? withoutAnswer(found, said, asker, audience) : found;
+    return {
+      expectsWord,
+      warnings:
+        unknown.length > 0
+          ? [
+              taskWarning(
+                'UNKNOWN_MENTION',
+                `No agent is called ${unknown.map((name) => `"${name}"`).join(' or ')}, so nothing was sent there.`,
+              ),
+            ]
+          : [],
+      send: () => this.#send(agent, { ...scan, mentions, unknown }, cause),
+    };
   }
 
-  #scan(agent: AgentEntry, said: string, cause: Cause): ReturnType<typeof scanMentions> {
-    const { registry } = this.#uses;
+  #send(agent: AgentEntry, { mentions, passedOver, unknown, rest, fault }: MentionScan, cause: Cause): void {
+    const { router, notices, eventLog, registry, limits, log } = this.#uses;
     const sender = agentSender(agent, cause);
-    const { profile, project, routing } = agent.traits;
-    const namesake = registry
-      .all()
-      .some((other) => nameKey(other.name) === nameKey(profile) && (other.named || other.traits.project === project));
-    return scanMentions(said, {
-      self: [agent.id, agent.name, ...(namesake ? [] : [profile])],
-      known: [
-        ...knownWords(registry.visibleTo(sender), registry.viewpoint(sender)),
-        ...registry.people().map(({ name }) => name),
-        HUMAN,
-        ...this.#uses.shippedProfiles,
-      ],
-      ignore: patternsOf(agent.traits).ignore,
-      anywhere: routing.anywhere,
-    });
-  }
-
-  #send(agent: AgentEntry, { mentions, passedOver, rest, fault }: ReturnType<typeof scanMentions>, cause: Cause): void {
-    const { router, notices, eventLog, limits, log } = this.#uses;
-    const sender = agentSender(agent, cause);
-    const { cwd } = agent.traits;
     for (const { target, line } of passedOver.slice(0, MOST_SKIPPED)) {
       const detail = `@${target} stands inside a sentence: ${line.slice(0, SKIPPED_LINE_CHARS)}`;
       eventLog.record('mention.skipped', null, { agent: agent.view(), threadId: cause.threadId, detail });
     }
-    const context = {
-      cwd,
-      quote: rest
-        .trim()
-        .slice(-limits.context_chars)
-        .replace(/^\p{Surrogate}/u, ''),
-    };
     const failures = new Set<string>(fault ? [`None of your mentions was sent. ${fault}`] : []);
-    // Past the budget the thread is halted, and one more is enough to say so.
-    for (const { target, message, priority, response } of mentions.slice(0, limits.thread_tasks + 1)) {
+    const context = mentions.length > 0 ? contextOf(agent, rest, mentions.length, limits) : null;
+    for (const { target, message, priority, response } of mentions) {
       log.debug({ from: agent.name, target }, 'mention found');
       try {
         const { tasks } = router.send(sender, {
@@ -102,6 +112,24 @@ export class MentionRouter {
         failures.add(`Your message to @${target} was not sent (${error.code}): ${error.message}`);
       }
     }
+    for (const target of unknown.filter((name) => !mentions.some((mention) => mention.target === name))) {
+      log.warn({ from: agent.name, target }, 'unknown agent');
+      failures.add(`Your message to @${target} was not sent (INVALID_TARGET): No agent is called "${target}".`);
+    }
+    if (unknown.length > 0) {
+      const names = peersOf(agent, registry).map(({ name }) => name);
+      failures.add(`You can write to: ${[...names.slice(0, MOST_NAMED), HUMAN].join(', ')}.`);
+    }
     if (failures.size > 0) notices.tellAgent(agent, cause, [...failures].join('\n'));
   }
+}
+
+/** Leaves out what the reply says to the asker, who gets the reply itself. What the turn said earlier is still sent. */
+function withoutAnswer(mentions: Mention[], said: string, asker: Answered, audience: Audience): Mention[] {
+  const [words, reply] = [said.trimEnd(), asker.reply?.trim()];
+  if (asker.kind !== 'message' || !asker.respond || !reply || !words.endsWith(reply)) return mentions;
+  const toAsker = ({ target }: Mention): boolean => audience.briefsOnly(target, asker.senderKey);
+  if (!mentions.some(toAsker)) return mentions;
+  const earlier = scanMentions(words.slice(0, -reply.length), audience.scanOptions).mentions;
+  return [...earlier.filter(toAsker), ...mentions.filter((mention) => !toAsker(mention))].slice(0, mentions.length);
 }

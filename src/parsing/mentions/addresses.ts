@@ -1,5 +1,5 @@
 import { nameKey } from '../../model/agent.js';
-import { hideInlineCode, type MarkdownLine, matchAt } from './markdown.js';
+import { hideInlineCode, type MarkdownLine, matchAt, wordsStart } from './markdown.js';
 
 /** An `@name` in a line. */
 export interface Address {
@@ -12,6 +12,8 @@ export interface Address {
   openEmphasis: string;
   /** It stands where a mention may stand. */
   opensSentence: boolean;
+  /** A colon or `、` stands before it, and not a sentence's end. */
+  afterColon: boolean;
   /** A space, colon or comma follows, which is not so in `ask @codex.` or `@codex's`. */
   separated: boolean;
 }
@@ -19,7 +21,7 @@ export interface Address {
 const AT_SIGN = /([*_]{0,3})[@＠]/g;
 /** The limit is far above any name. It keeps one endless word from being normalised and looked up. */
 const WORD = /([^\s:：,，、､@＠]{1,256})([\s:：,，、､]|$)/y;
-const NAME_SHAPE = /^[\p{L}\p{N}_](?:[\p{L}\p{M}\p{N}_.-]*[\p{L}\p{M}\p{N}_])?$/u;
+export const NAME_SHAPE = /^[\p{L}\p{N}_](?:[\p{L}\p{M}\p{N}_.-]*[\p{L}\p{M}\p{N}_])?$/u;
 const EMPHASIS_AT_ENDS = /^[*_]{1,3}|[*_]{1,3}$/g;
 const PUNCTUATION_AT_END = /(?:['’]s)?\p{P}{0,4}$/u;
 const CLOSING_EMPHASIS = /[*_]{1,3}/y;
@@ -28,6 +30,7 @@ const CLOSING_EMPHASIS = /[*_]{1,3}/y;
 const INSIDE_WORD = /(?<=[\p{Script=Latin}\d/\\@=+%])/uy;
 // A straight quote closes a sentence only before a space; in `Say:"@codex hi"` it opens one.
 const AFTER_SENTENCE = /(?<=[.!?…。｡．！？:：、､](?:[*_)）」』】”’]{0,4}\s*|[*_)"']{1,4}\s+))/y;
+const AFTER_COLON = /(?<=[:：、､][*_)）」』】”’"']{0,4}\s*)/y;
 const AFTER_ABBREVIATION = /(?<=\b(?:e\.g|i\.e|cf|vs)\.\s*)/iy;
 
 /** Builds the reader of one line's addresses. Without `known`, every name-shaped word is a target. */
@@ -49,7 +52,7 @@ export function addressReader(
     text: string,
     from: number,
     emphasis: string,
-  ): Omit<Address, 'start' | 'opensSentence'> | undefined {
+  ): Omit<Address, 'start' | 'opensSentence' | 'afterColon'> | undefined {
     let found: ReturnType<typeof readName>;
     for (let words = 0, end = from; words < mostWords; words++) {
       const [whole, word] = matchAt(WORD, text, end) ?? [];
@@ -75,6 +78,7 @@ export function addressReader(
 
   return (line) => {
     const text = hideInlineCode(line.text);
+    const opening = wordsStart(line);
     const addresses: Address[] = [];
     for (const { 0: sign, 1: emphasis = '', index: start } of text.matchAll(AT_SIGN)) {
       if (matchAt(INSIDE_WORD, text, start)) continue;
@@ -82,7 +86,8 @@ export function addressReader(
       if (!name || ownKeys.has(nameKey(name.target))) continue;
       const opensSentence =
         start === line.start || (!!matchAt(AFTER_SENTENCE, text, start) && !matchAt(AFTER_ABBREVIATION, text, start));
-      addresses.push({ start, opensSentence, ...name });
+      const afterColon = start !== opening && !!matchAt(AFTER_COLON, text, start);
+      addresses.push({ start, opensSentence, afterColon, ...name });
     }
     return addresses;
   };

@@ -13,6 +13,7 @@ const DEFAULT_LEVEL = PRIORITY_BY_LEVEL.indexOf('medium');
 const FLAG = /\s*[-－]{2}([a-zａ-ｚ]+)/iy;
 const VALUE = /(?:\s*[=＝]\s*|\s+)([-－]?[a-zａ-ｚ\d０-９]+)/iy;
 const FLAG_END = /[:：,，、]|(?=\s|$)/y;
+const LAST_RESPONSE = /(?<![\w-])[-－]{2}response$/i;
 
 /** Takes `--priority` and `--response` off the front of what follows a name. */
 export function readFlags(text: string): FlaggedMessage {
@@ -29,6 +30,17 @@ export function readFlags(text: string): FlaggedMessage {
     position = flag.end;
   }
   return { message: (unread + text.slice(position)).trim(), priority, response };
+}
+
+/** As `readFlags`, but `--response` also counts as the last word, where a model may put it. */
+export function readModelsFlags(text: string): FlaggedMessage {
+  const read = readFlags(text);
+  const last = LAST_RESPONSE.exec(read.message);
+  return last ? { ...read, message: read.message.slice(0, last.index).trimEnd(), response: true } : read;
+}
+
+export function opensWithFlag(text: string): boolean {
+  return flagAt(text, 0) !== undefined;
 }
 
 /** A flag without `priority` is `--response`. */

@@ -16,6 +16,8 @@ export interface MarkdownLine {
 const LIST_MARKERS =
   /(?:(?:[-*+－]\s|[•◦・･●⏺✦]|[\d０-９]{1,9}(?:[.)]\s|[．）、])|[(（][\d０-９]{1,9}[)）]|\[[ xX]\]\s)\s*){1,8}/y;
 const OPENING_FENCE = /(`{3,})[^`]*$|(~{3,})/y;
+const HEADING = /#{1,6}\s+/y;
+const REPLY_BULLET = /[●⏺✦]/;
 const BLANK: MarkdownLine = { text: '', kind: 'blank', indent: 0, marker: '', start: 0 };
 
 /** A fence that is never closed runs to the end. Indentation alone makes no code. */
@@ -29,7 +31,7 @@ export function readMarkdown(source: string): MarkdownLine[] {
       if (indent < fence.column + 4 && closes(text.trim(), fence.run)) fence = undefined;
       lines.push({ text, kind: 'code', indent, marker: '', start: indent });
     } else if (indent === text.length) {
-      lines.push(BLANK);
+      lines.push(text ? { ...BLANK, text, indent } : BLANK);
     } else {
       const markers = matchAt(LIST_MARKERS, text, indent)?.[0] ?? '';
       const start = indent + markers.length;
@@ -45,6 +47,16 @@ export function readMarkdown(source: string): MarkdownLine[] {
 
 function closes(text: string, run: string): boolean {
   return text.startsWith(run) && text === run.charAt(0).repeat(text.length);
+}
+
+/** Where a line's words begin, after a heading's signs and number too. */
+export function wordsStart({ text, start }: MarkdownLine): number {
+  const signs = matchAt(HEADING, text, start)?.[0];
+  return signs ? start + signs.length + (matchAt(LIST_MARKERS, text, start + signs.length)?.[0].length ?? 0) : start;
+}
+
+export function opensItem({ marker }: MarkdownLine): boolean {
+  return marker !== '' && !REPLY_BULLET.test(marker);
 }
 
 /** Runs a sticky expression at one place. */
@@ -98,6 +110,32 @@ export function blockEnd(lines: MarkdownLine[], above: number, stopsAt: (index: 
     end = index + 1;
   }
   return end;
+}
+
+/** Where the list item that opens at a line ends (exclusive), with all that is indented below it. */
+export function itemEnd(lines: MarkdownLine[], first: number, stopsAt: (index: number) => boolean): number {
+  const item = lines[first] ?? BLANK;
+  let end = first + 1;
+  for (let index = end; index < lines.length; index++) {
+    const line = lines[index] ?? BLANK;
+    if (line.kind === 'blank') continue;
+    const runsOn = index === end && !line.marker && wordsStart(line) === line.start && lines[end - 1]?.kind !== 'code';
+    if (line.kind !== 'code' && (stopsAt(index) || !(line.indent > item.indent || runsOn))) break;
+    end = index + 1;
+  }
+  return end;
+}
+
+/** Joins lines, less the indent that they share, up to `most`. */
+export function unindent(lines: MarkdownLine[], most: number): string {
+  const shared = lines.reduce(
+    (least, { text, indent }) => (indent < text.length ? Math.min(least, indent) : least),
+    most,
+  );
+  return lines
+    .map(({ text }) => text.slice(shared))
+    .join('\n')
+    .trimEnd();
 }
 
 /** The next item of a list is beside the one before it, not below it. */

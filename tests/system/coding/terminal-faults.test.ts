@@ -43,6 +43,7 @@ async function startDriver(cli: Cli, arrange?: (home: string) => void) {
   const run = await prepare({
     profile: { args: [], output_routing: { enabled: true } },
     agent: { id: cli, name: cli },
+    peers: [],
     launch: { command: cli, args: [], cwd, env },
     runDir: join(folder, 'run'),
     synapseCommand: ['true'],

@@ -53,6 +53,25 @@ describe('framing', () => {
     expect(file).toEqual({ path: '/run/t1.txt', content });
   });
 
+  test("leaves a diff's hunk header as it is for Claude Code", () => {
+    const content = '@@ -1,2 +1,2 @@\n@@@ -1 -1 +1 @@@ main()';
+    expect(frame(delivery(content), claude, '/run')).toMatchObject({
+      text: expect.stringContaining(`\n${content}`),
+      file: undefined,
+    });
+    expect(frame(delivery('@@notes'), claude, '/run').text).toContain('\\@@notes');
+  });
+
+  test('quotes the end of a long context, and names the file that holds all of it', () => {
+    const { text, file } = frame(
+      delivery('go', { context: { cwd: '/repo', earlier: 'one\ntw', quote: 'o' } }),
+      codex,
+      '/run',
+    );
+    expect(text).toContain('is whole in /run/t1.txt\nIt ends:\n> o\n\nThe message:\ngo');
+    expect(file?.content).toContain('> one\n> two\n\nThe message:\ngo');
+  });
+
   test('passes a very long message as a file alone', () => {
     const content = 'word '.repeat(200_000);
     const { text, file } = frame(delivery(content), codex, '/run');

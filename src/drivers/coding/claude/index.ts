@@ -14,6 +14,7 @@ import { ClaudeObserver, HOOK_EVENTS } from './observer.js';
 import { QuestionHook } from './question-hook.js';
 
 const PLUGIN = 'synapse';
+const OWN_TOOLS = "For these agents use Synapse's tools: your own ListAgents and SendMessage do not reach them.";
 
 export const prepare: Prepare = async (context) => {
   const { launch, runDir, resume } = context;
@@ -30,7 +31,10 @@ export const prepare: Prepare = async (context) => {
   const texts = takeOptions(chosen, ['--append-system-prompt']);
   const files = takeOptions(texts.rest, ['--append-system-prompt-file']);
   const appended = [...files.values.map((file) => readFileSync(resolve(launch.cwd, file), 'utf8')), ...texts.values];
-  const prompt = writePrivate(join(runDir, 'instructions.md'), [...appended, instructions(context)].join('\n\n'));
+  const prompt = writePrivate(
+    join(runDir, 'instructions.md'),
+    [...appended, instructions(context, OWN_TOOLS)].join('\n\n'),
+  );
 
   // With `=`, an option that takes a list does not swallow the person's prompt or subcommand.
   const ours = [
@@ -67,7 +71,7 @@ function writePlugin(context: RunContext, spool: HookSpool): string {
     SessionStart: [
       { matcher: 'startup|clear|compact', ...run(spool.command()) },
       // A resumed conversation keeps the system prompt that it began with.
-      { matcher: 'resume', ...run(spool.commandAdding(instructions(context))) },
+      { matcher: 'resume', ...run(spool.commandAdding(instructions(context, OWN_TOOLS))) },
     ],
   };
   writePrivate(join(folder, '.claude-plugin/plugin.json'), { name: PLUGIN });

@@ -24,8 +24,8 @@ export const flat: LayoutReader = flatReader({
 export const typing: Typing = {
   defuse: (text) =>
     text
-      // `@path` sends that file to the model, unasked.
-      .replace(/(?<=^|[\s。、？！])@(?=\S)/g, '\\@')
+      // `@path` sends that file to the model, unasked. The `@@` of a diff names none.
+      .replace(/(?<=^|[\s。、？！])@(?!@*(?:\s|$))/g, '\\@')
       // A pasted line that ends in an image's path becomes an attachment.
       .replace(/(?<=^| )\S+\.(?:png|jpe?g|gif|webp)['"]?(?=\s*$| \/)/gim, '`$&`')
       // The box does these two itself. Doing them here shows that the text is no longer exact.

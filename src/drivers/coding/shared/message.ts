@@ -22,9 +22,11 @@ export interface FramedMessage {
 /** Frames a delivery for one CLI's input box. The heading comes first, so a leading `!` or `/` is plain text. */
 export function frame(delivery: Delivery, typing: Typing, folder: string): FramedMessage {
   const heading = typing.defuse(headingOf(delivery));
-  const whole = plainText([...background(delivery), delivery.content].join('\n'));
-  const quoted = quoteLookAlikes(whole);
   const path = join(folder, `${delivery.taskId.replace(/[^\w-]/g, '_')}.txt`);
+  const written = (file?: string): string =>
+    quoteLookAlikes(plainText([...background(delivery, file), delivery.content].join('\n')));
+  const quoted = written(path);
+  const whole = delivery.context?.earlier ? written() : quoted;
 
   const tooLong = quoted.length > MOST_TYPED;
   const defused = tooLong ? '' : typing.defuse(quoted);
@@ -37,7 +39,7 @@ export function frame(delivery: Delivery, typing: Typing, folder: string): Frame
     heading,
     text,
     keys: typing.separateHeading ? pasted(`${heading}\n`) + pasted(body) : pasted(text),
-    file: altered ? { path, content: quoted } : undefined,
+    file: altered || whole !== quoted ? { path, content: whole } : undefined,
   };
 }
 
@@ -46,11 +48,22 @@ function headingOf({ from, taskId, kind, type, format }: Delivery): string {
   return plainText(`${MESSAGE_MARK} ${kind} from ${from} (task ${taskId}${labels.join('')}):`).replace(/\s+/g, ' ');
 }
 
-export function background({ updates, context, from }: Pick<Delivery, 'updates' | 'context' | 'from'>): string[] {
+/** What stands before the message. With a `file` that holds it all, a long context is only quoted in part. */
+export function background(
+  { updates, context, from }: Pick<Delivery, 'updates' | 'context' | 'from'>,
+  file?: string,
+): string[] {
   const lines: string[] = [];
   if (updates.length > 0) lines.push('Status updates since your last message:', ...updates.map(blockQuote), '');
   if (context) lines.push(`${from} works in ${context.cwd}`);
-  if (context?.quote) lines.push('The rest of its reply, for context:', blockQuote(context.quote), '');
+  const { earlier = '', quote = '' } = context ?? {};
+  if (earlier && file)
+    lines.push(
+      `The rest of its reply, for context, is whole in ${file}`,
+      ...(quote ? ['It ends:', blockQuote(quote)] : []),
+      '',
+    );
+  else if (earlier || quote) lines.push('The rest of its reply, for context:', blockQuote(earlier + quote), '');
   return lines.length > 0 ? [...lines, 'The message:'] : [];
 }
 
