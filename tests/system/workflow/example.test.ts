@@ -81,10 +81,16 @@ test('an issue becomes one pull request, through a failed review, a false claim 
   expect(git('-C', origin, 'log', '--format=%s', 'main..issue-7')).toBe(ISSUE.title);
   expect(git('status', '--porcelain')).toBe('');
   expect(existsSync(join(agents[0].cwd, 'ran'))).toBe(false);
-  for (const [cue, role] of [
-    ['Analyse issue', 'You analyse issues'],
-    ['Resolve issue', 'You make small, tested changes'],
-    ['Review the', 'You review changes strictly'],
-  ])
-    expect(model.turns.find(({ prompt }) => prompt.includes(cue)).request).toContain(role);
+  const roles = [
+    ['Analyse issue', 'analyst (claude)', 'You analyse issues'],
+    ['Resolve issue', 'developer (codex)', 'You make small, tested changes'],
+    ['Review the', 'reviewer (gemini)', 'You review changes strictly'],
+  ];
+  // Each is told its own role and its teammates', though all start at once.
+  for (const [own] of roles) {
+    const { request } = model.turns.find(({ prompt }) => prompt.includes(own));
+    for (const [cue, peer, role] of roles)
+      expect(request).toContain(cue === own ? `# Your role\\n\\n${role}` : `- ${peer}: ${role}`);
+    expect(request).toContain('`@human --response` asks the user');
+  }
 }, 300_000);
