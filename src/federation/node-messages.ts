@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { AGENT_STATUSES } from '../model/agent.js';
 import { PRIORITIES } from '../model/priority.js';
 import { MESSAGE_TYPES } from '../model/task.js';
-import { artifact, signedVerdict, taskError, verification } from '../protocol/records.js';
+import { artifact, awaited, signedVerdict, taskError, taskTurn, verification } from '../protocol/records.js';
 import { taskChecks } from '../protocol/requests.js';
 
 const word = z.string().regex(/^[^\s\p{Cc}]{1,500}$/u);
@@ -68,6 +68,7 @@ const KINDS = [
     kind: z.literal('updated'),
     task: word,
     question: z.string().nullable(),
+    waitingFor: z.array(awaited).optional(),
     progress: z.unknown(),
     warnings: z.array(taskError),
   }),
@@ -79,6 +80,8 @@ const KINDS = [
     attempts: count,
     dead: z.boolean().optional(),
     reply: z.string().optional(),
+    /** Left out for a task of one turn. */
+    turns: z.array(taskTurn).optional(),
     result: z.unknown().optional(),
     error: taskError.optional(),
     warnings: z.array(taskError).optional(),

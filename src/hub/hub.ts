@@ -5,6 +5,7 @@ import type { TaskRecord } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import type { Home } from '../system/home.js';
 import { Checks } from './agents/checks.js';
+import { Jobs } from './agents/jobs.js';
 import { type AgentPorts, PortChooser } from './agents/ports.js';
 import { ReportHandler } from './agents/report-handler.js';
 import { AgentSessions } from './agents/sessions.js';
@@ -69,6 +70,7 @@ export class Hub {
   readonly threads: Threads;
   readonly responses: Responses;
   readonly envelopes: Envelopes;
+  readonly jobs: Jobs;
   readonly reports: ReportHandler;
   readonly sessions: AgentSessions;
   readonly nodes: Nodes | undefined;
@@ -83,6 +85,7 @@ export class Hub {
     const nodes = (): Nodes | undefined => this.nodes;
     const onTaskEvent: Nodes['changed'] = (type, task) => this.nodes ? this.nodes.changed(type, task) : unjoined(type, task);
     const onMissed = (agent: AgentEntry): void => sessions.fellSilent(agent);
+    const onChange = (task: TaskRecord, ends: boolean): void => jobs.changed(task, ends);
     const onDue = (time: number): void => deadlines.wakeBy(time);
     const onFinished = (task: TaskRecord, unfinished: Unfinished): void => {
       if (unfinished.checks) checks.cancel(task);
@@ -92,7 +95,7 @@ export class Hub {
       waiters.finished(task);
     };
     const onWaitEnded = (task: TaskRecord): void => responses.settle(task);
-    const onPassed = (agent: AgentEntry, task: TaskRecord, end: TurnEnd): void => reports.conclude(agent, task, end);
+    const onPassed = (agent: AgentEntry, task: TaskRecord, end: TurnEnd): void => jobs.passed(agent, task, end);
 
     // state/: what is known
     const scrubber = new Scrubber({ store, log });
@@ -100,7 +103,7 @@ export class Hub {
     const registry = new Registry({ store, scrubber, eventLog, nodes });
     const heartbeats = new Heartbeats({ store, registry, onMissed });
     const tokens = new Tokens({ store, registry });
-    const lifecycle = new TaskLifecycle({ store, limits, log, eventLog, registry, onDue, onFinished });
+    const lifecycle = new TaskLifecycle({ store, limits, log, eventLog, registry, onChange, onDue, onFinished });
     // delivery/: from a mailbox to its agent
     const waiters = new Waiters({ store, registry, lifecycle, onWaitEnded });
     const cancellations = new Cancellations({ store, registry, lifecycle, nodes });
@@ -114,12 +117,13 @@ export class Hub {
     const router = new Router({ store, limits, log, registry, lifecycle, waiters, inbox, admission, dispatcher, budget, nodes });
     const notices = new Notices({ store, limits, registry, lifecycle, router });
     const threads = new Threads({ home, store, scrubber, eventLog, lifecycle, cancellations, budget });
-    const responses = new Responses({ store, registry, lifecycle, waiters, router });
+    const responses = new Responses({ store, limits, registry, lifecycle, waiters, router });
     const envelopes = new Envelopes({ store, limits, registry, heartbeats, lifecycle, router });
     const mentions = new MentionRouter({ limits, log, eventLog, registry, router, notices, shippedProfiles });
     // agents/: what comes back from them
     const checks = new Checks({ home, store, eventLog, lifecycle, nodes, onPassed });
-    const reports = new ReportHandler({ store, log, registry, lifecycle, retries, dispatcher, mentions, checks });
+    const jobs = new Jobs({ store, registry, lifecycle, cancellations, responses, mentions, checks });
+    const reports = new ReportHandler({ store, log, registry, lifecycle, retries, dispatcher, mentions, jobs });
     const portChooser = new PortChooser({ log, registry, ports });
     const sessions = new AgentSessions({ home, store, log, registry, heartbeats, lifecycle, cancellations, retries, dispatcher, responses, reports, portChooser });
 
@@ -127,7 +131,7 @@ export class Hub {
     [this.eventLog, this.registry, this.tokens, this.lifecycle] = [eventLog, registry, tokens, lifecycle];
     [this.waiters, this.cancellations, this.retries] = [waiters, cancellations, retries];
     [this.budget, this.router, this.threads, this.responses, this.envelopes] = [budget, router, threads, responses, envelopes];
-    [this.reports, this.sessions] = [reports, sessions];
+    [this.jobs, this.reports, this.sessions] = [jobs, reports, sessions];
     [this.#deadlines, this.#dispatcher, this.#notices, this.#checks] = [deadlines, dispatcher, notices, checks];
     this.nodes = join?.(this);
     store.beforeCommit = () => this.#beforeCommit();
@@ -147,11 +151,15 @@ export class Hub {
 
   /** Delivery happens here: once for each agent that the transaction has changed, and within that transaction. */
   #beforeCommit(): void {
-    this.registry.takeDirty((agent) => {
-      this.#dispatcher.dispatch(agent);
-      this.#notices.watchHold(agent);
-      this.registry.announce(agent);
-    });
+    // A job that goes on queues mail, and mail that is refused ends a job.
+    this.jobs.reviewDirty();
+    do {
+      this.registry.takeDirty((agent) => {
+        this.#dispatcher.dispatch(agent);
+        this.#notices.watchHold(agent);
+        this.registry.announce(agent);
+      });
+    } while (this.jobs.reviewDirty());
     this.reports.saveProgress();
     this.nodes?.beforeCommit();
   }
@@ -161,6 +169,7 @@ export class Hub {
     this.registry.load();
     this.nodes?.load();
     for (const agent of this.registry.all()) this.#checks.resume(agent);
+    this.jobs.resume(this.registry.all());
     this.sessions.expectReturns();
     this.#deadlines.reschedule();
   }

@@ -21,6 +21,8 @@ export interface Limits {
   rate_limit_pause: number;
   /** How long a message may wait for a person before they are told. */
   long_hold: number;
+  /** How long the first answer to a model's questions waits for the others. */
+  gather: number;
   /** How long finished tasks and events are kept. */
   retention: number;
   /** How long a TLS handshake, and then each request, may take to arrive. The answer may take any time. */
@@ -112,6 +114,7 @@ export const DEFAULT_LIMITS: Limits = {
   retry_backoff: 1000,
   rate_limit_pause: 10_000,
   long_hold: 120_000,
+  gather: 120_000,
   retention: 30 * 86_400_000,
   request_time: 10_000,
 };

@@ -34,11 +34,27 @@ export interface TaskError {
   data: { original_output: string; severity: Severity; [detail: string]: unknown };
 }
 
-/** One message to one agent. */
+/** Something that a task waits for between its turns. */
+export interface Awaited {
+  kind: 'task' | 'subagent' | 'command';
+  id?: string;
+  /** When the task stops waiting for it. */
+  until?: string;
+}
+
+export interface TaskTurn {
+  agent: string;
+  reply: string;
+  finishedAt: string;
+}
+
+/** One message to one agent. It ends when the work ends, which may take the agent several turns. */
 export interface Task {
   id: string;
   messageId: string;
   threadId: string;
+  /** The task during which it was sent. For an answer or a notice, the task that it takes further. */
+  parentId: string | null;
   from: string;
   to: string;
   /** The present ids of the agents that got it and sent it. Null for anyone else, and for an agent that was removed. */
@@ -53,6 +69,10 @@ export interface Task {
   state: TaskState;
   /** What the agent asks of a person while the state is `input-required`. */
   question: string | null;
+  /** Empty unless it is between two turns. */
+  waitingFor: Awaited[];
+  /** What its agent has said so far, oldest first. */
+  turns: TaskTurn[];
   /** The payload of the latest STATUS_UPDATE about this task. */
   progress: unknown;
   reply: string | null;

@@ -4,7 +4,7 @@ import { AGENT_STATUSES, type Agent, type Prompt } from '../model/agent.js';
 import type { Artifact } from '../model/artifact.js';
 import { EVENT_TYPES, type HubEvent, type Receipt, type TaskPage } from '../model/message.js';
 import { PRIORITIES } from '../model/priority.js';
-import { MESSAGE_TYPES, TASK_STATES, type Task, type TaskError } from '../model/task.js';
+import { type Awaited, MESSAGE_TYPES, TASK_STATES, type Task, type TaskError, type TaskTurn } from '../model/task.js';
 import { type SignedVerdict, VERDICTS, type Verification } from '../model/verification.js';
 import { label, nextPage } from './fields.js';
 import { yielding } from './tie.js';
@@ -64,11 +64,24 @@ export const verification = yielding<Verification>()(
   }),
 );
 
+export const awaited = yielding<Awaited>()(
+  z.object({
+    kind: z.enum(['task', 'subagent', 'command']),
+    id: z.string().optional(),
+    until: z.iso.datetime().optional(),
+  }),
+);
+
+export const taskTurn = yielding<TaskTurn>()(
+  z.object({ agent: z.string(), reply: z.string(), finishedAt: z.iso.datetime() }),
+);
+
 export const task = yielding<Task>()(
   z.object({
     id: z.string(),
     messageId: z.string(),
     threadId: z.string(),
+    parentId: z.string().nullable(),
     from: z.string(),
     to: z.string(),
     agentId: z.string().nullable(),
@@ -81,6 +94,8 @@ export const task = yielding<Task>()(
     correlationId: z.string().nullable(),
     state: z.enum(TASK_STATES),
     question: z.string().nullable(),
+    waitingFor: z.array(awaited),
+    turns: z.array(taskTurn),
     progress: z.unknown(),
     reply: z.string().nullable(),
     result: z.unknown(),

@@ -6,7 +6,7 @@ import { TASK_COLUMNS } from './tasks.js';
 
 export type EventData = Pick<HubEvent, 'agent' | 'threadId' | 'detail'>;
 /** What a task's event keeps besides its state, because the task itself moves on. */
-export type TaskMoment = Partial<Pick<Task, 'question' | 'progress' | 'error'>>;
+export type TaskMoment = Partial<Pick<Task, 'question' | 'waitingFor' | 'progress' | 'error'>>;
 
 interface Row extends TaskRecord {
   eventSeq: number;
@@ -57,6 +57,9 @@ function taskAsItWas(row: Row, state: TaskState): Task {
   const unfinished = isFinished(state)
     ? {}
     : { reply: null, result: null, error: null, verification: null, finishedAt: null };
-  const undelivered = state === 'submitted' ? { deliveredAt: null } : {};
-  return { ...toTask({ ...row, state, ...unfinished, ...undelivered }), ...fromJson<TaskMoment>(row.data) };
+  const undelivered = state === 'submitted' ? { deliveredAt: null, turns: null } : {};
+  return {
+    ...toTask({ ...row, state, waitingFor: null, ...unfinished, ...undelivered }),
+    ...fromJson<TaskMoment>(row.data),
+  };
 }

@@ -4,10 +4,11 @@ import push from './migrations/002-push.sql';
 import receipts from './migrations/003-receipts.sql';
 import runs from './migrations/004-runs.sql';
 import nodes from './migrations/005-nodes.sql';
+import jobs from './migrations/006-jobs.sql';
 import type { SqliteFile } from './sqlite.js';
 
 /** A released migration never changes. The database's `user_version` counts those that it has had. */
-const MIGRATIONS: readonly string[] = [initial, push, receipts, runs, nodes];
+const MIGRATIONS: readonly string[] = [initial, push, receipts, runs, nodes, jobs];
 
 /** Reads only, so that a database from a newer release stays as it is. */
 export function refuseIfNewer(db: SqliteFile): void {

@@ -3,7 +3,7 @@ import { PRIORITIES } from '../model/priority.js';
 import type { MessageFormat, MessageType, Task, TaskError, TaskState } from '../model/task.js';
 import { fromJson } from './database.js';
 
-/** The rows as SQLite holds them. The first migration explains each column. */
+/** The rows as SQLite holds them. The migrations explain each column. */
 export interface MessageRow {
   messageId: string;
   authority: string;
@@ -12,6 +12,8 @@ export interface MessageRow {
   senderKey: number | null;
   target: string;
   threadId: string;
+  parentId: string | null;
+  blocks: number;
   hop: number;
   kind: Delivery['kind'];
   type: MessageType | null;
@@ -28,7 +30,7 @@ export interface MessageRow {
 }
 
 /** Where an open task is. A dead letter has ended, but still wants a decision. */
-export type Place = 'mailbox' | 'folded' | 'agent' | 'checking' | 'person' | 'dead';
+export type Place = 'mailbox' | 'folded' | 'agent' | 'waiting' | 'checking' | 'person' | 'dead';
 
 export const PERSON_KEY = 0;
 /** The `rank` of a critical task. */
@@ -62,6 +64,8 @@ export interface TaskRecord extends MessageRow {
   deliveredAt: number | null;
   finishedAt: number | null;
   question: string | null;
+  waitingFor: string | null;
+  turns: string | null;
   progress: string | null;
   warnings: string | null;
   error: string | null;
@@ -76,10 +80,13 @@ export interface TaskRecord extends MessageRow {
 const iso = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
 
 export function toTask(record: TaskRecord): Task {
+  const finishedAt = iso(record.finishedAt);
+  const { recipient: agent, reply } = record;
   return {
     id: record.id,
     messageId: record.messageId,
     threadId: record.threadId,
+    parentId: record.parentId,
     from: record.sender,
     to: record.recipient,
     agentId: record.agentId,
@@ -92,6 +99,8 @@ export function toTask(record: TaskRecord): Task {
     correlationId: record.correlationId,
     state: record.state,
     question: record.question,
+    waitingFor: fromJson(record.waitingFor) ?? [],
+    turns: fromJson(record.turns) ?? (reply === null || finishedAt === null ? [] : [{ agent, reply, finishedAt }]),
     progress: fromJson(record.progress),
     reply: record.reply,
     result: fromJson(record.result),
@@ -101,7 +110,7 @@ export function toTask(record: TaskRecord): Task {
     error: fromJson(record.error),
     queuedAt: new Date(record.queuedAt).toISOString(),
     deliveredAt: iso(record.deliveredAt),
-    finishedAt: iso(record.finishedAt),
+    finishedAt,
   };
 }
 
@@ -109,7 +118,7 @@ export function toTask(record: TaskRecord): Task {
 const PAGE_CHARS = 4_000_000;
 
 /** Takes rows until the page is full, and says whether any are left. */
-export function takePage<Row extends Partial<Pick<TaskRecord, 'content' | 'reply'>>>(
+export function takePage<Row extends Partial<Pick<TaskRecord, 'content' | 'reply' | 'turns'>>>(
   rows: Iterable<Row>,
   limit: number,
 ): { rows: Row[]; more: boolean } {
@@ -118,7 +127,7 @@ export function takePage<Row extends Partial<Pick<TaskRecord, 'content' | 'reply
   for (const row of rows) {
     if (taken.length === limit || chars > PAGE_CHARS) return { rows: taken, more: true };
     taken.push(row);
-    chars += (row.content?.length ?? 0) + (row.reply?.length ?? 0);
+    chars += (row.content?.length ?? 0) + (row.reply?.length ?? 0) + (row.turns?.length ?? 0);
   }
   return { rows: taken, more: false };
 }

@@ -4,7 +4,7 @@ import type { MessageRow, Place, TaskRecord } from './records.js';
 export const AGENT_IDS = `(SELECT a.id FROM agents a WHERE a.key = t.agentKey) AS agentId,
   (SELECT a.id FROM agents a WHERE a.key = m.senderKey) AS senderId`;
 export const TASK_COLUMNS = `t.*, m.id AS messageId, authority, origin, sender, senderKey, target, threadId, hop, kind,
-  m.type, correlationId, format, submit, respond, quiet, timeout, checks, context, payload, content, ${AGENT_IDS}`;
+  parentId, blocks, m.type, correlationId, format, submit, respond, quiet, timeout, checks, context, payload, content, ${AGENT_IDS}`;
 export const SELECT_TASKS = `SELECT ${TASK_COLUMNS} FROM tasks t JOIN messages m ON m.seq = t.messageSeq`;
 
 export type NewTask = Pick<
@@ -23,6 +23,8 @@ export class TaskTable {
   readonly #db: Database;
   /** Recent open tasks by id. Reading a row costs more than all its writes, and a task is looked up at every step. */
   readonly #open = new Map<string, TaskRecord>();
+  /** Those of them that another task blocks. The rest are spared the query for it. */
+  readonly #parents = new WeakSet<TaskRecord>();
 
   constructor(db: Database) {
     this.#db = db;
@@ -31,12 +33,15 @@ export class TaskTable {
   addMessage(m: MessageRow): number {
     const { lastInsertRowid } = this.#db
       .sql(`INSERT INTO messages (id, authority, origin, sender, senderKey, target, threadId, hop, kind, type,
-           correlationId, format, submit, respond, quiet, timeout, checks, context, payload, content)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
+           correlationId, format, submit, respond, quiet, timeout, checks, context, payload, content, parentId, blocks)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
       .run(
         [m.messageId, m.authority, m.origin, m.sender, m.senderKey, m.target, m.threadId, m.hop, m.kind, m.type],
         [m.correlationId, m.format, m.submit, m.respond, m.quiet, m.timeout, m.checks, m.context, m.payload, m.content],
+        [m.parentId, m.blocks],
       );
+    const parent = m.blocks && this.#open.get(m.parentId ?? '');
+    if (parent) this.#parents.add(parent);
     return Number(lastInsertRowid);
   }
 
@@ -99,6 +104,31 @@ export class TaskTable {
       .sql<number>('SELECT agentKey FROM tasks WHERE messageSeq = ? AND finishedAt IS NULL')
       .pluck()
       .all(messageSeq);
+  }
+
+  /** Of the tasks that a job does not end before: those that are open, are not answered yet, or went wrong. */
+  blocking(job: TaskRecord): TaskRecord[] {
+    if (!this.mayHaveSent(job)) return [];
+    const unsettled = "state != 'completed' OR kind = 'message' AND NOT answered";
+    return this.#all(`parentId = ? AND blocks AND (${unsettled}) ORDER BY t.seq`, job.id);
+  }
+
+  /** False only when it is certain that no task blocks this one. */
+  mayHaveSent(task: TaskRecord): boolean {
+    return this.#open.get(task.id) !== task || this.#parents.has(task);
+  }
+
+  /** For an answer or a notice: the open task whose next turn it is. */
+  continuedBy({ kind, parentId, agentKey }: TaskRecord): TaskRecord | undefined {
+    const parent = kind !== 'message' && parentId !== null ? this.byId(parentId) : undefined;
+    return parent?.finishedAt === null && parent.agentKey === agentKey ? parent : undefined;
+  }
+
+  /** Whether a job waits for any of an agent's mail. */
+  hasAwaitedMail(agentKey: number): boolean {
+    const sql = `SELECT 1 FROM tasks t JOIN messages m ON m.seq = t.messageSeq
+      WHERE place = 'mailbox' AND agentKey = ? AND blocks LIMIT 1`;
+    return this.#db.sql(sql).get(agentKey) !== undefined;
   }
 
   /** Open tasks whose message has this correlation id, or else this id, or that have this id themselves. */
@@ -169,11 +199,12 @@ function newRecord(m: MessageRow, t: NewTask, seq: number, messageSeq: number, q
     messageId: m.messageId, authority: m.authority, origin: m.origin, sender: m.sender, senderKey: m.senderKey,
     target: m.target, threadId: m.threadId, hop: m.hop, kind: m.kind, type: m.type, correlationId: m.correlationId,
     format: m.format, submit: m.submit, respond: m.respond, quiet: m.quiet, timeout: m.timeout, checks: m.checks,
-    context: m.context, payload: m.payload, content: m.content,
+    context: m.context, payload: m.payload, content: m.content, parentId: m.parentId, blocks: m.blocks,
     seq, id: t.id, messageSeq, agentKey: t.agentKey, recipient: t.recipient, rank: t.rank, state: 'submitted',
     agentId: t.agentId, senderId: t.senderId, place: t.place, steer: t.steer, queuedAt, expiresAt: t.expiresAt, dueAt: t.expiresAt,
     attempts: 0, confirmed: 0, failedChecks: 0, noteBytes: 0, answered: 0,
     carrier: null, deliveredAt: null, finishedAt: null, question: null, progress: null, warnings: null, error: null,
     verification: null, feedback: null, unchecked: null, reportId: null, result: null, reply: null,
+    waitingFor: null, turns: null,
   };
 }

@@ -53,6 +53,19 @@ export class ThreadTable {
     return this.#db.sql<number>(sql).pluck().get(id, countsAfter, authority, target, content) ?? 0;
   }
 
+  /** The same for a question, which repeats itself only when it keeps getting the answer that it got last. */
+  countRepeatedExchanges(
+    id: string,
+    { countsAfter }: Thread,
+    authority: string,
+    target: string,
+    content: string,
+  ): number {
+    const sql = `WITH asked AS (SELECT m.seq, reply ${IN_THREAD} AND m.seq > ? AND +authority = ? AND target = ? AND content = ?)
+      SELECT count(DISTINCT seq) FROM asked WHERE reply IS (SELECT reply FROM asked ORDER BY seq DESC LIMIT 1)`;
+    return this.#db.sql<number>(sql).pluck().get(id, countsAfter, authority, target, content) ?? 0;
+  }
+
   /** Who has spoken in a thread, and to which agent. */
   parties(id: string): Pick<TaskRecord, 'authority' | 'agentKey'>[] {
     return this.#db.sql<TaskRecord>(`SELECT DISTINCT authority, agentKey ${IN_THREAD}`).all(id);

@@ -18,7 +18,7 @@ export const taskOperations = implement(TASKS, {
       const found = hub.lifecycle.get(id, sender);
       if (!wait) return { answers: [found] };
       const assignee = hub.registry.byKey(found.agentKey);
-      if (assignee && !isFinished(found.state)) hub.waiters.refuseCycle(sender, [assignee]);
+      if (assignee && !isFinished(found.state)) hub.waiters.refuseCycle(sender, [assignee], found);
       return { answers: hub.waiters.wait(sender, [found], signal) };
     });
     return taskFor(sender, (await answers)[0] as TaskRecord);
@@ -50,32 +50,16 @@ export const taskOperations = implement(TASKS, {
   async reply(call, { id, text, payload, question }) {
     const { hub, sender } = call;
     checkMessageSize(text, hub.limits.message_bytes);
-    const asking = await hub.store.read(() => hub.lifecycle.get(id, sender));
-    if (asking.state !== 'input-required')
-      throw new SynapseError('CONFLICT', `Task ${id} is ${asking.state}, and waits for no answer.`);
-    if (asking.place === 'person' || asking.authority !== sender.authority) requireOwner(sender, 'answer this');
-    if (question !== undefined && question !== asking.question)
-      throw new SynapseError('NO_PROMPT', `${asking.recipient} no longer asks that.`);
-    if (asking.place === 'person') return change(call, id, (one) => hub.threads.replyAsPerson(one, text));
-    const asker = hub.registry.byKey(asking.agentKey);
-    if (asker?.remote && !asker.traits.takesInput) throw runsElsewhere(asker);
-    if (asker?.remote) return change(call, id, (one) => hub.joined().answer(one, text, payload));
-
-    // It passes the queue, and is acknowledged only once the agent has it. The agent's next report may overtake this call.
-    const link = asker?.link;
-    if (!link) throw new SynapseError('AGENT_STOPPED', `${asking.recipient} cannot be reached just now.`);
-    if (asker.prompt?.kind === 'question') {
-      await agentOperations.answerQuestion(call, { agent: asker.id, prompt: asker.prompt.id, text });
-      return hub.store.read(() => taskFor(sender, hub.lifecycle.get(id)));
-    }
-    if (!asker.traits.takesInput) {
-      throw new SynapseError(
-        'CONFLICT',
-        `${asking.recipient} waits for the person, who answers in its terminal or with \`synapse approve\`.`,
-      );
-    }
-    await change(call, id, (one) => hub.lifecycle.keep(one, { answer: text, payload }));
-    await link.call('input', { taskId: id, text });
+    const asked = await hub.store.read(() => hub.lifecycle.get(id, sender));
+    if (asked.state !== 'input-required')
+      throw new SynapseError('CONFLICT', `Task ${id} is ${asked.state}, and waits for no answer.`);
+    // A job between its turns shows the question of a task that it waits for.
+    const asking = (asked.place === 'waiting' && hub.jobs.askerFor(asked)) || asked;
+    if (asking.agentKey !== asked.agentKey || asking.place === 'person' || asked.authority !== sender.authority)
+      requireOwner(sender, 'answer this');
+    if (question !== undefined && question !== asked.question)
+      throw new SynapseError('NO_PROMPT', `${asked.recipient} no longer asks that.`);
+    await answerTask(call, asking, text, payload);
     return hub.store.read(() => taskFor(sender, hub.lifecycle.get(id)));
   },
 
@@ -100,6 +84,29 @@ export const taskOperations = implement(TASKS, {
     return { events: page, last: page.at(-1)?.seq ?? after };
   },
 });
+
+async function answerTask(call: Call, asking: TaskRecord, text: string, payload: unknown): Promise<unknown> {
+  const { hub } = call;
+  const { id } = asking;
+  if (asking.place === 'person') return change(call, id, (one) => hub.threads.replyAsPerson(one, text));
+  const asker = hub.registry.byKey(asking.agentKey);
+  if (asker?.remote && !asker.traits.takesInput) throw runsElsewhere(asker);
+  if (asker?.remote) return change(call, id, (one) => hub.joined().answer(one, text, payload));
+
+  // It passes the queue, and is acknowledged only once the agent has it. The agent's next report may overtake this call.
+  const link = asker?.link;
+  if (!link) throw new SynapseError('AGENT_STOPPED', `${asking.recipient} cannot be reached just now.`);
+  if (asker.prompt?.kind === 'question')
+    return agentOperations.answerQuestion(call, { agent: asker.id, prompt: asker.prompt.id, text });
+  if (!asker.traits.takesInput) {
+    throw new SynapseError(
+      'CONFLICT',
+      `${asking.recipient} waits for the person, who answers in its terminal or with \`synapse approve\`.`,
+    );
+  }
+  await hub.store.write(() => hub.lifecycle.keep(hub.lifecycle.get(id), { answer: text, payload }));
+  return link.call('input', { taskId: id, text });
+}
 
 function changeDeadLetter(call: Call, id: string, apply: (task: TaskRecord) => void): Promise<Task> {
   return change(call, id, (one) => {

@@ -21,7 +21,7 @@ import { senderNode, updateOf } from './task-updates.js';
 
 const LAST_DATE = 8.64e15;
 
-type HubParts = Pick<Hub, 'cancellations' | 'lifecycle' | 'limits' | 'registry' | 'router' | 'store'>;
+type HubParts = Pick<Hub, 'cancellations' | 'jobs' | 'lifecycle' | 'limits' | 'registry' | 'router' | 'store'>;
 
 interface Uses {
   /** This node's own. */
@@ -80,12 +80,13 @@ export class InboundTasks {
 
   /** A permission prompt is for the person here alone. */
   answer(node: string, { task: id, text, payload }: NodeMessage<'answer'>): void {
-    const { registry, lifecycle, store } = this.#hub;
-    const task = this.#sentBy(node, id);
+    const { registry, lifecycle, jobs, store } = this.#hub;
+    const sent = this.#sentBy(node, id);
+    const task = sent?.place === 'waiting' ? jobs.askerFor(sent) : sent;
     const agent = task && registry.byKey(task.agentKey);
-    if (!task || task.question === null || !agent?.traits.takesInput) return;
+    if (!task || task.question === null || task.agentKey !== sent?.agentKey || !agent?.traits.takesInput) return;
     lifecycle.keep(task, { answer: text, payload });
-    store.afterCommit(() => agent.link?.tell('input', { taskId: id, text }));
+    store.afterCommit(() => agent.link?.tell('input', { taskId: task.id, text }));
   }
 
   report(type: HubEvent['type'], task: TaskRecord): void {

@@ -88,20 +88,26 @@ export class OutboundTasks {
       lifecycle.finish(lifecycle.get(id), 'failed', { error });
   }
 
-  #update(task: TaskRecord, { question, progress, warnings }: NodeMessage<'updated'>): void {
+  #update(task: TaskRecord, { question, waitingFor = [], progress, warnings }: NodeMessage<'updated'>): void {
     const { lifecycle } = this.#hub;
     for (const warning of warnings)
       if (!task.warnings?.includes(JSON.stringify(warning))) lifecycle.warn(task, warning);
     if (toJson(progress) !== task.progress) lifecycle.progress(task, progress);
+    lifecycle.adoptRemoteWait(task, waitingFor);
     lifecycle.ask(task, question);
   }
 
   #finish(task: TaskRecord, update: NodeMessage<'finished'>): void {
     const { lifecycle } = this.#hub;
-    const { state, attempts, verification, dead, error, reply, result, warnings } = update;
+    const { state, attempts, verification, dead, error, reply, turns, result, warnings } = update;
     // The person is told of a halted thread, and the sender is not.
     const ending = { error, reply, result, warnings, known: error?.code === 'LOOP_DETECTED' && state === 'rejected' };
-    lifecycle.adoptRemoteResult(task, attempts, verification);
+    lifecycle.adoptRemoteResult(
+      task,
+      attempts,
+      verification,
+      turns?.map((turn) => ({ ...turn, agent: task.recipient })),
+    );
     if (dead) lifecycle.giveUp(task, ending);
     else lifecycle.finish(task, state, ending);
   }

@@ -20,8 +20,8 @@ export function updateOf(store: Store, type: HubEvent['type'], task: TaskRecord)
   if (type === 'task.finished') return endOf(task);
   if (type === 'task.queued') return { kind: 'requeued', task: task.id };
   if (type === 'task.updated') {
-    const { question, progress, warnings } = toTask(task);
-    return { kind: 'updated', task: task.id, question, progress, warnings };
+    const { question, waitingFor, progress, warnings } = toTask(task);
+    return { kind: 'updated', task: task.id, question, waitingFor, progress, warnings };
   }
   const entry = type === 'task.artifact' && store.entries.last(task.seq);
   return entry && 'artifact' in entry ? { kind: 'artifact', task: task.id, artifact: entry.artifact } : undefined;
@@ -40,7 +40,7 @@ export function keepUpdates(store: Store, type: HubEvent['type'], task: TaskReco
 }
 
 function endOf(record: TaskRecord): NodeMessage<'finished'> {
-  const { state, reply, result, error, warnings, verification } = redactSharedTurn(record, toTask(record));
+  const { state, reply, turns, result, error, warnings, verification } = redactSharedTurn(record, toTask(record));
   return {
     kind: 'finished',
     task: record.id,
@@ -48,6 +48,7 @@ function endOf(record: TaskRecord): NodeMessage<'finished'> {
     attempts: record.attempts,
     dead: record.place === 'dead' || undefined,
     reply: reply ?? undefined,
+    turns: record.turns === null ? undefined : turns,
     result: result ?? undefined,
     error: error ?? undefined,
     warnings: warnings.length > 0 ? warnings : undefined,

@@ -92,6 +92,7 @@ export class Checks {
     if (feedback === null) onPassed(agent, task, end);
     // No feedback means that the fault is not the agent's. A program that runs what it is sent would run it.
     else if (feedback !== '' && task.failedChecks < retries && !agent.traits.executes) {
+      if (task.turns === null) lifecycle.addTurn(task, end.reply);
       lifecycle.sendBack(task, feedback);
       lifecycle.warn(task, taskError('VERIFICATION_FAILED', cause, 'warning'));
     } else {

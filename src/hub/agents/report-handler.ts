@@ -1,5 +1,4 @@
 import type { TurnEnd } from '../../model/driver.js';
-import { judge } from '../../parsing/failures/verdict.js';
 import type { NumberedReport } from '../../protocol/rpc.js';
 import { isCanceled, type TaskRecord } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
@@ -9,10 +8,9 @@ import type { Retries } from '../delivery/retries.js';
 import type { MentionRouter } from '../routing/mentions.js';
 import type { AgentEntry } from '../state/agent-entry.js';
 import type { Log } from '../state/log.js';
-import { patternsOf } from '../state/patterns.js';
 import type { Registry } from '../state/registry.js';
 import type { TaskLifecycle } from '../state/task-lifecycle.js';
-import type { Checks } from './checks.js';
+import { type Jobs, verdictOf } from './jobs.js';
 
 interface Uses {
   store: Store;
@@ -22,7 +20,7 @@ interface Uses {
   retries: Retries;
   dispatcher: Dispatcher;
   mentions: MentionRouter;
-  checks: Checks;
+  jobs: Jobs;
 }
 
 /** Takes what agents report. A turn's end, its mentions and its response are stored together. */
@@ -47,12 +45,12 @@ export class ReportHandler {
     if (report.taskId !== null && (report.kind === 'ended' || report.kind === 'returned'))
       agent.open.delete(report.taskId);
     if (report.kind === 'ended' && report.started && task) dispatcher.confirmed(agent, task);
-    if (report.kind === 'ended') this.conclude(agent, task, report);
+    if (report.kind === 'ended') this.#ended(agent, task, report);
     else if (!task) return;
     else if (report.kind === 'started') dispatcher.confirmed(agent, task);
     else if (report.kind === 'returned') retries.takeBack(agent, task, report.failure);
     else if (report.kind === 'question') lifecycle.ask(task, report.question);
-    else if (report.kind === 'artifact') lifecycle.addArtifact(task, report.artifact);
+    else if (report.kind === 'artifact') lifecycle.addArtifact(store.tasks.continuedBy(task) ?? task, report.artifact);
     else lifecycle.warn(task, report.warning);
   }
 
@@ -62,31 +60,22 @@ export class ReportHandler {
     this.#reported.clear();
   }
 
-  /** Ends the task by its turn's end, and routes the mentions. An answer that has checks comes here again after them. */
-  conclude(agent: AgentEntry, task: TaskRecord | undefined, end: TurnEnd): void {
-    const { lifecycle, retries, checks, log } = this.#uses;
-    const { state, error, warnings } = judge(end, patternsOf(agent.traits).detect, agent.traits.source);
+  #ended(agent: AgentEntry, task: TaskRecord | undefined, end: TurnEnd): void {
+    const { retries, mentions, jobs, log } = this.#uses;
+    const verdict = verdictOf(agent, end);
+    const { state, error } = verdict;
     if (error) log.debug({ agent: agent.id, code: error.code, line: error.message }, 'error found');
     if (task || error) retries.noteOutcome(agent, error);
     // No task is handed over during a pause, so only the answer to a turn typed in the terminal shows that it is over.
     else if (state === 'completed' && end.taskId === null && end.reply !== '') retries.resume(agent);
-    if (state === 'completed' && task?.checks && task.place === 'agent') {
-      checks.begin(agent, task, end);
+    if (task?.place === 'agent') {
+      jobs.turnEnded(agent, task, end, verdict);
       return;
     }
     // A task that is unknown has been deleted.
     const canceled = state === 'canceled' || (task ? isCanceled(task) : end.taskId !== null);
+    if (canceled || !agent.traits.routing.enabled) return;
     const cause = task ?? { threadId: newId(), hop: 0, origin: agent.authority, kind: 'message' as const };
-    const asker = task && state === 'completed' ? { ...task, reply: end.reply } : undefined;
-    const routes = !canceled && agent.traits.routing.enabled;
-    const mentions = routes ? this.#uses.mentions.read(agent, end.said ?? end.reply, cause, asker) : undefined;
-    const ending = {
-      error,
-      warnings: [...warnings, ...(mentions?.warnings ?? [])],
-      reply: end.reply,
-      result: end.result,
-    };
-    if (task) lifecycle.finish(task, state, ending);
-    mentions?.send();
+    mentions.read(agent, end.said ?? end.reply, cause).send();
   }
 }

@@ -7,7 +7,7 @@ import type { AgentEntry } from '../state/agent-entry.js';
 import type { Nodes } from '../state/nodes.js';
 import type { Registry } from '../state/registry.js';
 import { isOwner, type Sender } from '../state/sender.js';
-import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import type { TaskEnding, TaskLifecycle } from '../state/task-lifecycle.js';
 
 interface Uses {
   store: Store;
@@ -28,22 +28,22 @@ export class Cancellations {
     const own = task.authority === sender.authority;
     if (!isOwner(sender) && !own)
       throw new SynapseError('FORBIDDEN', 'An agent can cancel only the tasks that it sent.');
-    const agent = this.#uses.registry.byKey(task.agentKey);
-    if (agent?.remote && (!isFinished(task.state) || hasTimedOut(task))) this.#uses.nodes()?.cancel(task);
-    // The turn of a task that timed out may have outlasted its interrupt.
-    else if (agent?.open.has(task.id) && task.state !== 'canceled') this.interrupt(agent, task.id);
-    else if (isFinished(task.state))
+    if (!this.#stopWork(task) && isFinished(task.state))
       throw new SynapseError('CONFLICT', `Task ${task.id} has already ended as ${task.state}.`);
-    this.#uses.lifecycle.finish(task, 'canceled', {
-      error: taskError('CANCELED', `Canceled by ${sender.name}.`),
-      known: own,
-    });
+    const error = taskError('CANCELED', `Canceled by ${sender.name}.`);
+    this.#uses.lifecycle.finish(task, 'canceled', { error, known: own });
+  }
+
+  /** Cancels an open task on the hub's own word. */
+  end(task: TaskRecord, ending: TaskEnding): void {
+    this.#stopWork(task);
+    this.#uses.lifecycle.finish(task, 'canceled', ending);
   }
 
   /** Cancels all that waits for an agent that is being removed. */
   empty(agent: AgentEntry): void {
     const error = taskError('CANCELED', `${agent.name} was removed.`);
-    for (const task of (['mailbox', 'folded', 'agent', 'checking'] as const).flatMap((place) =>
+    for (const task of (['mailbox', 'folded', 'agent', 'waiting', 'checking'] as const).flatMap((place) =>
       this.#uses.store.tasks.at(place, agent.key),
     )) {
       if (agent.remote) this.#uses.nodes()?.cancel(task);
@@ -76,5 +76,15 @@ export class Cancellations {
 
   interrupt({ link }: AgentEntry, taskId: string | null): void {
     this.#uses.store.afterCommit(() => link?.tell('interrupt', { taskId }));
+  }
+
+  /** False when nobody works on the task. */
+  #stopWork(task: TaskRecord): boolean {
+    const agent = this.#uses.registry.byKey(task.agentKey);
+    if (agent?.remote && (!isFinished(task.state) || hasTimedOut(task))) this.#uses.nodes()?.cancel(task);
+    // The turn of a task that timed out may have outlasted its interrupt.
+    else if (agent?.open.has(task.id) && task.state !== 'canceled') this.interrupt(agent, task.id);
+    else return false;
+    return true;
   }
 }

@@ -83,21 +83,33 @@ export class Waiters {
     );
   }
 
-  /** Refuses a wait for an agent that, directly or through others, waits for the sender. */
-  refuseCycle(sender: Sender, recipients: Recipient[]): void {
+  /** Refuses a wait for agents, or for a task, that directly or through others wait for the sender. */
+  refuseCycle(sender: Sender, recipients: Recipient[], awaited?: TaskRecord): void {
     const { agent: asker } = sender;
     if (!asker || isOwner(sender)) return;
+    const others = awaited ? this.#withBlockers(awaited).flatMap((task) => this.#agentOf(task)) : [];
+    const chain = this.#chain([...recipients, ...others], (agent) => agent === asker);
+    if (chain) throw endless(asker, chain, 'Put it in your answer, or send it without waiting.');
+  }
+
+  /** Refuses a job's question to an agent whose turn cannot end before that job has. */
+  refuseDeadlock(asker: AgentEntry, job: TaskRecord, recipients: Recipient[]): void {
+    if (this.#ofAgents.size === 0) return;
+    const full = recipients.filter((one) => one !== HUMAN && one.open.size >= one.traits.concurrency);
+    const chain = this.#chain(full, (agent) => this.#awaitedBy(agent).some(({ id }) => id === job.id));
+    if (chain) throw endless(asker, [...chain, asker.name], 'Put it in your answer.');
+  }
+
+  /** The names from one of the recipients, through those whom each waits for, to the first agent that passes. */
+  #chain(recipients: Recipient[], passes: (agent: AgentEntry) => boolean): string[] | undefined {
     const chains = new Map<AgentEntry, string[]>();
-    for (const recipient of recipients) if (recipient !== HUMAN) chains.set(recipient, [asker.name, recipient.name]);
+    for (const recipient of recipients) if (recipient !== HUMAN) chains.set(recipient, [recipient.name]);
     for (const [agent, chain] of chains) {
-      if (agent === asker) {
-        throw new SynapseError(
-          'LOOP_DETECTED',
-          `This wait would never end: ${chain.join(' waits for ')}. Put it in your answer, or send it without waiting.`,
-        );
-      }
-      for (const next of this.#awaitedBy(agent)) if (!chains.has(next)) chains.set(next, [...chain, next.name]);
+      if (passes(agent)) return chain;
+      for (const next of this.#awaitedBy(agent).flatMap((task) => this.#agentOf(task)))
+        if (!chains.has(next)) chains.set(next, [...chain, next.name]);
     }
+    return undefined;
   }
 
   #release(wait: Wait, id: string): void {
@@ -107,14 +119,23 @@ export class Waiters {
     if (wait.left.size === 0) wait.done();
   }
 
-  #awaitedBy(agent: AgentEntry): AgentEntry[] {
+  /** The tasks that must end before the agent's turn can. */
+  #awaitedBy(agent: AgentEntry): TaskRecord[] {
     // A wait that has outlived its turn keeps the agent from nothing.
     const blocks = ({ cause }: Sender): boolean => cause?.id === undefined || agent.open.has(cause.id);
     return [...this.#ofAgents]
       .filter(({ sender }) => sender.agent === agent && !isOwner(sender) && blocks(sender))
-      .flatMap(({ tasks, left }) =>
-        [...left].flatMap((id) => this.#uses.registry.byKey(tasks.get(id)?.agentKey ?? null) ?? []),
-      );
+      .flatMap(({ tasks, left }) => [...left].flatMap((id) => tasks.get(id) ?? []))
+      .flatMap((task) => this.#withBlockers(task));
+  }
+
+  #withBlockers(task: TaskRecord): TaskRecord[] {
+    const open = this.#uses.store.tasks.blocking(task).filter(({ state }) => !isFinished(state));
+    return [task, ...open.flatMap((one) => this.#withBlockers(one))];
+  }
+
+  #agentOf({ agentKey }: TaskRecord): AgentEntry | [] {
+    return this.#uses.registry.byKey(agentKey) ?? [];
   }
 
   #afterWait({ sender, tasks }: Wait, gaveUp: boolean): void {
@@ -125,4 +146,9 @@ export class Waiters {
     for (const { id, state } of own) if (!gaveUp && isFinished(state)) lifecycle.markAnswered(lifecycle.get(id));
     for (const { id } of own) onWaitEnded(lifecycle.get(id));
   }
+}
+
+function endless(asker: AgentEntry, chain: string[], advice: string): SynapseError {
+  const names = [asker.name, ...chain].join(' waits for ');
+  return new SynapseError('LOOP_DETECTED', `This wait would never end: ${names}. ${advice}`);
 }

@@ -1,5 +1,6 @@
 import { wordFor } from '../../model/agent.js';
 import type { Limits } from '../../model/config.js';
+import { taskError } from '../../model/task.js';
 import { LONGEST_TIMER_MS } from '../../parsing/duration.js';
 import type { Store } from '../../store/store.js';
 import type { AgentEntry, Cause } from '../state/agent-entry.js';
@@ -26,10 +27,13 @@ export class Notices {
     this.#uses = uses;
   }
 
-  /** Tells an agent of a failure, unless a notice caused it. */
+  /** Tells an agent what went wrong in its turn. A notice causes no other, so then its job cannot go on. */
   tellAgent(agent: AgentEntry, cause: Cause, content: string): void {
-    if (cause.kind === 'notice' || agent.traits.executes) return;
-    this.#uses.router.post(system(cause), [agent], { kind: 'notice', content });
+    const { lifecycle, router } = this.#uses;
+    if (agent.traits.executes) return;
+    const job = router.jobOf(agent, cause);
+    if (cause.kind !== 'notice') router.post(system(cause), [agent], { kind: 'notice', content, continues: job?.id });
+    else if (job?.place === 'waiting') lifecycle.finish(job, 'failed', { error: taskError('UNDELIVERABLE', content) });
   }
 
   /** Tells the person when work has waited for them too long, and takes the notice back when it goes on. */
@@ -38,13 +42,15 @@ export class Notices {
     const timer = this.#holds.get(agent);
     // A turn may take an hour, and is no hold.
     const blocked = agent.link !== null && agent.status !== 'busy' && agent.state.hold !== null;
-    const held = !agent.isPerson && agent.load > agent.othersLoad && (agent.status === 'waiting' || blocked);
+    const missed = agent.status === 'stopped' && agent.queued > 0 && store.tasks.hasAwaitedMail(agent.key);
+    const held = !agent.isPerson && agent.load > agent.othersLoad && (agent.status === 'waiting' || blocked || missed);
     const correlationId = `hold:${agent.authority}`;
     if (held && !timer) {
       const remind = (): void => {
         if (!this.#holds.get(agent) || store.tasks.correlated(correlationId).length > 0) return;
-        const text = `Work for ${agent.name} waits for ${agent.waitingFor ?? 'a dialog'}.${agent.traits.socket ? ` See \`synapse attach ${wordFor(agent, this.#uses.registry.all())}\`.` : ''}`;
+        const text = `Work for ${agent.name} waits for ${agent.waitingFor ?? 'a dialog'}.${agent.traits.socket && agent.link ? ` See \`synapse attach ${wordFor(agent, this.#uses.registry.all())}\`.` : ''}`;
         this.#uses.router.tellPerson(text, { correlationId });
+        this.#tellAskers(agent);
       };
       this.#holds.set(
         agent,
@@ -56,6 +62,20 @@ export class Notices {
       for (const notice of store.tasks.correlated(correlationId)) {
         if (notice.kind === 'notice' && notice.place === 'person') lifecycle.finish(notice, 'completed');
       }
+    }
+  }
+
+  /** A model whose job waits for this agent's turn may rather ask someone else. */
+  #tellAskers(agent: AgentEntry): void {
+    const { store, registry, router } = this.#uses;
+    for (const open of agent.open.keys()) {
+      const turn = store.tasks.byId(open);
+      if (!turn?.question) continue;
+      const task = store.tasks.continuedBy(turn) ?? turn;
+      const asker = registry.byKey(task.senderKey);
+      if (!asker?.usesModel || !task.blocks || task.kind !== 'message' || task.quiet) continue;
+      const content = `Your message to ${agent.name} (task ${task.id}) waits for the person, who has been told. Its answer will still come.`;
+      router.post(system(task), [asker], { kind: 'notice', content, continues: task.parentId });
     }
   }
 }

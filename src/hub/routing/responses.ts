@@ -1,6 +1,8 @@
 import { HUMAN } from '../../model/agent.js';
+import type { Limits } from '../../model/config.js';
 import { PRIORITIES } from '../../model/priority.js';
 import { isFinished, type Task } from '../../model/task.js';
+import { LONGEST_TIMER_MS } from '../../parsing/duration.js';
 import { AWAITED, PERSON_KEY, type TaskRecord, toTask } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import type { Waiters } from '../delivery/waiters.js';
@@ -8,12 +10,14 @@ import type { AgentEntry, Cause } from '../state/agent-entry.js';
 import type { Registry } from '../state/registry.js';
 import { agentSender, owner, type Sender, system } from '../state/sender.js';
 import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import { answersForModel, answersForProgram } from './answer-text.js';
 import type { Outgoing, Router } from './router.js';
 
 const RETURN_MS = 5000;
 
 interface Uses {
   store: Store;
+  limits: Limits;
   registry: Registry;
   lifecycle: TaskLifecycle;
   waiters: Waiters;
@@ -24,59 +28,104 @@ interface Uses {
 export class Responses {
   readonly #uses: Uses;
   readonly #startedAt = Date.now();
+  /** The tasks for which a timer will call `settle` again. */
+  readonly #postponed = new Set<string>();
 
   constructor(uses: Uses) {
     this.#uses = uses;
   }
 
-  /** Sends what is due for a task's message. The answers to one broadcast wait for each other, and go as one. */
+  /** Sends what is due for a task's message. The answers to one broadcast, or to one turn of a model, go as one. */
   settle(task: TaskRecord): void {
-    const { registry, waiters, store, lifecycle, router } = this.#uses;
+    const { registry, waiters, store } = this.#uses;
     const asker = registry.byKey(task.senderKey);
     if (!asker || task.kind !== 'message' || waiters.isWaiting(asker, task.messageSeq)) return;
-    // Its sender was waiting when the last hub died, and is most likely on its way back.
-    const graceLeft =
-      task.respond === AWAITED && task.queuedAt < this.#startedAt ? this.#startedAt + RETURN_MS - Date.now() : 0;
-    if (graceLeft > 0) {
-      setTimeout(
-        () => this.#uses.store.writeLater(() => this.settle(store.tasks.byId(task.id) ?? task)),
-        graceLeft,
-      ).unref();
-      return;
-    }
+    const graceLeft = this.#graceLeft(task);
     const together = task.respond > 0 && task.type === null;
-    if (together && store.tasks.owing(task.messageSeq).some((key) => this.#canAnswer(key))) return;
+    const job = together && asker.usesModel && task.blocks && task.parentId && store.tasks.byId(task.parentId);
+    if (graceLeft > 0) this.#postpone(task, graceLeft);
+    else if (job) this.#gather(asker, job);
+    else if (!together) this.#send(asker, [task]);
+    else if (!store.tasks.owing(task.messageSeq).some((key) => this.#canAnswer(key)))
+      this.#send(asker, store.tasks.ofMessage(task.messageSeq));
+  }
 
-    const due = (together ? store.tasks.ofMessage(task.messageSeq) : [task]).filter(
-      (one) =>
-        isFinished(one.state) &&
-        !one.answered &&
-        (one.state === 'completed' ? one.respond : !one.quiet && !asker.traits.executes),
-    );
-    const [first] = due;
-    if (!first) return;
-    for (const one of due) lifecycle.markAnswered(one);
-    const tasks = due.map(toTask);
-    const answered = tasks.some(({ state }) => state === 'completed');
-    // The person's answer starts the count of hops afresh.
-    const byPerson = first.agentKey === PERSON_KEY || registry.byKey(first.agentKey)?.isPerson;
-    const cause = { ...first, hop: byPerson ? -1 : first.hop };
-    router.post(due.length === 1 && answered ? this.#answerer(first, cause) : system(cause), [asker], {
-      kind: answered ? 'response' : 'notice',
-      // An answer to a critical message does not interrupt in its turn.
-      priority: PRIORITIES[Math.max(first.rank, 1)],
-      content:
-        tasks.length === 1 ? outcome(toTask(first)) : tasks.map((one) => `## ${one.to}\n${outcome(one)}`).join('\n\n'),
-      ...asReport(toTask(first)),
-    });
+  /** Looks again at the answers that have been held back for a job. */
+  settleHeld(job: TaskRecord): void {
+    const { store, lifecycle } = this.#uses;
+    for (const { id, state, answered } of store.tasks.blocking(job)) {
+      const task = isFinished(state) && !answered && lifecycle.get(id);
+      if (task && !task.answered) this.settle(task);
+    }
   }
 
   /** Neither callers nor the answers that others gave need wait for an agent that has stopped. */
   stopWaitingFor(agent: AgentEntry): void {
     this.#uses.waiters.stopped(agent);
     // An agent whose node is away keeps the tasks that it has begun.
-    for (const place of ['mailbox', 'agent'] as const)
+    for (const place of ['mailbox', 'agent', 'waiting'] as const)
       for (const task of this.#uses.store.tasks.at(place, agent.key)) if (task.respond) this.settle(task);
+  }
+
+  /** Each turn costs a model time and tokens, so its answers wait for each other, and for the turn that is asking. */
+  #gather(asker: AgentEntry, job: TaskRecord): void {
+    const { store, limits, waiters } = this.#uses;
+    const held = store.tasks.blocking(job);
+    if (
+      [job, ...held].some(
+        ({ id, agentKey, place }) => place === 'agent' && agentKey === asker.key && asker.open.has(id),
+      )
+    )
+      return;
+    const questions = held.filter(({ kind, type }) => kind === 'message' && type === null);
+    const hasWaiter = (one: TaskRecord): boolean =>
+      waiters.isWaiting(asker, one.messageSeq) || this.#graceLeft(one) > 0;
+    const due = questions.filter((one) => isDue(one, asker) && !hasWaiter(one));
+    const out = questions.filter(({ state }) => !isFinished(state));
+    const [first] = due.toSorted((a, b) => (a.finishedAt ?? 0) - (b.finishedAt ?? 0));
+    if (!first) return;
+    const left = (first.finishedAt ?? 0) + limits.gather - Date.now();
+    const allWell = due.every(({ state }) => state === 'completed');
+    if (left > 0 && allWell && out.some(({ agentKey }) => this.#canAnswer(agentKey))) this.#postpone(first, left);
+    else this.#send(asker, due, out);
+  }
+
+  #send(asker: AgentEntry, candidates: TaskRecord[], stillOut: TaskRecord[] = []): void {
+    const { registry, lifecycle, router } = this.#uses;
+    const due = candidates.filter((one) => isDue(one, asker));
+    const [first] = due;
+    if (!first) return;
+    for (const one of due) lifecycle.markAnswered(one);
+    const tasks = due.map(toTask);
+    const answered = tasks.some(({ state }) => state === 'completed');
+    // The person's answer starts the count of hops afresh. Any other that a job waits for is part of its question's hop.
+    const byPerson = due.some(({ agentKey }) => agentKey === PERSON_KEY || registry.byKey(agentKey)?.isPerson);
+    const cause = { ...first, hop: byPerson ? -1 : Math.max(...due.map(({ hop }) => hop)) - first.blocks };
+    router.post(due.length === 1 && answered ? this.#answerer(first, cause) : system(cause), [asker], {
+      kind: answered ? 'response' : 'notice',
+      // An answer to a critical message does not interrupt in its turn.
+      priority: PRIORITIES[Math.max(Math.min(...due.map(({ rank }) => rank)), 1)],
+      content: asker.usesModel ? answersForModel(tasks, stillOut.map(toTask)) : answersForProgram(tasks),
+      continues: first.parentId,
+      ...asReport(toTask(first)),
+    });
+  }
+
+  /** A sender that was waiting when the last hub died is most likely on its way back. */
+  #graceLeft({ respond, queuedAt }: TaskRecord): number {
+    return respond === AWAITED && queuedAt < this.#startedAt ? this.#startedAt + RETURN_MS - Date.now() : 0;
+  }
+
+  #postpone({ id }: TaskRecord, ms: number): void {
+    const { store } = this.#uses;
+    if (this.#postponed.has(id)) return;
+    this.#postponed.add(id);
+    const again = (): void => {
+      this.#postponed.delete(id);
+      const task = store.tasks.byId(id);
+      if (task) this.settle(task);
+    };
+    setTimeout(() => store.writeLater(again), Math.min(ms, LONGEST_TIMER_MS)).unref();
   }
 
   #canAnswer(key: number): boolean {
@@ -90,12 +139,13 @@ export class Responses {
   }
 }
 
-function outcome({ state, reply, error, warnings, verification, to, id }: Task): string {
-  const verdict = verification ? `\n\n(Checked by Synapse: ${verification.verdict}.)` : '';
-  if (state === 'completed' && reply === null && warnings.some(({ code }) => code === 'SHARED_TURN'))
-    return `(The reply of ${to} is withheld, since someone else added to its turn.)${verdict}`;
-  if (state === 'completed') return (reply || `(${to} finished and said nothing.)`) + verdict;
-  return `Your message to ${to} (task ${id}) ended as ${state}. ${error?.code}: ${error?.message}`;
+/** Whether the sender of an ended task hears of that end. A notice causes no other, and a shell would run one. */
+export function isTold(task: TaskRecord, asker: AgentEntry): boolean {
+  return task.state === 'completed' ? task.respond > 0 : !task.quiet && !asker.traits.executes;
+}
+
+function isDue(task: TaskRecord, asker: AgentEntry): boolean {
+  return isFinished(task.state) && !task.answered && isTold(task, asker);
 }
 
 function asReport(task: Task): Partial<Outgoing> {

@@ -47,6 +47,10 @@ export interface Outgoing {
   /** For a message that no task caused: the thread that it joins. */
   threadId?: string;
   context?: Delivery['context'];
+  /** For an answer or a notice: the task of its recipient that it takes further, if that is still open. */
+  continues?: string | null;
+  /** The answer goes back only because the person is among the recipients. Nobody waits for it. */
+  unasked?: boolean;
   /** No caller gets the tasks back, so a refusal needs a notice. */
   unattended?: boolean;
   /** For a message from another node: the ids that its tasks have there, in the order of the recipients. */
@@ -114,15 +118,19 @@ export class Router {
       );
     }
     if (message.wait) waiters.refuseCycle(sender, recipients);
+    else if (message.respond && sender.agent) {
+      const job = this.jobOf(sender.agent, sender.cause);
+      if (job) waiters.refuseDeadlock(sender.agent, job, recipients);
+    }
     const respond = message.respond || recipients.some(isPerson);
     if (message.threadId && isOwner(sender)) this.#uses.budget.renew(message.threadId);
-    return this.post(sender, recipients, { ...message, respond }, words.join());
+    return this.post(sender, recipients, { ...message, respond, unasked: !message.respond }, words.join());
   }
 
   /** Stores a message for recipients that are already known. */
   post(sender: Sender, recipients: Recipient[], message: Outgoing, target = ''): Posted {
     const { store, lifecycle, log } = this.#uses;
-    const row = toRow(sender, message, target);
+    const row = toRow(sender, message, target, this.#parentOf(sender, message));
     if (recipients.length === 0) return { id: row.messageId, tasks: [] };
 
     const halt = row.kind === 'message' && row.hop > 0 ? this.#reserve(row, recipients) : undefined;
@@ -162,6 +170,12 @@ export class Router {
     return { id: row.messageId, tasks: added.map(({ task }) => task) };
   }
 
+  /** The open task that an agent is working on when it sends something with this cause. */
+  jobOf(agent: AgentEntry, cause: Cause | null): TaskRecord | undefined {
+    const task = this.#turnTask(agent, cause);
+    return task?.finishedAt === null ? task : undefined;
+  }
+
   /** A notice from Synapse itself. */
   tellPerson(content: string, { cause = null, correlationId }: { cause?: Cause | null; correlationId?: string }): void {
     this.post(system(cause), [HUMAN], { kind: 'notice', priority: 'high', content, correlationId });
@@ -172,6 +186,25 @@ export class Router {
     if (!this.#uses.budget.halt(cause.threadId, reason)) return false;
     this.tellPerson(haltText(cause.threadId, reason), { cause });
     return true;
+  }
+
+  /** A continuation's turn belongs to the job that it continues. */
+  #turnTask(agent: AgentEntry, cause: Cause | null): TaskRecord | undefined {
+    const { tasks } = this.#uses.store;
+    const task = cause?.id === undefined ? undefined : tasks.byId(cause.id);
+    if (task?.agentKey !== agent.key) return undefined;
+    return tasks.continuedBy(task) ?? task;
+  }
+
+  #parentOf({ agent, cause }: Sender, message: Outgoing): Pick<MessageRow, 'parentId' | 'blocks'> {
+    const { continues, kind = 'message', wait, respond, unasked } = message;
+    const isAnswer = kind !== 'message';
+    const parent = isAnswer
+      ? continues && this.#uses.store.tasks.byId(continues)
+      : agent && this.#turnTask(agent, cause);
+    if (!parent) return { parentId: null, blocks: 0 };
+    const asks = wait || (respond && !unasked);
+    return { parentId: parent.id, blocks: Number(parent.finishedAt === null && (isAnswer || asks === true)) };
   }
 
   /** Checks the budget for all of a message's tasks at once. Halts the thread, and says why, when it is spent. */
@@ -250,7 +283,12 @@ export class Router {
   }
 }
 
-function toRow({ authority, name, agent, cause }: Sender, message: Outgoing, target: string): MessageRow {
+function toRow(
+  { authority, name, agent, cause }: Sender,
+  message: Outgoing,
+  target: string,
+  { parentId, blocks }: Pick<MessageRow, 'parentId' | 'blocks'>,
+): MessageRow {
   const kind = message.kind ?? 'message';
   return {
     messageId: message.id ?? newId(),
@@ -260,6 +298,8 @@ function toRow({ authority, name, agent, cause }: Sender, message: Outgoing, tar
     senderKey: agent?.key ?? null,
     target,
     threadId: cause?.threadId ?? message.threadId ?? newId(),
+    parentId,
+    blocks,
     hop: cause ? cause.hop + 1 : 0,
     kind,
     type: message.type ?? null,

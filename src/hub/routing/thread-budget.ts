@@ -71,7 +71,8 @@ export class ThreadBudget {
     if (store.threads.countTasks(threadId, thread) + tasks > limits.thread_tasks) {
       return `it would pass ${limits.thread_tasks} tasks without a person's word`;
     }
-    if (store.threads.countRepeats(threadId, thread, authority, target, content) >= limits.thread_repeats) {
+    const count = message.blocks ? 'countRepeatedExchanges' : 'countRepeats';
+    if (store.threads[count](threadId, thread, authority, target, content) >= limits.thread_repeats) {
       return `${message.sender} keeps saying the same thing to ${target}`;
     }
     return undefined;

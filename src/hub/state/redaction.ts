@@ -18,5 +18,5 @@ export function redactSharedTurn({ token, authority }: Pick<Sender, 'token' | 'a
     data: null,
     layers: task.verification.layers.map(({ name, ok }) => ({ name, ok })),
   };
-  return { ...task, reply: null, result: null, error, verification };
+  return { ...task, reply: null, turns: [], result: null, error, verification };
 }

@@ -2,7 +2,15 @@ import type { Artifact } from '../../model/artifact.js';
 import type { Limits } from '../../model/config.js';
 import type { TurnEnd } from '../../model/driver.js';
 import { SynapseError } from '../../model/errors.js';
-import { type EndState, isFinished, type TaskError, taskWarning } from '../../model/task.js';
+import { cutToBytes } from '../../model/size.js';
+import {
+  type Awaited,
+  type EndState,
+  isFinished,
+  type TaskError,
+  type TaskTurn,
+  taskWarning,
+} from '../../model/task.js';
 import type { Verification } from '../../model/verification.js';
 import { fromJson, toJson } from '../../store/database.js';
 import type { MessageRow, Place, TaskRecord } from '../../store/records.js';
@@ -41,6 +49,8 @@ interface Uses {
   registry: Registry;
   /** In the transaction that ends the task, after its event. */
   onFinished(task: TaskRecord, unfinished: Unfinished): void;
+  /** Just before a task changes or is added, and so before `onFinished`. */
+  onChange(task: TaskRecord, ends: boolean): void;
   /** A task has a deadline at this time. */
   onDue(time: number): void;
 }
@@ -70,6 +80,7 @@ export class TaskLifecycle {
 
   add(messageSeq: number, message: MessageRow, fields: NewTask): TaskRecord {
     const task = this.#uses.store.tasks.addTask(messageSeq, message, fields);
+    this.#uses.onChange(task, false);
     this.#recount(task, null);
     this.#uses.eventLog.record('task.queued', task);
     return task;
@@ -112,9 +123,25 @@ export class TaskLifecycle {
     this.#setQuestion('askPerson', task, question);
   }
 
+  /** Holds the end of the turn, which stands unless another follows. */
+  wait(task: TaskRecord, end: TurnEnd): void {
+    this.#closeTurn(task);
+    this.#move('wait', task, { place: 'waiting', unchecked: toJson(end) });
+  }
+
+  /** With a question, the waiting task is `input-required`. */
+  showWait(task: TaskRecord, awaited: Awaited[], question: string | null): void {
+    if (task.place !== 'waiting') throw refused('wait', task);
+    const waitingFor = awaited.length > 0 ? toJson(awaited) : null;
+    if (waitingFor === task.waitingFor && question === task.question) return;
+    this.#edit(task, { waitingFor });
+    if (question === task.question) this.#announce(task);
+    else this.#setQuestion('wait', task, question);
+  }
+
   beginChecks(task: TaskRecord, end: TurnEnd): void {
-    this.confirm(task);
-    this.ask(task, null);
+    if (task.place === 'waiting') this.showWait(task, [], null);
+    this.#closeTurn(task);
     this.#move('beginChecks', task, { place: 'checking', unchecked: toJson(end) });
   }
 
@@ -182,6 +209,13 @@ export class TaskLifecycle {
     return task.noteBytes <= limit;
   }
 
+  /** All the turns of a task share the limit of one reply. */
+  addTurn(task: TaskRecord, reply: string): void {
+    const room = Math.max(this.#uses.limits.reply_bytes - Buffer.byteLength(task.turns ?? ''), 0);
+    const turn = { agent: task.recipient, reply: cutToBytes(reply, room), finishedAt: new Date().toISOString() };
+    this.#edit(task, { turns: toJson([...(fromJson<TaskTurn[]>(task.turns) ?? []), turn]) });
+  }
+
   setDeadline(task: TaskRecord, dueAt: number | null): void {
     this.#edit(task, { dueAt });
   }
@@ -205,9 +239,23 @@ export class TaskLifecycle {
     this.#edit(task, { verification: toJson(verification), unchecked: null });
   }
 
+  /** What a task of another node's agent waits for there. */
+  adoptRemoteWait(task: TaskRecord, awaited: Awaited[]): void {
+    const waitingFor = awaited.length > 0 ? toJson(awaited) : null;
+    if (waitingFor === task.waitingFor) return;
+    this.#edit(task, { waitingFor });
+    this.#announce(task);
+  }
+
   /** Takes over the figures of the node that did the task. Its warnings come with the end. */
-  adoptRemoteResult(task: TaskRecord, attempts: number, verification: Verification | undefined): void {
-    this.#edit(task, { attempts, warnings: null, verification: toJson(verification) });
+  adoptRemoteResult(task: TaskRecord, attempts: number, verification?: Verification, turns?: TaskTurn[]): void {
+    this.#edit(task, { attempts, warnings: null, verification: toJson(verification), turns: toJson(turns) });
+  }
+
+  /** The end of a turn confirms its task, and closes a question that was left open. */
+  #closeTurn(task: TaskRecord): void {
+    this.confirm(task);
+    if (task.place === 'agent') this.ask(task, null);
   }
 
   /** A task that a check has sent back is `working` already. */
@@ -241,6 +289,7 @@ export class TaskLifecycle {
       result: toJson(result),
       reply: reply ?? null,
       ...(reportId && { reportId }),
+      ...((task.place === 'waiting' || task.waitingFor) && { waitingFor: null, unchecked: null }),
     });
     // A dead letter or a rejected task may be revived, which clears its error.
     eventLog.record('task.finished', task, dead || state === 'rejected' ? { error } : undefined);
@@ -249,11 +298,15 @@ export class TaskLifecycle {
   }
 
   #announce(task: TaskRecord): void {
-    this.#uses.eventLog.record('task.updated', task, { question: task.question, progress: fromJson(task.progress) });
+    this.#uses.eventLog.record('task.updated', task, {
+      question: task.question,
+      waitingFor: fromJson<Awaited[]>(task.waitingFor) ?? undefined,
+      progress: fromJson(task.progress),
+    });
   }
 
   #move(move: Move, task: TaskRecord, change: TaskChange): void {
-    if (!allows(move, task)) throw new Error(`Task ${task.id} is ${stageOf(task)}, which allows no ${move}.`);
+    if (!allows(move, task)) throw refused(move, task);
     this.#write(task, change);
   }
 
@@ -263,6 +316,7 @@ export class TaskLifecycle {
 
   #write(task: TaskRecord, change: TaskChange): void {
     const from = task.place;
+    this.#uses.onChange(task, typeof change.finishedAt === 'number');
     this.#uses.store.tasks.update(task, change);
     this.#recount(task, from);
   }
@@ -273,11 +327,15 @@ export class TaskLifecycle {
     const agent = registry.byKey(task.agentKey);
     if (!agent) return;
     agent.queued += Number(task.place === 'mailbox') - Number(from === 'mailbox');
-    if (task.question !== null && agent.traits.takesInput) agent.asking.add(task.id);
+    if (task.question !== null && task.place !== 'waiting' && agent.traits.takesInput) agent.asking.add(task.id);
     else agent.asking.delete(task.id);
     agent.checking += Number(task.place === 'checking') - Number(from === 'checking');
     registry.markDirty(agent);
   }
+}
+
+function refused(move: Move, task: TaskRecord): Error {
+  return new Error(`Task ${task.id} is ${stageOf(task)}, which allows no ${move}.`);
 }
 
 function warningsOf(task: TaskRecord): TaskError[] {

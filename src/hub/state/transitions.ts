@@ -9,7 +9,8 @@ export const STAGES = {
   handed: 'The agent has been told of it, and has not confirmed it. If its host dies now, the outcome is unknown.',
   working: 'The agent has confirmed it, and its turn runs.',
   asking: 'Its turn waits for a permission, or for the answer to a question.',
-  checking: 'Its turn has ended, and the answer is held until its checks have run.',
+  waiting: 'A turn has ended with something still out. It holds no turn, and its agent takes other mail.',
+  checking: 'Its last turn has ended, and the answer is held until its checks have run.',
   dead: 'A dead letter: failed, and waiting for the person to retry or discard it.',
   ended: 'Completed, failed, canceled or rejected.',
 } as const;
@@ -31,10 +32,19 @@ export const TRANSITIONS = {
   ask: { from: ['working', 'asking'], to: 'asking', when: 'the agent asks something' },
   goOn: { from: ['asking'], to: 'working', when: 'the agent no longer asks' },
   askPerson: { from: ['withPerson'], to: 'withPerson', when: 'it arrives, and so becomes `input-required`' },
-  beginChecks: { from: ['working'], to: 'checking', when: 'its turn ends with an answer, and it has checks' },
+  wait: {
+    from: ['working', 'waiting'],
+    to: 'waiting',
+    when: 'a turn ends with something still out, or what is out changes',
+  },
+  beginChecks: {
+    from: ['working', 'waiting'],
+    to: 'checking',
+    when: 'its last turn ends with an answer, and it has checks',
+  },
   sendBack: { from: ['checking'], to: 'queued', when: 'a check fails, and the agent may try again' },
   finish: {
-    from: ['queued', 'folded', 'withPerson', 'handed', 'working', 'asking', 'checking'],
+    from: ['queued', 'folded', 'withPerson', 'handed', 'working', 'asking', 'waiting', 'checking'],
     to: 'ended',
     when: 'it is answered, refused or canceled, fails, or runs out of time',
   },
@@ -57,6 +67,7 @@ const STAGE_AT = {
   mailbox: 'queued',
   folded: 'folded',
   person: 'withPerson',
+  waiting: 'waiting',
   checking: 'checking',
   dead: 'dead',
 } as const;

@@ -15,6 +15,9 @@ export interface Request {
 export type Step = { text?: string; shell?: string; tool?: string; input?: object; status?: number; message?: string };
 type Play = Step | ((request: Request) => Step | Promise<Step>);
 
+/** An answer quotes how its question began. A cue in there was meant for whoever was asked. */
+const QUOTED_QUESTION = /, on ".*" \(task \w+\)/g;
+
 /** The model never answers. */
 export const SILENCE: Play = () => new Promise(() => {});
 
@@ -24,7 +27,12 @@ export async function openScript() {
   const requests = new EventEmitter();
   const model = await startModel((request: Request) => {
     requests.emit('request');
-    const play = plays.get(request.prompt.match(/cue\d+x/g)?.at(-1) ?? '') ?? { text: 'Noted.' };
+    const play = plays.get(
+      request.prompt
+        .replace(QUOTED_QUESTION, '')
+        .match(/cue\d+x/g)
+        ?.at(-1) ?? '',
+    ) ?? { text: 'Noted.' };
     if (typeof play === 'function') return play(request);
     return request.toolOutput === undefined ? play : { text: `Tool said: ${request.toolOutput}` };
   });

@@ -19,6 +19,7 @@ const MOVES = {
   ask: (lifecycle, task) => lifecycle.ask(task, `${task.question}?`),
   goOn: (lifecycle, task) => lifecycle.ask(task, null),
   askPerson: (lifecycle, task) => lifecycle.askPerson(task, 'Well?'),
+  wait: (lifecycle, task) => lifecycle.wait(task, { reply: 'later' }),
   beginChecks: (lifecycle, task) => lifecycle.beginChecks(task, { reply: 'done' }),
   sendBack: (lifecycle, task) => lifecycle.sendBack(task, 'The tests fail.'),
   finish: (lifecycle, task) => lifecycle.finish(task, 'rejected', { error }),
@@ -27,7 +28,10 @@ const MOVES = {
   revive: (lifecycle, task) => lifecycle.revive(task),
 };
 /** A question confirms a task first, and the end of a turn also closes a question. */
-const AFTER_OTHER_MOVES = ['ask from handed', 'beginChecks from handed', 'beginChecks from asking'];
+const AFTER_OTHER_MOVES = [
+  'ask from handed',
+  ...['wait', 'beginChecks'].flatMap((move) => [`${move} from handed`, `${move} from asking`]),
+];
 const FROM_REPORTS = ['confirm', 'ask', 'goOn', 'finish'];
 const STATES_AT = {
   queued: ['submitted', 'working'],
@@ -36,6 +40,7 @@ const STATES_AT = {
   handed: ['submitted', 'working'],
   working: ['working'],
   asking: ['input-required'],
+  waiting: ['working'],
   checking: ['working'],
   dead: ['failed'],
   ended: ['failed', 'rejected'],
@@ -53,7 +58,16 @@ function lowestParts() {
   const registry = new Registry({ store, eventLog, nodes: () => undefined });
   const [limits, log] = [{ reply_bytes: 1e6 }, { info() {} }];
   const onFinished = ({ id }) => ends.push(id);
-  const lifecycle = new TaskLifecycle({ store, limits, log, eventLog, registry, onFinished, onDue() {} });
+  const lifecycle = new TaskLifecycle({
+    store,
+    limits,
+    log,
+    eventLog,
+    registry,
+    onFinished,
+    onChange() {},
+    onDue() {},
+  });
   let count = 0;
 
   const addAgent = () => {
@@ -67,7 +81,17 @@ function lowestParts() {
     const id = `task${++count}`;
     const message = {
       ...{ messageId: id, authority: 'human', origin: 'human', sender: 'human', senderKey: null, target: name },
-      ...{ threadId: id, hop: 0, kind: 'message', type: null, correlationId: null, format: 'text', content: 'Do it' },
+      ...{
+        threadId: id,
+        parentId: null,
+        blocks: 0,
+        hop: 0,
+        kind: 'message',
+        type: null,
+        correlationId: null,
+        format: 'text',
+        content: 'Do it',
+      },
       ...{ submit: 1, respond: 0, quiet: 0, timeout: 1000, checks: null, context: null, payload: null },
     };
     const fields = { agentKey: key, recipient: name, agentId, senderId: null, rank: 2, steer: 0, expiresAt: null };
@@ -116,7 +140,7 @@ test('random moves go by the table, and keep rows, states and counts in step', a
   };
   const step = fc.record({ index: fc.nat(3), pick: fc.nat(), anyMove: fc.constantFrom(true, false, false) });
   const steps = fc.array(step, { minLength: 40, maxLength: 80 });
-  await store.write(() => fc.assert(fc.property(steps, scenario), { seed: 1, numRuns: 60 }));
+  await store.write(() => fc.assert(fc.property(steps, scenario), { seed: 1, numRuns: 120 }));
 
   const table = Object.entries(TRANSITIONS).flatMap(([move, { from }]) => from.map((stage) => `${move} from ${stage}`));
   expect(edges).toEqual(new Set([...table, ...AFTER_OTHER_MOVES]));

@@ -1,0 +1,209 @@
+import type { TurnEnd } from '../../model/driver.js';
+import { type Awaited, type EndState, isFinished, type TaskError, taskError } from '../../model/task.js';
+import { judge, type Verdict } from '../../parsing/failures/verdict.js';
+import { fromJson } from '../../store/database.js';
+import { isCanceled, type TaskRecord } from '../../store/records.js';
+import type { Store } from '../../store/store.js';
+import type { Cancellations } from '../delivery/cancellations.js';
+import type { MentionRouter, TurnMentions } from '../routing/mentions.js';
+import { isTold, type Responses } from '../routing/responses.js';
+import type { AgentEntry } from '../state/agent-entry.js';
+import { patternsOf } from '../state/patterns.js';
+import type { Registry } from '../state/registry.js';
+import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import type { Checks } from './checks.js';
+
+interface Uses {
+  store: Store;
+  registry: Registry;
+  lifecycle: TaskLifecycle;
+  cancellations: Cancellations;
+  responses: Responses;
+  mentions: MentionRouter;
+  checks: Checks;
+}
+
+/**
+ * Ends a task when its work ends. After a turn the task waits while an answer that its agent asked for is out. The
+ * answer comes as a task of its own, a continuation, whose turn is the next turn of the waiting task.
+ */
+export class Jobs {
+  readonly #uses: Uses;
+  readonly #dirty = new Set<string>();
+
+  constructor(uses: Uses) {
+    this.#uses = uses;
+  }
+
+  /** `task` is the one that was handed over for this turn. */
+  turnEnded(agent: AgentEntry, task: TaskRecord, end: TurnEnd, verdict: Verdict): void {
+    const { store, lifecycle } = this.#uses;
+    const continued = store.tasks.continuedBy(task);
+    if (continued?.place === 'waiting') this.#takeOverTurn(continued, task, end);
+    // Only an agent that takes several tasks at once ends a continuation while its job is in a turn of its own.
+    if (verdict.state !== 'completed' || (continued && continued.place !== 'waiting')) {
+      this.#finish(task, end, verdict, verdict.state === 'canceled' ? undefined : this.#mentionsOf(agent, task, end));
+      return;
+    }
+    if (continued) this.#finish(task, end, verdict);
+
+    const job = continued ?? task;
+    const held = store.tasks.blocking(job).some((one) => isOut(one, agent) || (continued && isLost(one, agent)));
+    const mentions = this.#mentionsOf(agent, task, end, held ? undefined : job);
+    const waits = held || mentions?.expectsWord;
+    if (!continued && (waits || job.turns !== null)) lifecycle.addTurn(job, end.reply);
+    if (!waits) {
+      this.#conclude(agent, job, end, verdict, mentions);
+      return;
+    }
+    lifecycle.wait(job, { ...end, said: '' });
+    for (const warning of mentions?.warnings ?? []) lifecycle.warn(job, warning);
+    this.#dirty.add(job.id);
+    mentions?.send();
+  }
+
+  /** The last turn's answer has passed its checks. */
+  passed(agent: AgentEntry, job: TaskRecord, end: TurnEnd): void {
+    this.#finish(job, end, verdictOf(agent, end), this.#mentionsOf(agent, job, end, job));
+  }
+
+  /** Sees each change of a task. Whatever it means for a job is worked out once, before the commit. */
+  changed(task: TaskRecord, ends: boolean): void {
+    if (task.blocks && task.parentId !== null) this.#dirty.add(task.parentId);
+    if (ends && this.#uses.store.tasks.mayHaveSent(task)) this.#dirty.add(task.id);
+  }
+
+  /** Returns whether there was any job to look at. */
+  reviewDirty(): boolean {
+    const any = this.#dirty.size > 0;
+    for (const id of this.#dirty) {
+      this.#dirty.delete(id);
+      const job = this.#uses.store.tasks.byId(id);
+      if (job && isFinished(job.state)) this.#windUp(job);
+      else if (job?.place === 'waiting') this.#review(job);
+    }
+    return any;
+  }
+
+  /** After loading: the timers of the last hub are gone. */
+  resume(agents: AgentEntry[]): void {
+    const { store } = this.#uses;
+    this.#dirty.clear();
+    const ids = agents.flatMap(({ key }) => store.tasks.at('waiting', key)).map(({ id }) => id);
+    // The pause keeps a store that fails from being tried in a tight loop.
+    if (ids.length > 0) setTimeout(() => store.writeLater(() => ids.map((id) => this.#dirty.add(id))), 1000).unref();
+  }
+
+  /** The task whose question a waiting job shows as its own. */
+  askerFor(job: TaskRecord): TaskRecord | undefined {
+    return this.#uses.store.tasks.blocking(job).find((one) => this.#questionOf(one) !== null);
+  }
+
+  #review(job: TaskRecord): void {
+    const { store, registry, lifecycle, responses } = this.#uses;
+    const agent = registry.byKey(job.agentKey);
+    if (!agent) return;
+    const broken = store.tasks.blocking(job).find((one) => one.kind !== 'message' && isFinished(one.state));
+    if (broken) {
+      this.#endLike(job, broken);
+      return;
+    }
+    responses.settleHeld(job);
+    const held = store.tasks.blocking(job);
+    const out = held.filter((one) => isOut(one, agent));
+    const lost = held.find((one) => isLost(one, agent));
+    if (out.length > 0) this.#show(job, out);
+    else if (lost) lifecycle.finish(job, 'failed', { error: errorOf(lost) });
+    else {
+      // No further turn will come: a command that outlived the last one has taken the answer.
+      const end = fromJson<TurnEnd>(job.unchecked) as TurnEnd;
+      this.#conclude(agent, job, end, verdictOf(agent, end));
+    }
+  }
+
+  #show(job: TaskRecord, out: TaskRecord[]): void {
+    const { registry, lifecycle } = this.#uses;
+    const waitingFor = out.map(({ id }): Awaited => ({ kind: 'task', id }));
+    const question = out.map((one) => this.#questionOf(one)).find((text) => text !== null) ?? null;
+    lifecycle.showWait(job, waitingFor, question);
+    // So that the person hears of one that has stopped.
+    for (const agent of out.flatMap(({ agentKey }) => registry.byKey(agentKey) ?? [])) registry.markDirty(agent);
+  }
+
+  /** What a job's sender is shown: a question to the person, or one that the job's own agent has run into. */
+  #questionOf(task: TaskRecord): string | null {
+    if (isFinished(task.state)) return null;
+    if (task.kind !== 'message') return task.question;
+    return task.place === 'person' || this.#uses.registry.byKey(task.agentKey)?.isPerson ? task.content : null;
+  }
+
+  /** A job that was canceled takes along what it waited for. After any other end the answers go to its agent's mailbox. */
+  #windUp(job: TaskRecord): void {
+    const { store, lifecycle, cancellations, responses } = this.#uses;
+    if (!isCanceled(job)) {
+      responses.settleHeld(job);
+      return;
+    }
+    const error = taskError('CANCELED', `Task ${job.id}, which waited for it, has been canceled or has timed out.`);
+    const held = store.tasks.blocking(job);
+    for (const one of held) if (isFinished(one.state) && !one.answered) lifecycle.markAnswered(one);
+    for (const { id } of held.filter(({ state }) => !isFinished(state)))
+      cancellations.end(lifecycle.get(id), { error, known: true });
+  }
+
+  /** A warning such as SHARED_TURN decides who may read the turn, so it comes first. */
+  #takeOverTurn(job: TaskRecord, continuation: TaskRecord, { reply }: TurnEnd): void {
+    const { lifecycle } = this.#uses;
+    for (const warning of fromJson<TaskError[]>(continuation.warnings) ?? []) lifecycle.warn(job, warning);
+    lifecycle.addTurn(job, reply);
+  }
+
+  /** The job's next turn has failed, or was canceled. */
+  #endLike(job: TaskRecord, continuation: TaskRecord): void {
+    const state: EndState = continuation.state === 'canceled' ? 'canceled' : 'failed';
+    this.#uses.lifecycle.finish(job, state, { error: errorOf(continuation), reply: continuation.reply ?? undefined });
+  }
+
+  /** With checks, the last turn's mentions wait for them, and are read again then. */
+  #conclude(agent: AgentEntry, job: TaskRecord, end: TurnEnd, verdict: Verdict, mentions?: TurnMentions): void {
+    if (job.checks) this.#uses.checks.begin(agent, job, end);
+    else this.#finish(job, end, verdict, mentions);
+  }
+
+  #finish(task: TaskRecord, { reply, result }: TurnEnd, verdict: Verdict, mentions?: TurnMentions): void {
+    const warnings = [...verdict.warnings, ...(mentions?.warnings ?? [])];
+    this.#uses.lifecycle.finish(task, verdict.state, { error: verdict.error, warnings, reply, result });
+    mentions?.send();
+  }
+
+  /** `answered` is the job that completes with this turn, unless these very mentions keep it open. */
+  #mentionsOf(agent: AgentEntry, task: TaskRecord, end: TurnEnd, answered?: TaskRecord): TurnMentions | undefined {
+    if (!agent.traits.routing.enabled) return undefined;
+    const asker = answered && {
+      kind: answered.kind,
+      respond: answered.respond,
+      senderKey: answered.senderKey,
+      reply: end.reply,
+    };
+    return this.#uses.mentions.read(agent, end.said ?? end.reply, task, asker);
+  }
+}
+
+export function verdictOf({ traits }: AgentEntry, end: TurnEnd): Verdict {
+  return judge(end, patternsOf(traits).detect, traits.source);
+}
+
+/** The task will yet bring its job's agent a turn, or is that turn. */
+function isOut(task: TaskRecord, asker: AgentEntry): boolean {
+  return !isFinished(task.state) || (task.kind === 'message' && !task.answered && isTold(task, asker));
+}
+
+/** The task has failed, and no turn of its job's agent will hear of that. */
+function isLost(task: TaskRecord, asker: AgentEntry): boolean {
+  if (!isFinished(task.state) || task.state === 'completed') return false;
+  return task.kind !== 'message' || (task.answered ? errorOf(task).code === 'LOOP_DETECTED' : !isTold(task, asker));
+}
+
+function errorOf({ error }: TaskRecord): TaskError {
+  return fromJson<TaskError>(error) as TaskError;
+}
