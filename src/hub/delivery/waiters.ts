@@ -130,7 +130,14 @@ export class Waiters {
   }
 
   #withBlockers(task: TaskRecord): TaskRecord[] {
-    const open = this.#uses.store.tasks.blocking(task).filter(({ state }) => !isFinished(state));
+    const agent = this.#uses.registry.byKey(task.agentKey);
+    // One that the agent's turn is blocked on is found through that agent, which the chain then names.
+    const open = this.#uses.store.tasks
+      .blocking(task)
+      .filter(
+        ({ state, messageSeq }) =>
+          !isFinished(state) && !(agent?.open.has(task.id) && this.isWaiting(agent, messageSeq)),
+      );
     return [task, ...open.flatMap((one) => this.#withBlockers(one))];
   }
 

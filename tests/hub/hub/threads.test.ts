@@ -35,7 +35,7 @@ describe('mentions', () => {
     await agentOf(world, 'a', () => 'fine', team);
     await agentOf(world, 'b', () => Promise.reject(Object.assign(new Error('no key'), { code: 'AUTH_ERROR' })), team);
     await (await agentOf(world, 'away', undefined, team)).close();
-    await world.ask('lead', 'go');
+    await world.send('lead', 'go');
     await world.until(() => lead.length === 2);
     expect(lead[1].content).toMatch(/^## a\nfine\n\n## b\n.*AUTH_ERROR: no key$/);
   });

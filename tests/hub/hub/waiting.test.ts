@@ -13,19 +13,23 @@ test('--wait stops waiting for an agent that stops', async () => {
   expect(await send).toMatchObject({ code: 1, stderr: expect.stringContaining('worker is stopped') });
 });
 
-test('the wait of a canceled turn closes no cycle', async () => {
+test('a wait that has outlived its turn closes no cycle', async () => {
   const world = newWorld();
   const hub = await world.hub();
-  const canceled = gate();
-  await agentOf(world, 'first', ({ from }) => (from === 'human' ? hub.ask('second', 'you?') : 'free'));
+  const [asked, turnEnded] = [gate(), gate()];
+  await agentOf(world, 'first', ({ from }) => {
+    if (from !== 'human') return 'free';
+    void hub.ask('second', 'you?').catch(() => {});
+    return asked.opened;
+  });
   await agentOf(world, 'second', () =>
-    canceled.opened.then(() => hub.ask('first', 'and you?')).then(({ reply }) => reply),
+    turnEnded.opened.then(() => hub.ask('first', 'and you?')).then(({ reply }) => reply),
   );
-  const { id } = await world.send('first', 'go');
+  await world.send('first', 'go');
   const { task } = await world.event((event) => event.task?.to === 'second');
-  await hub.cancel(id);
+  asked.open();
   await world.agent('first', { status: 'idle' });
-  canceled.open();
+  turnEnded.open();
   expect((await hub.task(task.id, { wait: true })).reply).toBe('free');
 });
 

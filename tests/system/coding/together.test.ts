@@ -32,7 +32,7 @@ test("Claude answers the person with a mention, and Gemini's exact answer arrive
 
   const { prompt } = await team.script.heard(answer);
   expect(prompt.trim()).toMatch(
-    /^\[SYNAPSE A2A\] response from gemini \(task \w+\):\n了解しました。\*\*完了\*\*です 🎉$/,
+    /^\[SYNAPSE A2A\] response from gemini \(task \w+\):\n## gemini, on "次をお願い \w+" \(task \w+\)\n了解しました。\*\*完了\*\*です 🎉$/,
   );
   await seats.claude.see('response from gemini');
   await allReady();
