@@ -7,7 +7,9 @@ import { Stage } from './stage.mjs';
 process.env.PATH = `${PROGRAMS_BIN}:${process.env.PATH}`;
 
 const ROWS =
-  'disk repl cli list echo output flood throughput idle crowd history growth bridge dashboard nodes clone'.split(' ');
+  'disk repl cli job list echo output flood throughput idle crowd history growth bridge dashboard nodes clone'.split(
+    ' ',
+  );
 const { values, positionals } = parseArgs({ options: { json: { type: 'boolean' } }, allowPositionals: true });
 const unknown = positionals.filter((name) => !ROWS.includes(name));
 if (unknown.length > 0) {

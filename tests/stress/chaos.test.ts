@@ -18,16 +18,15 @@ const SENDERS = 30;
 const pick = (choices, count, salt) =>
   fc.sample(fc.noBias(fc.constantFrom(...choices)), { seed: seed + salt, numRuns: count });
 
-test(`${messages} messages survive ${hubKills} kills of the hub and ${hostKills} of hosts`, {
-  timeout: 900_000,
-}, async () => {
+/** Sends each content to its target while the hub and hosts are killed, and resolves once all have ended. */
+async function underChaos(targets: string[], contentOf: (n: number) => string) {
+  const messages = targets.length;
   const world = newWorld();
   const windows = WATCHED.map((name) => world.window([world.fakeProfile(name)]));
   await Promise.all(NAMES.slice(WATCHED.length).map((name) => world.startFake(name)));
   for (const name of WATCHED) await world.agent(name, { status: 'idle' });
   const hub = await world.hub();
 
-  const targets = pick(NAMES, messages, 0);
   const moments = (count, salt) =>
     pick([0, 1, 2, 3, 4], count, salt).map((jitter, n) => Math.floor(((n + 0.5) * messages) / count) + jitter);
   const hubMoments = moments(hubKills, 1);
@@ -60,7 +59,7 @@ test(`${messages} messages survive ${hubKills} kills of the hub and ${hostKills}
   let next = 0;
   const sender = async () => {
     for (let n = next++; n < messages; n = next++) {
-      const receipt = hub.route({ target: targets[n], content: `message ${n}` });
+      const receipt = hub.route({ target: targets[n], content: contentOf(n) });
       if (hostMoments.includes(n)) await inTurn('host', () => killHost(victims[hostMoments.indexOf(n)]));
       if (hubMoments.includes(n)) await inTurn('hub', killHub);
       results[n] = await hub.task((await receipt).tasks[0].id, { wait: true });
@@ -72,6 +71,15 @@ test(`${messages} messages survive ${hubKills} kills of the hub and ${hostKills}
   // The agents' own logs are the witness.
   const typed = NAMES.flatMap((name) => world.inputsOf(name).map((input) => `${name} ${input}`));
   expect(typed.length, 'nothing is typed twice').toBe(new Set(typed).size);
+  expect(readFileSync(`${world.home}/logs/hub.log`, 'utf8')).not.toMatch(/hub crashed|transaction was lost/);
+  return { hub, windows, victims, results, typed };
+}
+
+const KILLS = `${hubKills} kills of the hub and ${hostKills} of hosts`;
+
+test(`${messages} messages survive ${KILLS}`, { timeout: 900_000 }, async () => {
+  const targets = pick(NAMES, messages, 0);
+  const { windows, victims, results, typed } = await underChaos(targets, (n) => `message ${n}`);
   const sent = new Set(targets.map((name, n) => `${name} message ${n}`));
   expect(
     typed.filter((input) => !sent.has(input)),
@@ -88,8 +96,21 @@ test(`${messages} messages survive ${hubKills} kills of the hub and ${hostKills}
     expect([reply, typed.includes(`${to} ${content}`)]).toEqual([`got: ${content}`, true]);
   }
   for (const { raw } of windows) expect(raw.replace(/\x1b\[\?2004h|fake> |(got: )?message \d+\r*\n/g, '')).toBe('');
-  expect(readFileSync(`${world.home}/logs/hub.log`, 'utf8')).not.toMatch(/hub crashed|transaction was lost/);
   console.log(
     `${results.length - unknown.length} completed, ${unknown.length} of unknown outcome, 0 lost, 0 typed twice`,
   );
+});
+
+test(`${messages / 4} jobs, three levels deep, survive ${KILLS}`, { timeout: 900_000 }, async () => {
+  const teams = fc.sample(fc.shuffledSubarray(NAMES, { minLength: 4, maxLength: 4 }), { seed, numRuns: messages / 4 });
+  const leads = teams.map(([lead]) => lead);
+  const { hub, results } = await underChaos(leads, (n) => `job ${n} ${teams[n].slice(1).join(' ')}`);
+
+  // A lost turn fails its own job. The job above is told, and passes that on.
+  const broken = results.filter(({ reply }, n) => reply !== `back ${n} 3`);
+  for (const { error, reply } of broken) expect(error?.code ?? reply).toContain('OUTCOME_UNKNOWN');
+  expect(broken.length).toBeLessThanOrEqual(hostKills);
+  for (const state of ['submitted', 'working', 'input-required'])
+    expect((await hub.history({ state })).tasks, 'none is left open').toEqual([]);
+  console.log(`${results.length - broken.length} jobs completed, ${broken.length} with a turn of unknown outcome`);
 });

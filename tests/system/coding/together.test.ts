@@ -1,4 +1,6 @@
 // The four CLIs talk to each other, each wrapped in a person's terminal.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { CLIS, type Cli } from './script.js';
 import { openTeam, type Seat, type Team } from './team.js';
@@ -59,6 +61,60 @@ test.each(PAIRS)('%s mentions %s, and the exact answer arrives once', async (fro
   expect(asked?.prompt).toMatch(new RegExp(`message from ${from}.*> Here is my plan\\.`, 's'));
   expect(again).toEqual([]);
   expect(team.script.prompts(answer)).toHaveLength(1);
+});
+
+test.each(PAIRS)(
+  '%s has %s review in three rounds, and the sender gets the final word alone',
+  async (lead, reviewer) => {
+    const final = `Done; ${reviewer} approved. 完了`;
+    // Built from the end: each part holds the cue of the one that follows it.
+    let cue = team.script.cue({ text: final });
+    for (const round of [3, 2, 1]) {
+      const review = team.script.cue({ text: `Finding ${round}: ${cue}` });
+      cue = team.script.cue({
+        text: `I'll pick this up once it replies.\n\n@${reviewer} --response Round ${round}: ${review}`,
+      });
+    }
+    expect(await team.run('send', lead, cue, '--wait')).toMatchObject({ code: 0, stdout: `${final}\n` });
+
+    const [{ threadId }] = await team.world.json(['history', '--limit', '1']);
+    const { stdout } = await team.run('thread', threadId);
+    expect(stdout).toMatch(/Round 1.*Finding 1.*Round 2.*Finding 2.*Round 3.*Finding 3.*approved\. 完了/s);
+  },
+);
+
+test('a review that outlasts the wait of MCP’s ask comes back, and the sender gets the final word', async () => {
+  const review = team.script.held();
+  const input = { target: 'codex', message: review.cue, wait_seconds: 1 };
+  const asking = team.script.cue(({ toolOutput }) =>
+    toolOutput === undefined ? { tool: '_ask', input } : { text: 'Codex is still working on it.' },
+  );
+  const task = await seats.claude.send(asking);
+  await team.until(task, ({ waitingFor }) => waitingFor.length > 0);
+  review.release({ text: `Approved. ${team.script.cue({ text: 'Done; Codex approved.' })}` });
+  expect(await team.finished(task)).toMatchObject({ state: 'completed', reply: 'Done; Codex approved.' });
+});
+
+test('the check of a job runs when the work is back', async () => {
+  const fix = team.script.held();
+  const content = team.script.cue({ text: `@codex --response Fix it. ${fix.cue}` });
+  const task = await team.world.send('claude', content, { checks: { require: ['test -f fixed.txt'], retries: 0 } });
+  await team.script.heard(fix.cue);
+  writeFileSync(join(seats.claude.workdir, 'fixed.txt'), '');
+  fix.release({ text: 'Fixed.' });
+  expect(await team.finished(task)).toMatchObject({ reply: 'Noted.', verification: { verdict: 'verified' } });
+});
+
+test('two questions to one agent are answered in one turn, each under its question', async () => {
+  const [first, second] = ['The schema is fine.', 'The tests are not.'].map((text) => team.script.cue({ text }));
+  await seats.claude.ask(
+    team.script.cue({ text: `@gemini --response Schema? ${first}\n@gemini --response Tests? ${second}` }),
+  );
+  const [answers, ...more] = team.script.prompts('The schema is fine.');
+  expect(answers?.prompt).toMatch(
+    /on "Schema\? .*\nThe schema is fine\.\n\n## gemini, on "Tests\? .*\nThe tests are not\./,
+  );
+  expect(more).toEqual([]);
 });
 
 test.each(CLIS)('%s: words before a tool call route, and a tool’s output does not', async (from) => {
