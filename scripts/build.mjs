@@ -15,7 +15,7 @@ const quick = process.argv.includes('--quick');
 if (!quick) rmSync('dist', { recursive: true, force: true });
 
 /** They only talk to the hub, and scripts and agents run them often. */
-const QUICK_COMMANDS = ['list', 'send', 'task', 'history', 'screen', 'cancel', 'reply', 'approve', 'deny'];
+const QUICK_COMMANDS = ['list', 'send', 'task', 'thread', 'history', 'screen', 'cancel', 'reply', 'approve', 'deny'];
 
 const common = {
   bundle: true,

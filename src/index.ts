@@ -18,10 +18,10 @@ export {
   SSLConfigError,
   SynapseError,
 } from './model/errors.js';
-export type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery } from './model/message.js';
+export type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery, Thread } from './model/message.js';
 export type { Priority } from './model/priority.js';
 export type { ErrorPattern } from './model/profile.js';
-export type { MessageFormat, MessageType, Task, TaskError, TaskState } from './model/task.js';
+export type { Awaited, MessageFormat, MessageType, Task, TaskError, TaskState, TaskTurn } from './model/task.js';
 export type { TaskChecks, Verification, VerificationLayer } from './model/verification.js';
 export { type DetectOptions, detectErrors } from './parsing/failures/detect.js';
 export { findMentions, type Mention, type MentionOptions } from './parsing/mentions/scan.js';

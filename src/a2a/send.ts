@@ -77,7 +77,9 @@ async function goOn(call: A2aCall, id: string, { message, configuration }: SendR
   }
   const before = await hub.store.write(() => snapshot(call, task, configuration));
   const agent = hub.registry.byKey(task.agentKey);
-  if (!agent || agent.traits.takesInput)
+  // A job between its turns may show a question that its agent has put to the person.
+  const forPerson = task.place === 'waiting' && hub.jobs.askerFor(task)?.agentKey !== task.agentKey;
+  if (!agent || agent.traits.takesInput || forPerson)
     await passOn(hub, message, (text, payload) => taskOperations.reply(call, { id, text, payload }));
   else await agentOperations.answer(call, { agent: agent.id, allow: permissionIn(call, message) });
   const status = { state: stateName('working'), timestamp: new Date().toISOString() };

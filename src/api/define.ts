@@ -8,6 +8,7 @@ import type { TokenRight } from '../model/tokens.js';
 import { check } from '../protocol/fields.js';
 import type { Contract, Contracts, OperationAccess } from '../protocol/operations/contract.js';
 import type { Authenticator } from './auth/authenticator.js';
+import { withWholeIds } from './short-ids.js';
 
 export interface Call {
   hub: Hub;
@@ -48,7 +49,7 @@ const WRAPPING_DEPTH = 2;
 
 /** Puts the checks before a `run`. Their order decides which refusal a caller gets. */
 export function operation<Input, Result, Via extends Call>(
-  { input: schema, access }: { input: z.ZodType<Input>; access: OperationAccess },
+  { input: schema, access, ids }: { input: z.ZodType<Input> } & Pick<Contract, 'access' | 'ids'>,
   run: (call: Via, input: Input) => Promise<Result>,
 ): Operation<Result, Via> {
   if (access === 'anyone' || access === 'identified' || (typeof access === 'object' && access.atOnce)) {
@@ -63,7 +64,7 @@ export function operation<Input, Result, Via extends Call>(
     const checked = check(schema, input);
     if (call.hub.sessions.settling) await call.hub.sessions.settling;
     requireOwnerIfAsked(call.sender, access);
-    return run(call, checked);
+    return run(call, ids ? call.hub.store.peek(() => withWholeIds(call, checked, ids)) : checked);
   };
 }
 

@@ -14,6 +14,7 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   remove: () => import('./commands/remove.js'),
   send: () => import('./commands/send.js'),
   task: () => import('./commands/task.js'),
+  thread: () => import('./commands/thread.js'),
   history: () => import('./commands/history.js'),
   watch: () => import('./commands/watch.js'),
   ui: () => import('./commands/ui.js'),

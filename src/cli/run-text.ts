@@ -2,7 +2,7 @@ import type { RunStep, RunSummary, WorkflowRun } from '../protocol/workflow.js';
 import { describeFields } from '../workflow/coordinator.js';
 import type { Watcher } from '../workflow/journal.js';
 import { excerpt, printErr, table } from './output.js';
-import { withProgress } from './progress.js';
+import { withTaskProgress } from './progress.js';
 import { clock } from './task-text.js';
 
 const LINE_CHARS = 200;
@@ -14,7 +14,7 @@ export const NARRATOR: Watcher = {
     const id = step.taskId ?? '';
     if (question === null) {
       printErr(`${title(step)}: sent to ${step.to}`);
-      return withProgress(answer, { id });
+      return withTaskProgress(() => answer, id);
     }
     printErr(`${question}\nsynapse reply ${id} <answer>`);
     return answer;

@@ -1,4 +1,4 @@
-import { isFinished, type Task } from '../model/task.js';
+import { type Awaited, isFinished, type Task } from '../model/task.js';
 import { excerpt, type JsonFlag, print, printErr, table } from './output.js';
 import { quotedPrompt } from './prompt-text.js';
 
@@ -26,16 +26,29 @@ export function taskDetails(task: Task): string {
     ['thread', task.threadId],
     ['from', task.from],
     ['to', task.to],
-    ['state', task.state],
+    ...(task.parentId ? [['parent', task.parentId]] : []),
+    ['state', stateText(task)],
     ['priority', task.priority],
     ...(task.error ? [['error', `${task.error.code}: ${task.error.message}`]] : []),
     ...(task.verification ? [['verdict', verdictOf(task)]] : []),
     ...task.warnings.map(({ code, message }) => ['warning', `${code}: ${message}`]),
   ];
   const asks = task.question ? [`Asks:\n${quotedPrompt(task.question)}`] : [];
-  return [table(facts), ...asks, `Message:\n${task.content}`, ...(task.reply ? [`Reply:\n${task.reply}`] : [])].join(
-    '\n\n',
-  );
+  const earlier = task.turns
+    .slice(0, task.reply === task.turns.at(-1)?.reply ? -1 : undefined)
+    .map(({ reply, finishedAt }, at) => `Turn ${at + 1}, at ${clock(finishedAt)}:\n${reply}`);
+  const reply = task.reply ? [`Reply:\n${task.reply}`] : [];
+  return [table(facts), ...asks, `Message:\n${task.content}`, ...earlier, ...reply].join('\n\n');
+}
+
+/** With what it waits for between two turns. */
+export function stateText({ state, waitingFor }: Task): string {
+  return waitingFor.length > 0 ? `${state}, waiting for ${waitingFor.map(awaitedText).join(', ')}` : state;
+}
+
+export function awaitedText({ kind, id, until }: Awaited): string {
+  const what = kind === 'task' ? `task ${id}` : `a background ${kind}`;
+  return until ? `${what}, until ${clock(until)} at most` : what;
 }
 
 /** With its cause, unless the task's error gives that. */

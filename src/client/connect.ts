@@ -8,6 +8,7 @@ import type { Endpoint } from './endpoint.js';
 import { followEvents, lastEvent } from './events.js';
 import { handling, serve } from './program-agent.js';
 import { publish, route } from './send.js';
+import { readThread } from './thread.js';
 import type { ConnectOptions, HubClient, ServedAgent } from './types.js';
 
 /** Connects to the hub of a home, starting it if need be, or to the hub at a URL. */
@@ -61,6 +62,7 @@ export async function connect({ home, url, ...access }: ConnectOptions = {}): Pr
     },
     agents: async () => (await connection.call('overview', {})).agents,
     task: (id, { wait } = {}) => connection.call('task', { id, wait }),
+    thread: (id, { wait } = {}) => readThread(connection, id, { wait }),
     history: (query = {}) => connection.call('tasks', query),
     artifacts: (id) => connection.call('artifacts', { id }),
     cancel: (id) => connection.call('cancel', { id }),

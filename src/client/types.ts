@@ -1,6 +1,6 @@
 import type { Agent } from '../model/agent.js';
 import type { Artifact } from '../model/artifact.js';
-import type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery } from '../model/message.js';
+import type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery, Thread } from '../model/message.js';
 import type { Priority } from '../model/priority.js';
 import type { Task } from '../model/task.js';
 import type { TaskChecks } from '../model/verification.js';
@@ -81,6 +81,8 @@ export interface HubClient {
   events(options?: { after?: number; signal?: AbortSignal }): AsyncGenerator<HubEvent, void, undefined>;
   agents(): Promise<Agent[]>;
   task(id: string, options?: WaitOption): Promise<Task>;
+  /** The whole exchange, by the id of the thread or of one of its tasks. With `wait`, once it is no longer open. */
+  thread(id: string, options?: WaitOption): Promise<Thread>;
   history(query?: TaskQuery): Promise<TaskPage>;
   artifacts(id: string): Promise<Artifact[]>;
   cancel(id: string): Promise<Task>;

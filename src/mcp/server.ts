@@ -4,6 +4,7 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { HubConnection } from '../client/connection.js';
 import { publish, route } from '../client/send.js';
+import { readThread } from '../client/thread.js';
 import { toErrorBody } from '../model/errors.js';
 import { PRIORITIES } from '../model/priority.js';
 import { isFinished, type Task } from '../model/task.js';
@@ -74,7 +75,12 @@ export async function serveMcp(connect: () => HubConnection): Promise<void> {
         target,
         message,
         priority,
-        response: z.boolean().optional().describe('Get the answer later, as a new message'),
+        response: z
+          .boolean()
+          .optional()
+          .describe(
+            'Get the answer later, as a new message. The task that you are on stays open for it, so you can end your turn',
+          ),
       },
     },
     ({ target, message, priority, response }) =>
@@ -87,7 +93,7 @@ export async function serveMcp(connect: () => HubConnection): Promise<void> {
     'ask',
     {
       description:
-        'Ask one agent and wait for its answer. If that takes long you get a task id, and the answer comes later.',
+        'Ask one agent and wait for its answer. If that takes long you get a task id. A wrapped agent then gets the answer as a new message, and the task that it is on stays open for it.',
       inputSchema: { target, message, priority, wait_seconds: waitSeconds },
     },
     ({ target, message, priority, wait_seconds = LONGEST_WAIT_S }, { signal }) =>
@@ -104,7 +110,7 @@ export async function serveMcp(connect: () => HubConnection): Promise<void> {
   server.registerTool(
     'get_task',
     {
-      description: "Get a task's state, and its answer if it has one.",
+      description: "Get a task's state, what it waits for, and its answer if it has one.",
       inputSchema: { id: z.string(), wait_seconds: waitSeconds },
       annotations: { readOnlyHint: true },
     },
@@ -114,6 +120,33 @@ export async function serveMcp(connect: () => HubConnection): Promise<void> {
           ? await waitAtMost(wait_seconds, signal, (line) => line.call('task', { id, wait: true }))
           : undefined;
         return json(summary(ended ?? (await hub.call('task', { id }))));
+      }),
+  );
+
+  server.registerTool(
+    'thread',
+    {
+      description: 'Read a whole exchange, oldest first: who asked whom, and what each said.',
+      inputSchema: { id: z.string().describe('Of the thread, or of one of its tasks'), wait_seconds: waitSeconds },
+      annotations: { readOnlyHint: true },
+    },
+    ({ id, wait_seconds }, { signal }) =>
+      answer(async () => {
+        const ended = wait_seconds
+          ? await waitAtMost(wait_seconds, signal, (line) => readThread(line, id, { wait: true }))
+          : undefined;
+        const thread = ended ?? (await readThread(hub, id));
+        const tasks = thread.tasks.map((task) => {
+          const { from, parentId, content, turns } = task;
+          return {
+            ...summary(task),
+            from,
+            parentId,
+            content,
+            turns: turns.length > 1 || !task.reply ? turns : undefined,
+          };
+        });
+        return json({ ...thread, tasks });
       }),
   );
 
@@ -135,9 +168,10 @@ function answer(work: () => Promise<CallToolResult>): Promise<CallToolResult> {
   return work().catch((error) => json({ error: toErrorBody(error) }, true));
 }
 
-function summary({ id, to, state, question, reply, error, warnings }: Task): object {
+function summary({ id, to, state, question, waitingFor, turns, reply, error, warnings }: Task): object {
   const brief = ({ code, message }: { code: string; message: string }): object => ({ code, message });
-  return { id, to, state, question, reply, error: error && brief(error), warnings: warnings.map(brief) };
+  const between = waitingFor.length > 0 && { waitingFor, lastTurn: turns.at(-1)?.reply };
+  return { id, to, state, question, ...between, reply, error: error && brief(error), warnings: warnings.map(brief) };
 }
 
 function tasksResult(tasks: Task[]): CallToolResult {
@@ -152,7 +186,7 @@ function outcome(task: Task): CallToolResult {
   if (isFinished(task.state)) return json(summary(task), true);
   return json({
     ...summary(task),
-    note: 'No answer yet. A wrapped agent gets it as a new message; get_task with this id also waits for it.',
+    note: 'No answer yet; do not ask again. A wrapped agent can end its turn: its own task stays open, and the answer comes as a new message. get_task with this id and wait_seconds also waits for it.',
   });
 }
 

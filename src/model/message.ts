@@ -85,6 +85,14 @@ export interface TaskPage {
   next: string | null;
 }
 
+/** A whole exchange, oldest first. */
+export interface Thread {
+  id: string;
+  /** Some of its work has not ended. What only tells the person something does not count. */
+  open: boolean;
+  tasks: Task[];
+}
+
 export const EVENT_TYPES = [
   'task.queued',
   'task.delivered',

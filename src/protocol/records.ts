@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { AGENT_STATUSES, type Agent, type Prompt } from '../model/agent.js';
 import type { Artifact } from '../model/artifact.js';
-import { EVENT_TYPES, type HubEvent, type Receipt, type TaskPage } from '../model/message.js';
+import { EVENT_TYPES, type HubEvent, type Receipt, type TaskPage, type Thread } from '../model/message.js';
 import { PRIORITIES } from '../model/priority.js';
 import { type Awaited, MESSAGE_TYPES, TASK_STATES, type Task, type TaskError, type TaskTurn } from '../model/task.js';
 import { type SignedVerdict, VERDICTS, type Verification } from '../model/verification.js';
@@ -143,6 +143,9 @@ export const agent = yielding<Agent>()(
 
 export const receipt = yielding<Receipt>()(z.object({ id: z.string(), tasks: z.array(task) }));
 export const taskPage = yielding<TaskPage>()(z.object({ tasks: z.array(task), next: nextPage }));
+export const threadPage = yielding<Thread & Pick<TaskPage, 'next'>>()(
+  z.object({ id: z.string(), open: z.boolean(), tasks: z.array(task), next: nextPage }),
+);
 
 export const hubEvent = yielding<HubEvent>()(
   z.object({

@@ -110,6 +110,15 @@ export class Database {
     }
   }
 
+  /** Reads without waiting for the disk, for what is only passed on to a `read` or a `write`. */
+  peek<T>(look: () => T): T {
+    try {
+      return look();
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
   /** From inside a `write`: runs the action once that change is on the disk, and never if it is lost. */
   afterCommit(action: () => void): void {
     if (this.#changing === 0)

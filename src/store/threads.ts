@@ -4,7 +4,7 @@ import { TASK_COLUMNS, type TaskTable } from './tasks.js';
 
 const IN_THREAD = 'FROM messages m CROSS JOIN tasks t ON m.seq = t.messageSeq WHERE threadId = ?';
 
-export interface Thread {
+export interface ThreadRow {
   countsAfter: number;
   halted: string | null;
 }
@@ -18,8 +18,8 @@ export class ThreadTable {
     this.#tasks = tasks;
   }
 
-  get(id: string): Thread {
-    const row = this.#db.sql<Thread>('SELECT countsAfter, halted FROM threads WHERE id = ?').get(id);
+  get(id: string): ThreadRow {
+    const row = this.#db.sql<ThreadRow>('SELECT countsAfter, halted FROM threads WHERE id = ?').get(id);
     return row ?? { countsAfter: 0, halted: null };
   }
 
@@ -41,13 +41,13 @@ export class ThreadTable {
   }
 
   /** The tasks that followed from the thread's first message, or from the person's last word in it. */
-  countTasks(id: string, { countsAfter }: Thread): number {
+  countTasks(id: string, { countsAfter }: ThreadRow): number {
     return (
       this.#db.sql<number>(`SELECT count(*) ${IN_THREAD} AND m.seq > ? AND hop > 0`).pluck().get(id, countsAfter) ?? 0
     );
   }
 
-  countRepeats(id: string, { countsAfter }: Thread, authority: string, target: string, content: string): number {
+  countRepeats(id: string, { countsAfter }: ThreadRow, authority: string, target: string, content: string): number {
     const sql = `SELECT count(*) FROM messages
       WHERE threadId = ? AND seq > ? AND +authority = ? AND target = ? AND content = ?`;
     return this.#db.sql<number>(sql).pluck().get(id, countsAfter, authority, target, content) ?? 0;
@@ -56,7 +56,7 @@ export class ThreadTable {
   /** The same for a question, which repeats itself only when it keeps getting the answer that it got last. */
   countRepeatedExchanges(
     id: string,
-    { countsAfter }: Thread,
+    { countsAfter }: ThreadRow,
     authority: string,
     target: string,
     content: string,
@@ -84,7 +84,7 @@ export class ThreadTable {
   }
 
   /** The messages that the halt kept back, and the notice that told the person of it. */
-  heldBack(id: string, { countsAfter }: Thread): TaskRecord[] {
+  heldBack(id: string, { countsAfter }: ThreadRow): TaskRecord[] {
     const sql = `SELECT ${TASK_COLUMNS} ${IN_THREAD} AND m.seq > ?
       AND (state = 'rejected' AND error ->> 'code' = 'LOOP_DETECTED' OR place = 'person' AND kind = 'notice')
       ORDER BY t.seq`;

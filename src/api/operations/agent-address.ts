@@ -3,7 +3,8 @@ import type { Task } from '../../model/task.js';
 import { check } from '../../protocol/fields.js';
 import { AGENT_ADDRESS, prioritySend } from '../../protocol/operations/agent-address.js';
 import { textOf } from '../../protocol/spellings.js';
-import { implement } from '../define.js';
+import { implement, requireRight } from '../define.js';
+import { wholeTaskId } from '../short-ids.js';
 import { sendOperations } from './send.js';
 import { taskOperations } from './tasks.js';
 
@@ -16,8 +17,10 @@ export const agentAddressOperations = implement(AGENT_ADDRESS, {
     return { task_id: task?.id as string, task: task as Task };
   },
 
-  taskOfAgent(call, { agent: word, id, wait }) {
+  taskOfAgent(call, { agent: word, id: given, wait }) {
     const agent = call.hub.registry.find(word, call.sender);
+    requireRight(call.sender, 'read');
+    const id = wholeTaskId(call, given);
     if (call.hub.lifecycle.get(id, call.sender).agentKey !== agent.key) {
       throw new SynapseError('NOT_FOUND', `${agent.name} has no task "${id}".`);
     }

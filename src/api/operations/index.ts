@@ -9,6 +9,7 @@ import { needOperations } from './needs.js';
 import { sendOperations } from './send.js';
 import { signInOperations } from './sign-in.js';
 import { taskOperations } from './tasks.js';
+import { threadOperations } from './thread.js';
 import { tokenOperations } from './tokens.js';
 import { verifyOperations } from './verify.js';
 import { workflowOperations } from './workflows.js';
@@ -24,6 +25,7 @@ const RUNS: Record<OperationName, Run> = {
   ...sendOperations,
   ...signInOperations,
   ...taskOperations,
+  ...threadOperations,
   ...tokenOperations,
   ...verifyOperations,
   ...workflowOperations,

@@ -9,6 +9,7 @@ import { SEND } from '../../protocol/operations/send.js';
 import type { OnBehalf } from '../../protocol/requests.js';
 import { contentOf, expiryOf, priorityOf, senderOf } from '../../protocol/spellings.js';
 import { type Call, implement } from '../define.js';
+import { threadToJoin } from '../short-ids.js';
 
 export const sendOperations = implement(SEND, {
   route(call, { message, wait = false, single, onBehalf }) {
@@ -29,7 +30,7 @@ export const sendOperations = implement(SEND, {
         respond: options?.response,
         steer: options?.steer,
         checks: message.checks,
-        threadId: message.threadId,
+        threadId: threadToJoin(call, message.threadId),
         single,
         wait,
       });
@@ -41,7 +42,9 @@ export const sendOperations = implement(SEND, {
     const sender = speaker(call, onBehalf, envelope.from);
     if (sender.token && envelope.type !== 'TASK_ASSIGNMENT')
       throw new SynapseError('FORBIDDEN', 'A token can send no other type than TASK_ASSIGNMENT.');
-    return receipt(call, sender, () => call.hub.envelopes.publish(sender, envelope, wait), wait ? 'running' : 'none');
+    const send = (): Posted =>
+      call.hub.envelopes.publish(sender, { ...envelope, threadId: threadToJoin(call, envelope.threadId) }, wait);
+    return receipt(call, sender, send, wait ? 'running' : 'none');
   },
 });
 

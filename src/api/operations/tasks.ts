@@ -65,8 +65,7 @@ export const taskOperations = implement(TASKS, {
 
   resume: ({ hub }, { thread }) => hub.store.write(() => hub.threads.resume(thread).map(toTask)),
 
-  async forget({ hub, sender }, { thread }) {
-    const threadId = await hub.store.read(() => hub.store.tasks.byId(thread)?.threadId ?? thread);
+  async forget({ hub, sender }, { thread: threadId }) {
     return { threadId, tasks: await hub.threads.forget(sender, threadId) };
   },
 

@@ -7,6 +7,6 @@ export function define(command: Command): void {
     .description('cancel a task, and interrupt its turn if it has begun')
     .argument('<id>')
     .action(async (id: string, flags: JsonFlag) => {
-      show(flags, await connectHere().call('cancel', { id }), ({ to }) => `Canceled task ${id} for ${to}.`);
+      show(flags, await connectHere().call('cancel', { id }), (task) => `Canceled task ${task.id} for ${task.to}.`);
     });
 }

@@ -19,7 +19,11 @@ export function define(command: Command): void {
     .description('queue a dead letter again')
     .argument('<id>')
     .action(async (id: string, flags: JsonFlag) => {
-      show(flags, await connectHere().call('retryDead', { id }), ({ to }) => `Queued task ${id} for ${to} again.`);
+      show(
+        flags,
+        await connectHere().call('retryDead', { id }),
+        (task) => `Queued task ${task.id} for ${task.to} again.`,
+      );
     });
   withJson(command.command('purge'))
     .description('give up on all dead letters; they stay in the history as failed')

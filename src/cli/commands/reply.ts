@@ -13,7 +13,7 @@ export function define(command: Command): void {
       const hub = connectHere();
       const text = await messageText(words, flags.file, (await hub.hello()).messageBytes);
       const asker = (await hub.call('overview', {})).agents.find(({ prompt }) => prompt?.id === id);
-      if (!asker) return show(flags, await hub.call('reply', { id, text }), () => `Answered task ${id}.`);
+      if (!asker) return show(flags, await hub.call('reply', { id, text }), (task) => `Answered task ${task.id}.`);
       show(
         flags,
         await hub.call('answerQuestion', { agent: asker.id, prompt: id, text }),

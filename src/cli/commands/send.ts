@@ -65,8 +65,12 @@ async function send(target: string, words: string[], flags: SendFlags): Promise<
   const hub = connectHere();
   const text = await messageText(words, flags.file, (await hub.hello()).messageBytes);
   const id = flags.id ?? newId();
-  const sent = post(hub, target, text, { ...flags, id });
-  const { tasks } = await (flags.wait ? withProgress(sent, { message: id }) : sent);
+  const sent = (): Promise<Receipt> => post(hub, target, text, { ...flags, id });
+  const first = async (line: HubConnection): Promise<Task[]> =>
+    (await line.call('tasks', { message: id }, true)).tasks.reverse();
+  const { tasks } = await (flags.wait
+    ? withProgress(sent, { first, last: { hub, tasksOf: ({ tasks }) => tasks } })
+    : sent());
 
   show(flags, tasks, () => (flags.wait ? '' : tasks.map(idLine).join('\n')));
   printOutcomes(flags.wait ? tasks : tasks.filter(({ state }) => state !== 'completed'), flags);

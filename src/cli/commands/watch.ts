@@ -5,7 +5,7 @@ import type { HubEvent } from '../../model/message.js';
 import { connectHere } from '../connection.js';
 import { wholeNumber } from '../flags.js';
 import { excerpt, type JsonFlag, print, printErr, printed } from '../output.js';
-import { clock } from '../task-text.js';
+import { awaitedText, clock } from '../task-text.js';
 
 const LENGTH = 160;
 const BELL = '\x07';
@@ -51,6 +51,7 @@ function describe({ type, task, agent, threadId, detail = '' }: HubEvent): strin
     return `${to} ${task.state} [${id}]: ${excerpt(error ? `${error.code}: ${error.message}` : (task.reply ?? ''), LENGTH)}`;
   if (type !== 'task.updated') return undefined;
   if (question) return `${to} needs you [${id}]: ${excerpt(question, LENGTH)}`;
+  if (task.waitingFor.length > 0) return `${to} waits [${id}]: for ${task.waitingFor.map(awaitedText).join(', ')}`;
   const news = progress === null ? warnings.at(-1)?.message : JSON.stringify(progress);
   return news && `${to} [${id}]: ${excerpt(news, LENGTH)}`;
 }

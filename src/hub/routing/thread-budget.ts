@@ -1,7 +1,7 @@
 import type { Limits } from '../../model/config.js';
 import type { MessageRow, TaskRecord } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
-import type { Thread } from '../../store/threads.js';
+import type { ThreadRow } from '../../store/threads.js';
 import type { Retries } from '../delivery/retries.js';
 import type { EventLog } from '../state/event-log.js';
 import type { Log } from '../state/log.js';
@@ -64,7 +64,7 @@ export class ThreadBudget {
     return revived;
   }
 
-  #limitPassed(message: MessageRow, thread: Thread, tasks: number): string | undefined {
+  #limitPassed(message: MessageRow, thread: ThreadRow, tasks: number): string | undefined {
     const { limits, store } = this.#uses;
     const { threadId, authority, target, content } = message;
     if (message.hop > limits.thread_hops) return `it made ${limits.thread_hops} hops without a person's word`;

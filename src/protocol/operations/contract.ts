@@ -39,9 +39,14 @@ export interface HttpRoute {
   outputAs?: string;
 }
 
+/** What an id in the input stands for. api/short-ids.ts says how the kinds of thread differ. */
+export type IdKind = 'task' | 'run' | 'thread' | 'threadOrTask' | 'threadToRead';
+
 /** One thing that the hub does, as its callers see it. Its `run` is in the file of the same name in api/operations/. */
 export interface Contract {
   input: z.ZodObject;
+  /** The fields of the input that may hold the start of an id. Its `run` gets them whole. */
+  ids?: Readonly<Record<string, IdKind>>;
   /** Gives the types and OpenAPI. Answers are not checked against it. */
   output: z.ZodType;
   access: OperationAccess;

@@ -13,6 +13,7 @@ export const HISTORY = {
   },
   thread: {
     input: byThread,
+    ids: { thread: 'thread' },
     output: threadSummary,
     access: 'insider',
     httpOnly: true,

@@ -8,6 +8,7 @@ import { NEEDS } from './needs.js';
 import { SEND } from './send.js';
 import { SIGN_IN } from './sign-in.js';
 import { TASKS } from './tasks.js';
+import { THREAD } from './thread.js';
 import { TOKENS } from './tokens.js';
 import { VERIFY } from './verify.js';
 import { WORKFLOWS } from './workflows.js';
@@ -21,6 +22,7 @@ export const CONTRACTS = {
   ...SEND,
   ...SIGN_IN,
   ...TASKS,
+  ...THREAD,
   ...TOKENS,
   ...VERIFY,
   ...WORKFLOWS,

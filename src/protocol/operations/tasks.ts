@@ -12,6 +12,7 @@ const replyBody = z.object({
 export const TASKS = {
   task: {
     input: byId.extend(waiting.shape),
+    ids: { id: 'task' },
     output: task,
     access: 'read',
     repeatable: true,
@@ -19,6 +20,7 @@ export const TASKS = {
   },
   tasks: {
     input: taskQuery,
+    ids: { thread: 'thread' },
     output: taskPage,
     access: 'read',
     repeatable: true,
@@ -26,6 +28,7 @@ export const TASKS = {
   },
   artifacts: {
     input: byId,
+    ids: { id: 'task' },
     output: z.array(artifact),
     access: 'read',
     repeatable: true,
@@ -33,12 +36,14 @@ export const TASKS = {
   },
   cancel: {
     input: byId,
+    ids: { id: 'task' },
     output: task,
     access: 'send',
     http: [{ route: 'POST /api/tasks/:id/cancel', summary: 'Cancel a task' }],
   },
   reply: {
     input: byId.extend({ text: answerText, payload: z.unknown().optional(), question: z.string().optional() }),
+    ids: { id: 'task' },
     output: task,
     access: 'send',
     http: [
@@ -51,12 +56,14 @@ export const TASKS = {
   },
   resume: {
     input: byThread,
+    ids: { thread: 'thread' },
     output: z.array(task),
     access: { owner: 'resume a thread' },
     http: [{ route: 'POST /api/threads/:thread/resume', summary: 'Let a halted thread go on', outputAs: 'tasks' }],
   },
   forget: {
     input: byThread,
+    ids: { thread: 'threadOrTask' },
     output: z.object({ threadId: z.string(), tasks: z.int() }),
     access: { owner: 'delete a thread' },
     http: [
@@ -75,12 +82,14 @@ export const TASKS = {
   },
   retryDead: {
     input: byId,
+    ids: { id: 'task' },
     output: task,
     access: { owner: 'retry a dead letter' },
     http: [{ route: 'POST /api/dead-letters/:id/retry', summary: 'Queue a dead letter again' }],
   },
   discardDead: {
     input: byId,
+    ids: { id: 'task' },
     output: task,
     access: { owner: 'discard a dead letter' },
     http: [{ route: 'DELETE /api/dead-letters/:id', summary: 'Give one dead letter up' }],

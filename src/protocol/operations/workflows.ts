@@ -32,6 +32,7 @@ export const WORKFLOWS = {
   },
   resumeRun: {
     input: byId.extend({ pid: newRun.shape.pid }),
+    ids: { id: 'run' },
     output: runToPlay,
     access: CHANGES_A_RUN,
     repeatable: true,
@@ -53,12 +54,14 @@ export const WORKFLOWS = {
   /** Also cancels the tasks of its open steps. */
   endRun: {
     input: byId.extend({ state: runEnd, error: z.string().nullable() }),
+    ids: { id: 'run' },
     output: workflowRun,
     access: CHANGES_A_RUN,
     repeatable: true,
   },
   run: {
     input: byId,
+    ids: { id: 'run' },
     output: workflowRun,
     access: 'insider',
     repeatable: true,

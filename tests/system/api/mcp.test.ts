@@ -33,6 +33,7 @@ test('lists agents, sends, asks, gets a task and escalates', async () => {
     'send',
     'ask',
     'get_task',
+    'thread',
     'escalate',
   ]);
   expect(await data('list_agents')).toMatchObject([{ name: 'echo', status: 'idle', capabilities: ['review'] }]);
@@ -42,6 +43,10 @@ test('lists agents, sends, asks, gets a task and escalates', async () => {
   expect(await data('get_task', { id: tasks[0].id, wait_seconds: 40 })).toMatchObject({
     state: 'completed',
     reply: 'mcp said later',
+  });
+  expect(await data('thread', { id: tasks[0].id.slice(0, -1), wait_seconds: 40 })).toMatchObject({
+    open: false,
+    tasks: [{ id: tasks[0].id, from: 'mcp', content: 'later', reply: 'mcp said later' }],
   });
   expect(await data('escalate', { message: 'help' })).toMatchObject({
     tasks: [{ to: 'human', state: 'input-required' }],

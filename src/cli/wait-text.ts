@@ -1,0 +1,65 @@
+// The lines that tell a waiting person how the work stands.
+import { type Agent, HUMAN, SYSTEM } from '../model/agent.js';
+import { isAnswerFor } from '../model/exchange.js';
+import type { Task } from '../model/task.js';
+import { excerpt } from './output.js';
+import { promptText, quotedPrompt } from './prompt-text.js';
+import { awaitedText } from './task-text.js';
+
+const LENGTH = 160;
+
+interface Scene {
+  tasks: Map<string, Task>;
+  agents: Agent[];
+  /** The person waits for this very task. Of any other, only what holds it up is told. */
+  awaited: boolean;
+}
+
+export function handOffText(task: Task, tasks: Map<string, Task>): string {
+  const { from, to, id, content } = task;
+  const parent = tasks.get(task.parentId ?? '');
+  // For a model, an answer opens by naming its question, whose line has been printed.
+  const words =
+    parent && isAnswerFor(task, parent) && from !== SYSTEM ? content.replace(/^## .* \(task \w+\)\n/, '') : content;
+  return `${excerpt(from, 30)} → ${to} [${id}]: ${excerpt(words, LENGTH)}`;
+}
+
+/** Empty when there is nothing to tell. */
+export function waitText(task: Task, scene: Scene): string {
+  const { to, id, state, question, warnings } = task;
+  const agent = scene.agents.find((one) => one.id === task.agentId);
+  if (to === HUMAN) return personText(task, scene);
+  if (task.waitingFor.length > 0) return betweenTurnsText(task, scene);
+  if (state === 'input-required' && agent?.waitingFor?.includes(id)) return asksText(task);
+  if (state === 'input-required' && agent?.prompt) return promptText(agent, agent.prompt);
+  if (state === 'input-required') return `${to}: needs a person in its terminal:\n${quotedPrompt(question ?? '')}`;
+  const warning = warnings.at(-1);
+  if (state === 'working' && warning) return `${to}: working on task ${id} (${warning.code}: ${warning.message})`;
+  if (state === 'working') return scene.awaited ? `${to}: working on task ${id}` : '';
+  if (agent?.taskId === id) return scene.awaited ? `${to}: typing task ${id}` : '';
+  if (!scene.awaited && !agent?.waitingFor && !agent?.taskId) return '';
+  return `${to}: task ${id} is queued, waiting for ${agent?.waitingFor ?? 'the turn under way to end'}`;
+}
+
+function betweenTurnsText(job: Task, { tasks }: Scene): string {
+  const out = job.waitingFor.map((awaited) => ({ awaited, task: tasks.get(awaited.id ?? '') }));
+  // What it waits for asks in its own line, unless that is on another node.
+  if (job.question !== null && out.every(({ task }) => !task)) return asksText(job);
+  if (out.some(({ task }) => task && isAnswerFor(task, job) && task.state !== 'submitted'))
+    return job.question === null ? `${job.to}: working on task ${job.id}` : '';
+  const others = out.filter(({ task }) => !task || !isAnswerFor(task, job));
+  const names = others.map(({ awaited, task }) => (task ? `${task.to} (task ${task.id})` : awaitedText(awaited)));
+  return names.length > 0 ? `${job.to}: waiting for ${names.join(', ')}` : '';
+}
+
+function personText({ to, id, from, parentId, type, content }: Task, { tasks }: Scene): string {
+  const line = `${to}: waiting for \`synapse reply ${id} <text>\``;
+  const parent = tasks.get(parentId ?? '');
+  if (parentId === null) return from === SYSTEM ? '' : line;
+  const asked = type === 'ESCALATION' || parent?.waitingFor.some((awaited) => awaited.id === id);
+  return asked ? `${line}:\n${quotedPrompt(content)}` : '';
+}
+
+function asksText({ to, id, question }: Task): string {
+  return `${to}: asks (\`synapse reply ${id} <text>\`):\n${quotedPrompt(question ?? '')}`;
+}
