@@ -53,7 +53,7 @@ export async function programFor(first: string): Promise<Command> {
     .description(
       'Lets coding CLIs, people and programs message each other.\n`synapse <profile>`, such as `synapse claude`, wraps that program in this terminal.',
     )
-    .usage('<profile> [agent flags] [-- args] | <command>')
+    .usage('<profile> [agent flags] [args] | <command>')
     .version(SYNAPSE_VERSION)
     .enablePositionalOptions()
     .exitOverride();

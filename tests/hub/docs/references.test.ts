@@ -60,7 +60,10 @@ test('the page of commands has them all, and every flag on a command line exists
   for (const line of PAGES.flatMap(commandLinesOf)) {
     for (const flag of line.match(/--[a-z][a-z-]*/g) ?? []) {
       const [command] = /^(?:(?:hub|token|dead) [a-z]+|\S+)/.exec(line);
-      expect(await help(command), `synapse ${line}`).toContain(flag);
+      // A coding CLI's help would run that CLI. Its wrapper has the flags of `start`.
+      expect(await help(commands.includes(command.split(' ')[0]) ? command : 'start'), `synapse ${line}`).toContain(
+        flag,
+      );
     }
   }
 });
