@@ -18,7 +18,16 @@ export {
   SSLConfigError,
   SynapseError,
 } from './model/errors.js';
-export type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery, Thread } from './model/message.js';
+export type {
+  Attachment,
+  Envelope,
+  HubEvent,
+  Receipt,
+  RoutedMessage,
+  TaskPage,
+  TaskQuery,
+  Thread,
+} from './model/message.js';
 export type { Priority } from './model/priority.js';
 export type { ErrorPattern } from './model/profile.js';
 export type { Awaited, MessageFormat, MessageType, Task, TaskError, TaskState, TaskTurn } from './model/task.js';

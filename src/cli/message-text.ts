@@ -26,7 +26,7 @@ export async function messageText(words: string[], file: string | undefined, lim
   }
 }
 
-async function* upTo(chunks: AsyncIterable<Buffer>, limit: number, name: string): AsyncGenerator<Buffer> {
+export async function* upTo(chunks: AsyncIterable<Buffer>, limit: number, name: string): AsyncGenerator<Buffer> {
   let bytes = 0;
   for await (const chunk of chunks) {
     bytes += chunk.length;

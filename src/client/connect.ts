@@ -44,8 +44,16 @@ export async function connect({ home, url, ...access }: ConnectOptions = {}): Pr
   return {
     route: (message, { wait } = {}) => route(connection, message, { wait, onBehalf: onBehalf() }),
     publish: (envelope, { wait } = {}) => publish(connection, envelope, { wait, onBehalf: onBehalf() }),
-    async ask(target, content, { id, priority, ttl, timeout, checks } = {}) {
-      const message = { id, target, content, checks, metadata: { priority }, options: { ttl, timeout } };
+    async ask(target, content, { id, priority, ttl, timeout, checks, attachments, command } = {}) {
+      const message = {
+        id,
+        target,
+        content,
+        checks,
+        attachments,
+        metadata: { priority },
+        options: { ttl, timeout, command },
+      };
       const { tasks } = await route(connection, message, { wait: true, single: true, onBehalf: onBehalf() });
       return tasks[0] as Task;
     },

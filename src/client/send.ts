@@ -1,5 +1,5 @@
 import type { Envelope, Receipt, RoutedMessage } from '../model/message.js';
-import { checkDepth, checkMessageSize } from '../model/size.js';
+import { attachedBytes, checkDepth, checkMessageSize, tooLarge } from '../model/size.js';
 import type { OnBehalf } from '../protocol/rpc.js';
 import { contentOf } from '../protocol/spellings.js';
 import { newId } from '../system/ids.js';
@@ -20,6 +20,11 @@ export async function route(
 ): Promise<Receipt> {
   const content = message && contentOf(message);
   if (typeof content === 'string') checkMessageSize(content, (await connection.hello()).messageBytes);
+  if (Array.isArray(message?.attachments)) {
+    const limit = attachedBytes((await connection.hello()).messageBytes);
+    const bytes = message.attachments.reduce((sum, one) => sum + Buffer.byteLength(String(one?.raw), 'base64'), 0);
+    if (bytes > limit) throw tooLarge('The sum of the files', limit);
+  }
   return connection.call('route', { ...sending, message: { ...message, id: message?.id ?? newId() } });
 }
 

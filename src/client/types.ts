@@ -1,6 +1,15 @@
 import type { Agent } from '../model/agent.js';
 import type { Artifact } from '../model/artifact.js';
-import type { Envelope, HubEvent, Receipt, RoutedMessage, TaskPage, TaskQuery, Thread } from '../model/message.js';
+import type {
+  Attachment,
+  Envelope,
+  HubEvent,
+  Receipt,
+  RoutedMessage,
+  TaskPage,
+  TaskQuery,
+  Thread,
+} from '../model/message.js';
 import type { Priority } from '../model/priority.js';
 import type { Task } from '../model/task.js';
 import type { TaskChecks } from '../model/verification.js';
@@ -27,6 +36,9 @@ export interface AskOptions {
   /** Milliseconds from delivery to the answer. */
   timeout?: number;
   checks?: TaskChecks;
+  attachments?: Attachment[];
+  /** The content is a coding CLI's own command, such as `/compact`. */
+  command?: boolean;
 }
 
 export interface WaitOption {

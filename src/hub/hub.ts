@@ -111,7 +111,7 @@ export class Hub {
     const inbox = new HumanInbox({ store, log, lifecycle, notify });
     const retries = new Retries({ limits, log, registry, lifecycle, inbox, nodes });
     const admission = new Admission({ registry, tokens, nodes });
-    const dispatcher = new Dispatcher({ store, registry, lifecycle, cancellations, deadlines, retries, admission, nodes });
+    const dispatcher = new Dispatcher({ home, store, registry, lifecycle, cancellations, deadlines, retries, admission, nodes });
     // routing/: from a message to mailboxes
     const budget = new ThreadBudget({ store, limits, log, eventLog, registry, lifecycle, retries, nodes });
     const router = new Router({ store, limits, log, registry, lifecycle, waiters, inbox, admission, dispatcher, budget, nodes });

@@ -17,6 +17,10 @@ export interface Delivery {
   format: MessageFormat;
   /** False types the text and leaves it as the person's draft. */
   submit: boolean;
+  /** The content is a coding CLI's own command, and is typed as it is. */
+  command?: boolean;
+  /** The attached files, which the content names. */
+  files?: string[];
   /** A note for the turn under way. Its task ends once the note is in; returned, it waits for a turn of its own. */
   steer?: boolean;
   /** For a mention: the speaker's folder, and the rest of what it said. What passes the limit is in `earlier`. */

@@ -3,6 +3,13 @@ import type { Priority } from './priority.js';
 import type { MessageFormat, MessageType, Task, TaskState } from './task.js';
 import type { TaskChecks } from './verification.js';
 
+/** A file that goes with a message. */
+export interface Attachment {
+  filename: string;
+  /** Its bytes, as base64. */
+  raw: string;
+}
+
 /** What a sender says, and to whom. */
 export interface RoutedMessage {
   /** Sending again with the same id returns the first send's tasks. */
@@ -37,7 +44,10 @@ export interface RoutedMessage {
     response?: boolean;
     /** Puts it into the turn under way where the agent can take it, and otherwise queues it. */
     steer?: boolean;
+    /** The content is a coding CLI's own command, such as `/compact`. Only the owner may send one. */
+    command?: boolean;
   };
+  attachments?: Attachment[];
   checks?: TaskChecks;
 }
 

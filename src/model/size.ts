@@ -12,6 +12,11 @@ export function requestBytes(textBytes: number): number {
   return 6 * textBytes + 65_536;
 }
 
+/** How much a message's files may hold together. As base64, that still fits a request. */
+export function attachedBytes(messageBytes: number): number {
+  return 4 * messageBytes;
+}
+
 export function checkMessageSize(content: string, limit: number): void {
   if (Buffer.byteLength(content) > limit) throw tooLarge('The message', limit);
 }

@@ -9,6 +9,9 @@ import { contentOf } from './spellings.js';
 import { taking } from './tie.js';
 
 const MOST_TARGETS = 1000;
+const MOST_FILES = 100;
+// Short enough that no CLI folds it as a long paste.
+const CLI_COMMAND = /^\/[^\s/\p{C}][^\p{C}\p{Zl}\p{Zp}]{0,498}$/u;
 
 const filter = optional(z.object({ status: optional(statuses) }));
 const target = z.string().max(MOST_TARGETS * 20);
@@ -40,6 +43,7 @@ export const routedMessage = taking<RoutedMessage>()(
       priority: optional(priority).describe('Another place for metadata.priority'),
       threadId: optional(label),
       checks,
+      attachments: optional(z.array(z.object({ filename: z.string().max(1000), raw: z.base64() })).max(MOST_FILES)),
       filter,
       metadata: optional(
         z.object({
@@ -57,6 +61,7 @@ export const routedMessage = taking<RoutedMessage>()(
           ttl: optional(milliseconds),
           response: optional(z.boolean()),
           steer: optional(z.boolean()),
+          command: optional(z.boolean()).describe("The content is a coding CLI's own command, such as /compact"),
         }),
       ),
     })
@@ -64,7 +69,16 @@ export const routedMessage = taking<RoutedMessage>()(
     .refine(({ content, message }) => content === undefined || message === undefined || content === message, {
       path: ['message'],
       error: 'is another name for content; give only one of them',
-    }),
+    })
+    .refine((message) => !message.options?.command || CLI_COMMAND.test(contentOf(message)?.trim() ?? ''), {
+      path: ['content'],
+      error: 'a command is one line of at most 500 characters that starts with /, such as /compact',
+    })
+    .refine(
+      ({ options, checks, attachments }) =>
+        !options?.command || !(options.steer || options.execute === false || checks || attachments?.length),
+      { path: ['options', 'command'], error: 'is typed by itself when the CLI is idle, with no checks and no files' },
+    ),
 );
 
 export const envelope = taking<Envelope>()(

@@ -37,6 +37,8 @@ export const PERSON_KEY = 0;
 export const CRITICAL = 0;
 /** The `respond` of a message whose sender waits for the answer. */
 export const AWAITED = 2;
+/** The `submit` of a message that is a coding CLI's own command. */
+export const AS_COMMAND = 2;
 
 /** A task together with its message. */
 export interface TaskRecord extends MessageRow {

@@ -8,19 +8,25 @@ import { covers } from '../../model/targets.js';
 import { SEND } from '../../protocol/operations/send.js';
 import type { OnBehalf } from '../../protocol/requests.js';
 import { contentOf, expiryOf, priorityOf, senderOf } from '../../protocol/spellings.js';
-import { type Call, implement } from '../define.js';
+import { type KeptPart, withSavedFiles } from '../attachments.js';
+import { type Call, implement, requireOwner } from '../define.js';
 import { threadToJoin } from '../short-ids.js';
+import { requireReadsFiles, requireTakesCommands } from './send-extras.js';
 
 export const sendOperations = implement(SEND, {
   route(call, { message, wait = false, single, onBehalf }) {
     const { metadata, options } = message;
     const sender = speaker(call, onBehalf, senderOf(message));
     const expiresAt = expiryOf(message);
-    const send = (): Posted =>
+    if (options?.command) requireOwner(sender, "type a CLI's own command");
+    const send = (content: string, parts?: KeptPart[]): Posted =>
       call.hub.router.send(sender, {
         id: message.id,
         target: message.target,
-        content: contentOf(message) ?? '',
+        content,
+        payload: parts && { parts },
+        command: options?.command,
+        requires: options?.command ? requireTakesCommands : parts && requireReadsFiles,
         statuses: message.filter?.status,
         priority: priorityOf(message),
         format: metadata?.format,
@@ -35,7 +41,22 @@ export const sendOperations = implement(SEND, {
         wait,
       });
     // Whoever asks one agent wants its answer, however late.
-    return receipt(call, sender, send, wait ? (single ? 'all' : 'running') : 'none');
+    const waitFor = wait ? (single ? 'all' : 'running') : 'none';
+    const text = contentOf(message) ?? '';
+    if (!message.attachments?.length) return receipt(call, sender, () => send(text), waitFor);
+    const given = { parts: [{ text }, ...message.attachments], key: message.id && `${sender.authority} ${message.id}` };
+    return withSavedFiles(call.hub, given, (content, parts) =>
+      receipt(
+        call,
+        sender,
+        () =>
+          send(
+            content,
+            parts.filter((part) => 'path' in part),
+          ),
+        waitFor,
+      ),
+    );
   },
 
   publish(call, { envelope, wait = false, onBehalf }) {

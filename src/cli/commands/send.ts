@@ -3,13 +3,14 @@ import type { HubConnection } from '../../client/connection.js';
 import { publish, route } from '../../client/send.js';
 import { wordFor } from '../../model/agent.js';
 import { SynapseError } from '../../model/errors.js';
-import type { Receipt } from '../../model/message.js';
+import type { Attachment, Receipt } from '../../model/message.js';
 import { type Priority, readPriority } from '../../model/priority.js';
 import { isFinished, type MessageFormat, type MessageType, type Task } from '../../model/task.js';
 import { newId } from '../../system/ids.js';
+import { readAttachments } from '../attached-files.js';
 import { type CheckFlags, checksOf, withCheckFlags } from '../check-flags.js';
 import { connectHere } from '../connection.js';
-import { duration } from '../flags.js';
+import { collect, duration } from '../flags.js';
 import { messageText } from '../message-text.js';
 import { type JsonFlag, printErr, show, withJson } from '../output.js';
 import { withProgress } from '../progress.js';
@@ -30,6 +31,8 @@ interface SendFlags extends JsonFlag, CheckFlags {
   thread?: string;
   enter: boolean;
   steer?: boolean;
+  command?: string;
+  attach?: string[];
 }
 
 export function define(command: Command): void {
@@ -38,6 +41,8 @@ export function define(command: Command): void {
     .argument('<target>', 'a name, id, unit, group, all, any:<group>, human, or a comma-separated list')
     .argument('[text...]', 'the message, or - to read standard input')
     .option('--file <file>', 'read the message from a file')
+    .option('--attach <file>', 'a file or image for a coding CLI (repeatable)', collect)
+    .option('--command <line>', "in place of a message: the CLI's own command, such as /compact")
     .option('--wait', 'wait for the answer, and print it')
     .option('--response', 'inside an agent: get the answer as a new message')
     .option('--priority <priority>', 'low, medium, high, critical, or 0 to 5', priority)
@@ -62,10 +67,17 @@ function priority(text: string): Priority {
 }
 
 async function send(target: string, words: string[], flags: SendFlags): Promise<void> {
+  if (flags.command !== undefined && (words.length > 0 || flags.file !== undefined))
+    throw new SynapseError(
+      'INVALID_INPUT',
+      'Give a message or --command, not both. Quote a command that has arguments.',
+    );
   const hub = connectHere();
-  const text = await messageText(words, flags.file, (await hub.hello()).messageBytes);
+  const { messageBytes } = await hub.hello();
+  const text = flags.command ?? (await messageText(words, flags.file, messageBytes));
+  const attachments = flags.attach && (await readAttachments(flags.attach, messageBytes));
   const id = flags.id ?? newId();
-  const sent = (): Promise<Receipt> => post(hub, target, text, { ...flags, id });
+  const sent = (): Promise<Receipt> => post(hub, target, text, { ...flags, id, attachments });
   const first = async (line: HubConnection): Promise<Task[]> =>
     (await line.call('tasks', { message: id }, true)).tasks.reverse();
   const { tasks } = await (flags.wait
@@ -86,13 +98,20 @@ function idLine({ id, to }: Task): string {
   return process.stdout.isTTY ? `${id}\t${to}` : id;
 }
 
-function post(hub: HubConnection, target: string, text: string, flags: SendFlags): Promise<Receipt> {
+function post(
+  hub: HubConnection,
+  target: string,
+  text: string,
+  flags: SendFlags & { attachments?: Attachment[] },
+): Promise<Receipt> {
   const { id, wait, priority, type, ttl, timeout, correlationId, format, response, thread: threadId } = flags;
   const filter = { status: flags.status };
   const checks = checksOf(flags);
+  const { attachments } = flags;
+  const command = flags.command !== undefined;
   if (type) {
-    if (!flags.enter || flags.steer)
-      throw new SynapseError('INVALID_INPUT', '--no-enter and --steer do not go with --type.');
+    if (!flags.enter || flags.steer || command || attachments)
+      throw new SynapseError('INVALID_INPUT', '--no-enter, --steer, --command and --attach do not go with --type.');
     return publish(
       hub,
       {
@@ -112,10 +131,10 @@ function post(hub: HubConnection, target: string, text: string, flags: SendFlags
     );
   }
   if (correlationId) throw new SynapseError('INVALID_INPUT', '--correlation-id needs --type.');
-  const options = { execute: flags.enter, ttl, timeout, response, steer: flags.steer };
+  const options = { execute: flags.enter, ttl, timeout, response, steer: flags.steer, command };
   return route(
     hub,
-    { id, target, content: text, threadId, filter, checks, metadata: { priority, format }, options },
+    { id, target, content: text, threadId, filter, checks, attachments, metadata: { priority, format }, options },
     { wait },
   );
 }

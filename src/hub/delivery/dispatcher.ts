@@ -1,13 +1,15 @@
 import { HUMAN } from '../../model/agent.js';
 import type { TaskChecks } from '../../model/verification.js';
 import { fromJson } from '../../store/database.js';
-import { CRITICAL, isCanceled, type TaskRecord, toTask } from '../../store/records.js';
+import { AS_COMMAND, CRITICAL, isCanceled, type TaskRecord, toTask } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
+import type { Home } from '../../system/home.js';
 import { checkInstructions } from '../../verify/task-check.js';
 import type { AgentEntry, Cause } from '../state/agent-entry.js';
 import type { Nodes } from '../state/nodes.js';
 import type { Registry } from '../state/registry.js';
 import { isRemote } from '../state/remote-origin.js';
+import { savedFilesOf } from '../state/saved-files.js';
 import type { TaskLifecycle } from '../state/task-lifecycle.js';
 import type { Admission } from './admission.js';
 import type { Cancellations } from './cancellations.js';
@@ -15,6 +17,7 @@ import type { Deadlines } from './deadlines.js';
 import type { Retries } from './retries.js';
 
 interface Uses {
+  home: Home;
   store: Store;
   registry: Registry;
   lifecycle: TaskLifecycle;
@@ -127,7 +130,8 @@ export class Dispatcher {
     agent.open.set(task.id, causeOf(task));
     agent.steerTaskId = steer ? task.id : null;
     if (!steer) agent.urgent = false;
-    const updates = task.submit && !steer ? this.#folded(agent).filter((update) => !deadlines.enforce(update)) : [];
+    const updates =
+      task.submit === 1 && !steer ? this.#folded(agent).filter((update) => !deadlines.enforce(update)) : [];
     for (const update of updates) lifecycle.carryWith(update, task);
     const { link } = agent;
     const handover = {
@@ -135,7 +139,9 @@ export class Dispatcher {
       steer,
       origin: task.origin,
       kind: task.kind,
-      submit: task.submit === 1,
+      submit: task.submit !== 0,
+      command: task.submit === AS_COMMAND || undefined,
+      files: savedFilesOf(this.#uses.home, task),
       context: fromJson<{ cwd: string; quote: string }>(task.context),
       updates: updates.map(({ sender, content }) => `${sender}: ${content}`),
     };

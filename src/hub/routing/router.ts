@@ -9,7 +9,7 @@ import { resolveTargets, splitTargets } from '../../model/targets.js';
 import { type MessageFormat, type MessageType, type TaskError, taskError } from '../../model/task.js';
 import type { TaskChecks } from '../../model/verification.js';
 import { toJson } from '../../store/database.js';
-import { AWAITED, type MessageRow, PERSON_KEY, type TaskRecord } from '../../store/records.js';
+import { AS_COMMAND, AWAITED, type MessageRow, PERSON_KEY, type TaskRecord } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import { newId } from '../../system/ids.js';
 import { validateChecks } from '../../verify/task-check.js';
@@ -37,6 +37,8 @@ export interface Outgoing {
   correlationId?: string;
   format?: MessageFormat;
   submit?: boolean;
+  /** The content is a coding CLI's own command. */
+  command?: boolean;
   expiresAt?: number;
   timeout?: number;
   respond?: boolean;
@@ -64,6 +66,8 @@ export interface Addressed extends Outgoing {
   statuses?: readonly AgentStatus[];
   /** The target must stand for exactly one recipient. */
   single?: boolean;
+  /** Throws for a recipient that cannot take this message. Nothing is sent then. */
+  requires?: (recipient: Recipient) => void;
 }
 
 export interface Posted {
@@ -117,6 +121,7 @@ export class Router {
         `"${words.join()}" stands for ${recipients.length} agents, and this needs exactly one.`,
       );
     }
+    if (message.requires) recipients.forEach(message.requires);
     if (message.wait) waiters.refuseCycle(sender, recipients);
     else if (message.respond && sender.agent) {
       const job = this.jobOf(sender.agent, sender.cause);
@@ -305,7 +310,7 @@ function toRow(
     type: message.type ?? null,
     correlationId: message.correlationId ?? null,
     format: message.format ?? 'text',
-    submit: Number(message.submit ?? true),
+    submit: message.command ? AS_COMMAND : Number(message.submit ?? true),
     respond: message.wait ? AWAITED : Number(message.respond ?? false),
     quiet: Number(cause?.kind === 'notice' || message.type === 'STATUS_UPDATE'),
     timeout: message.timeout || null,

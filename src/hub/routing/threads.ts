@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { dirname } from 'node:path';
 import { messageOf, SynapseError } from '../../model/errors.js';
 import { deleteThread } from '../../store/deletion.js';
 import type { TaskRecord } from '../../store/records.js';
@@ -8,6 +8,7 @@ import { toRunSummary, WorkflowRunTable } from '../../store/workflow-runs.js';
 import type { Home } from '../../system/home.js';
 import type { Cancellations } from '../delivery/cancellations.js';
 import type { EventLog } from '../state/event-log.js';
+import { isSavedFile } from '../state/saved-files.js';
 import type { Scrubber } from '../state/scrubber.js';
 import type { Sender } from '../state/sender.js';
 import type { TaskLifecycle } from '../state/task-lifecycle.js';
@@ -88,10 +89,7 @@ export class Threads {
 
   #removeFiles(threadId: string): void {
     const { store, home } = this.#uses;
-    for (const folder of store.threads.attachedFiles(threadId).map(dirname)) {
-      // A payload is its sender's own words, and may name any path.
-      if (dirname(folder) === home.file('files') && /^[\w-]+$/.test(basename(folder)))
-        rmSync(folder, { recursive: true, force: true });
-    }
+    for (const file of store.threads.attachedFiles(threadId))
+      if (isSavedFile(home, file)) rmSync(dirname(file), { recursive: true, force: true });
   }
 }

@@ -43,7 +43,9 @@ export async function handle(req, res, body, decide) {
 
 // Side requests come without tools, except Claude Code's compaction.
 function cannedReply(body, { prompt }) {
-  if (prompt.startsWith('CRITICAL: Respond with TEXT ONLY')) return '<summary>Earlier turns.</summary>';
+  // `/compact SCRIPTED` leaves the summary to the script.
+  if (prompt.startsWith('CRITICAL: Respond with TEXT ONLY') && !prompt.includes('SCRIPTED'))
+    return '<summary>Earlier turns.</summary>';
   if (!body.tools?.length) return body.output_config?.format ? '{"title":"Lab"}' : 'Lab';
 }
 

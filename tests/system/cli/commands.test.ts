@@ -166,8 +166,10 @@ test('every command has help', async () => {
     ([, name]) => name,
   );
   expect(commands).toEqual(expect.arrayContaining(['start', 'send', 'list', 'hub', 'mcp']));
-  for (const name of ['claude', ...commands.filter((command) => command !== 'help')]) {
-    expect(await world.run([name, '--help'])).toMatchObject({
+  // A coding CLI that is installed would print its own help too.
+  const env = { ...world.env, PATH: world.work };
+  for (const name of ['claude', 'shell', ...commands.filter((command) => command !== 'help')]) {
+    expect(await world.run([name, '--help'], { env })).toMatchObject({
       code: 0,
       stdout: expect.stringContaining('Usage: synapse'),
     });

@@ -56,9 +56,21 @@ export const AGENT_TRIALS: Trials = {
       await reader.standIn('slow', () => new Promise(() => {}));
       const [ended, open] = [await reader.world.ask('codex', 'earlier'), await reader.world.send('slow', 'later')];
       reader.file('brief.md', '# Brief');
-      const lines = adapted(text, { 'task <id>': `task ${ended.id}`, 'cancel <id>': `cancel ${open.id}` });
+      const lines = adapted(text, {
+        'task <id>': `task ${ended.id}`,
+        'thread <id>': `thread ${ended.id}`,
+        'cancel <id>': `cancel ${open.id}`,
+      });
       expect(await reader.sh(lines)).toMatch(/codex got: Run the tests.*codex got: earlier.*Canceled task/s);
       await reader.world.until(() => member[0]?.content === '# Brief');
+    },
+    async '--attach'(text, reader) {
+      const claude = await reader.standIn('claude');
+      for (const name of ['shot.png', 'build.log']) reader.file(name, name);
+      await reader.sh(text);
+      await reader.world.until(() =>
+        /^Attached file: .*shot.png\nAttached file: .*build.log$/m.test(claude[0]?.content),
+      );
     },
   },
   'docs/coding-clis.md': {

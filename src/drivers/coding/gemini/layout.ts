@@ -33,4 +33,5 @@ export const typing: Typing = {
   pasteGuardMs: 40,
   // Keys act on the text as it was last drawn, and on a busy machine a frame takes seconds.
   lagMs: 2000,
+  sendsUnknownCommands: true,
 };

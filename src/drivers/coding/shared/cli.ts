@@ -123,6 +123,10 @@ export interface Typing {
   pasteGuardMs?: number;
   /** How long it may go on showing a text that it has submitted, and would submit again. */
   lagMs?: number;
+  /** A command that it does not know goes to the model, as a prompt. */
+  sendsUnknownCommands?: boolean;
+  /** Why its own commands cannot be typed. */
+  noCommands?: string;
 }
 
 export interface CodingCli {

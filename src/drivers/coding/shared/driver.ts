@@ -5,6 +5,7 @@ import type { Terminal } from '../../../terminal/terminal.js';
 import type { TerminalDriver } from '../../terminal-driver.js';
 import { answerPermission, answerQuestion, type Look } from './answer.js';
 import type { CodingCli } from './cli.js';
+import { CommandTypist } from './command-typist.js';
 import { failed } from './endings.js';
 import { InputCleaner } from './input-cleaner.js';
 import { LiveCli } from './live-cli.js';
@@ -18,6 +19,7 @@ export class CodingDriver implements TerminalDriver {
   readonly #cleaner: InputCleaner;
   readonly #turns: TurnTracker;
   readonly #submitter: MessageSubmitter;
+  readonly #commands: CommandTypist;
   readonly #stopWatching: () => void;
   readonly #lookAtPrompt: Look = () => {
     this.#look();
@@ -41,6 +43,7 @@ export class CodingDriver implements TerminalDriver {
     this.#cleaner = new InputCleaner(this.#live);
     this.#turns = new TurnTracker(this.#live, this.#cleaner, report);
     this.#submitter = new MessageSubmitter(this.#live, this.#turns, this.#cleaner, report);
+    this.#commands = new CommandTypist(this.#live, this.#turns, report);
     // One look for a burst of output, and after the person's terminal has had it.
     this.#stopWatching = terminal.onChange(() => {
       this.#nextLook ??= setImmediate(() => this.#look());
@@ -51,12 +54,14 @@ export class CodingDriver implements TerminalDriver {
   deliver(delivery: Delivery): void {
     this.#look();
     const { status, hold } = this.#readiness();
-    this.#submitter.take(delivery, status === 'idle' && hold === null);
-    if (this.#submitter.busy) this.#events.readiness(this.#readiness());
+    const taker = delivery.command ? this.#commands : this.#submitter;
+    taker.take(delivery, status === 'idle' && hold === null);
+    if (taker.busy) this.#events.readiness(this.#readiness());
   }
 
   interrupt(taskId: string | null): void {
     this.#look();
+    if (this.#commands.cancel(taskId)) return;
     const turn = this.#turns.current;
     if (!this.#submitter.cancel(taskId) && turn?.taskId === taskId) this.#turns.interrupt(turn);
   }
@@ -89,6 +94,7 @@ export class CodingDriver implements TerminalDriver {
     const exited = failed('AGENT_EXITED', cause);
     this.#turns.close(exited);
     this.#submitter.close(exited);
+    this.#commands.close(exited);
     this.#stopWatching();
     clearImmediate(this.#nextLook);
     live.release();
@@ -112,6 +118,7 @@ export class CodingDriver implements TerminalDriver {
   #heardTurn(key: string, prompt: string | null): void {
     const joined = this.#turns.current?.key === key && prompt !== null;
     const turn = this.#turns.named(key);
+    this.#commands.heard(turn, prompt);
     const ours = this.#submitter.heard(turn, prompt, joined);
     if (!ours && prompt !== null) this.#live.input.emptied();
     if (joined && ours !== 'note')
@@ -137,7 +144,7 @@ export class CodingDriver implements TerminalDriver {
     if (activity === 'blocked' || covered)
       return { status: 'waiting', hold: 'a dialog in its terminal', prompt: this.#openPrompt() };
     if (!live.started) return { status: 'starting', hold: 'the program to start' };
-    if (working) return { status: 'busy', hold: 'the turn under way' };
+    if (working || this.#commands.busy) return { status: 'busy', hold: 'the turn under way' };
     // It would pass for news of the next message.
     if (live.showsUnsent()) return { status: 'idle', hold: 'an error notice to close' };
     if (!box) return { status: 'idle', hold: 'the input box to show' };

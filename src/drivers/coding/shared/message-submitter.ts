@@ -2,6 +2,7 @@ import { HUMAN } from '../../../model/agent.js';
 import type { Delivery, Report } from '../../../model/driver.js';
 import { messageOf } from '../../../model/errors.js';
 import { type InputBox, type Pace, REDRAW_MS, type Submission, submit } from '../../../terminal/typing.js';
+import { withFilesIn } from './attached-files.js';
 import type { TurnEnding } from './cli.js';
 import { blocked, CANCELED, ENDING_MS, failed, SUCCEEDED } from './endings.js';
 import type { InputCleaner } from './input-cleaner.js';
@@ -68,8 +69,9 @@ export class MessageSubmitter {
       this.#report({ kind: 'ended', taskId, ...failed(unserved.code, unserved.message) });
       return;
     }
-    const message = frame(delivery, cli.typing, observer.messageFolder());
+    let message: FramedMessage;
     try {
+      message = frame(withFilesIn(observer.messageFolder(), delivery), cli.typing, observer.messageFolder());
       if (message.file) writePrivate(message.file.path, message.file.content);
     } catch (error) {
       this.#report({ kind: 'returned', taskId, failure: messageOf(error) });

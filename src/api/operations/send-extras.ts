@@ -1,0 +1,28 @@
+// What only some agents can be sent: a command of their own, and files.
+import type { Recipient } from '../../hub/state/agent-entry.js';
+import { HUMAN } from '../../model/agent.js';
+import { SynapseError } from '../../model/errors.js';
+
+export function requireTakesCommands(recipient: Recipient): void {
+  // The driver that can steer a CLI is the one that types its commands.
+  if (recipient !== HUMAN && !recipient.remote && recipient.traits.steers) return;
+  const name = recipient === HUMAN ? HUMAN : recipient.name;
+  throw new SynapseError(
+    'INVALID_INPUT',
+    `A command goes to a coding CLI that Synapse has started on this node, and ${name} is none.`,
+  );
+}
+
+export function requireReadsFiles(recipient: Recipient): void {
+  if (recipient === HUMAN) return;
+  const { name, remote, traits, record } = recipient;
+  // A model worker or a remote agent: hosted, with no terminal.
+  const isService = record.relaunch !== null && !traits.socket && !record.relaunch.pane;
+  if (traits.executes)
+    throw new SynapseError('INVALID_INPUT', `${name} runs what it is sent, so it takes no attached file.`);
+  if (remote || isService)
+    throw new SynapseError(
+      'INVALID_INPUT',
+      `${name} cannot open a file on this machine. Put its text into the message.`,
+    );
+}
