@@ -88,3 +88,21 @@ test('agents that ask each other get an error, not a hang', async () => {
   const { use } = await asAgent(world, 'first');
   expect((await use('ask', { target: 'second', message: 'how are you?' })).text).toBe('LOOP_DETECTED');
 });
+
+test('a job between its turns shows what it waits for, here and in watch', async () => {
+  const world = newWorld();
+  const review = gate();
+  await agentOf(world, 'lead', ({ parentId }) => (parentId ? 'Done.' : '@codex --response review this'));
+  await agentOf(world, 'codex', () => review.opened);
+  const watch = world.spawn(['watch', '--after', '0']);
+  const { data } = await mcp(world);
+  const { id } = await data('ask', { target: 'lead', message: 'go', wait_seconds: 0 });
+  await watch.printed('stdout', new RegExp(`lead waits \\[${id}\\]: for task \\w+`));
+  expect(await data('get_task', { id })).toMatchObject({
+    state: 'working',
+    waitingFor: [{ kind: 'task' }],
+    lastTurn: '@codex --response review this',
+  });
+  review.open('fine');
+  expect(await data('get_task', { id, wait_seconds: 40 })).toMatchObject({ state: 'completed', reply: 'Done.' });
+});

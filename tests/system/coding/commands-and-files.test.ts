@@ -1,7 +1,7 @@
 // `send --command` and `send --attach`, on the real CLIs.
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { CLIS, SILENCE } from './script.js';
-import { openTeam, type Seat, type Team } from './team.js';
+import { KEYS, openTeam, type Seat, type Team } from './team.js';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC';
 const READ = {
@@ -82,6 +82,21 @@ describe.each(CLIS)('%s', (cli) => {
     await takesTheNextMessage();
   });
 
+  test('a menu that the person closes ends its task', async () => {
+    const task = await begin('/model');
+    await team.until(task, ({ state }) => state === 'input-required');
+    await seat.pressUntil(KEYS.esc, seat.answered());
+    expect(await team.finished(task)).toMatchObject({ state: 'completed' });
+    await takesTheNextMessage();
+  });
+
+  test('/clear empties the conversation', async () => {
+    await seat.ask('remember the walrus');
+    expect((await command('/clear')).code).toBe(0);
+    await seat.ask('after the clearing');
+    expect((await team.script.heard('after the clearing')).request).not.toContain('walrus');
+  });
+
   test("a command that is a prompt ends with the model's reply", async () => {
     expect(await command('/init')).toMatchObject({ code: 0, stdout: 'Noted.\n' });
   });
@@ -100,4 +115,8 @@ describe.each(CLIS)('%s', (cli) => {
       });
     });
   }
+
+  test('a command that ends the program is not taken for done', async () => {
+    expect(await command('/quit')).toMatchObject({ code: 1, stderr: expect.stringContaining('AGENT_EXITED') });
+  });
 });

@@ -1,4 +1,5 @@
 import type { Delivery, Report } from '../../../model/driver.js';
+import { taskWarning } from '../../../model/task.js';
 import { type Pace, pasted, REDRAW_MS, submit } from '../../../terminal/typing.js';
 import type { TurnEnding } from './cli.js';
 import { endingOf, rowsAbove, rowsSince, UNKNOWN_COMMAND } from './command-output.js';
@@ -11,6 +12,8 @@ import type { TurnTracker } from './turn-tracker.js';
 const PACE: Pace = { showMs: 10_000, enterMs: 5000, enters: 3, confirmMs: 3000 };
 /** No signal ends a command. It is over when the CLI is idle, and has printed nothing more for this long. */
 const STILL_MS = 1000;
+/** The same when nothing at all has come of it, as a CLI on a busy machine may only be slow. */
+const SILENT_MS = 10_000;
 const ESC_MS = 2500;
 const ESC_TRIES = 3;
 const MENU_ROWS = 25;
@@ -133,17 +136,24 @@ export class CommandTypist {
     const working = (): boolean =>
       !this.#turns.current && (live.activity() === 'working' || printed().some((row) => SPINNER.test(row)));
     const question = (): string | null => (live.covered() ? this.#menuText() : null);
-    const look = (): string => JSON.stringify([working(), question(), pending.canceled, lettersOf(printed())]);
+    const look = (): string => JSON.stringify([working(), question(), pending.canceled, lettersOf(this.#rows())]);
     let output: string[] = [];
+    let acted = false;
     while (!gone() && !this.#turns.current) {
       if (pending.canceled) return this.#stop(pending, working);
       const seen = look();
       output = printed();
       this.#ask(pending, question());
       const atRest = !working() && !live.covered();
-      const patience = atRest ? (output.length > 0 ? STILL_MS : ENDING_MS) : undefined;
+      acted ||= !atRest || (live.atBox() && this.#rows().join() !== pending.before.join());
+      const still = (output.length > 0 ? STILL_MS : ENDING_MS) + (live.cli.typing.lagMs ?? 0);
+      const patience = atRest ? (acted ? still : SILENT_MS) : undefined;
       const moved = await live.terminal.until(() => gone() || !!this.#turns.current || look() !== seen, patience);
       if (!moved && live.input.box) break;
+    }
+    if (!acted && !gone()) {
+      const warning = taskWarning('SIGNAL_MISSING', 'The program took the command, and showed nothing of it.');
+      this.#report({ kind: 'warning', taskId: pending.delivery.taskId, warning });
     }
     return endingOf(output, live.cli.layout);
   }

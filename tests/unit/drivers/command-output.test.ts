@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { layout } from '../../../src/drivers/coding/codex/layout.js';
+import { endingOf, rowsAbove, rowsSince } from '../../../src/drivers/coding/shared/command-output.js';
+
+test.each([
+  ['new rows', 'a b', 'a b c', 'c'],
+  ['the same output again, on a screen that has scrolled', 'a b x', 'b x x', 'x'],
+  ['a passing row that has gone', 'a b spinner', 'a b c', 'c'],
+  ['nothing new', 'a b', 'a b', ''],
+  ['a cleared screen', 'a b', 'c', 'c'],
+])('what a command printed: %s', (_, before, now, printed) => {
+  expect(rowsSince(before.split(' '), now.split(' '), '/x').join(' ')).toBe(printed);
+});
+
+test('an echo, hints and the frame of the box are no output', () => {
+  const rows = ['■ old', '> /x', 'done', '  Executing Hooks: synapse', `${' '.repeat(40)}hint`, '─────', ' mode', '> '];
+  expect(rowsSince([], rowsAbove({ rows }, { top: 7 }), '/x')).toEqual(['done']);
+});
+
+test.each([
+  ['• Context compacted', { outcome: 'succeeded', reply: 'Context compacted' }],
+  ["• Unrecognized command '/x'.", { outcome: 'failed', error: { code: 'COMMAND_NOT_FOUND' } }],
+  ["■ Model 'x' is unavailable.", { outcome: 'failed' }],
+  ['■ Conversation interrupted', { outcome: 'canceled' }],
+])('%s', (row, ending) => {
+  expect(endingOf([row], layout)).toMatchObject(ending);
+});
