@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Agent } from '../model/agent.js';
 import type { Colleague } from '../model/colleague.js';
-import type { Report, TurnEnd } from '../model/driver.js';
+import type { OwnTurn, Report, TurnEnd } from '../model/driver.js';
 import { hasCode, messageOf, SynapseError } from '../model/errors.js';
 import { cutToBytes } from '../model/size.js';
 import { taskError, taskWarning } from '../model/task.js';
@@ -48,6 +48,7 @@ export class AgentConnection {
   readonly #kept: ReportSpool | undefined;
   #session: Session | undefined;
   #state: RunState;
+  #own: OwnTurn | undefined;
   #lastSeq = 0;
   /** The last report that lies in the home, or 0 when none does. */
   #keptSeq = 0;
@@ -97,7 +98,7 @@ export class AgentConnection {
   report(report: Report): void {
     if (report.taskId !== null && (report.kind === 'ended' || report.kind === 'returned'))
       this.#open.delete(report.taskId);
-    const fitted = report.kind === 'ended' ? this.#fit(report) : report;
+    const fitted = report.kind === 'ended' ? this.#fit(report) : report.kind === 'began' ? this.#begin(report) : report;
     const unsent = this.#session && this.#lastSeq > this.#sent.seq ? this.#unstored.get(this.#lastSeq) : undefined;
     if (fitted.kind === 'ended' && unsent?.kind === 'started' && unsent.taskId === fitted.taskId) {
       this.#unstored.set(this.#lastSeq, { ...fitted, started: true });
@@ -154,6 +155,7 @@ export class AgentConnection {
       state,
       reports,
       open: [...this.#open],
+      own: this.#own,
     });
     // A delivery may come with the answer. It waits, so that its reports follow the older ones.
     const caughtUp = answer.then(() => {
@@ -252,13 +254,20 @@ export class AgentConnection {
     this.#sent = { seq: this.#lastSeq, state: this.#state };
   }
 
+  #begin({ taskId, prompt, wokenBy }: OwnTurn): Report {
+    this.#own = { taskId, prompt: cutToBytes(prompt, this.replyBytes), wokenBy };
+    return { kind: 'began', ...this.#own };
+  }
+
   #fit(end: TurnEnd): TurnEnd {
+    const own = this.#own?.taskId === end.taskId ? this.#own : undefined;
+    if (own) this.#own = undefined;
     const reply = cutToBytes(end.reply, this.replyBytes);
     if (reply.length < end.reply.length && end.taskId !== null) {
       const warning = taskWarning('REPLY_CUT', `The reply was cut at ${this.replyBytes} bytes.`);
       this.report({ kind: 'warning', taskId: end.taskId, warning });
     }
-    return { ...end, reply, said: end.said && cutToBytes(end.said, this.replyBytes) };
+    return { ...end, own, reply, said: end.said && cutToBytes(end.said, this.replyBytes) };
   }
 }
 

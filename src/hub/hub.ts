@@ -4,8 +4,10 @@ import { messageOf } from '../model/errors.js';
 import type { TaskRecord } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import type { Home } from '../system/home.js';
+import { Background } from './agents/background.js';
 import { Checks } from './agents/checks.js';
 import { Jobs } from './agents/jobs.js';
+import { OwnTurns } from './agents/own-turns.js';
 import { type AgentPorts, PortChooser } from './agents/ports.js';
 import { ReportHandler } from './agents/report-handler.js';
 import { AgentSessions } from './agents/sessions.js';
@@ -23,7 +25,7 @@ import { Responses } from './routing/responses.js';
 import { Router } from './routing/router.js';
 import { ThreadBudget } from './routing/thread-budget.js';
 import { Threads } from './routing/threads.js';
-import type { AgentEntry } from './state/agent-entry.js';
+import type { AgentEntry, Cause } from './state/agent-entry.js';
 import { EventLog } from './state/event-log.js';
 import { Heartbeats } from './state/heartbeats.js';
 import type { Log } from './state/log.js';
@@ -96,6 +98,8 @@ export class Hub {
     };
     const onWaitEnded = (task: TaskRecord): void => responses.settle(task);
     const onPassed = (agent: AgentEntry, task: TaskRecord, end: TurnEnd): void => jobs.passed(agent, task, end);
+    const onUncaused = (agent: AgentEntry): Cause | null => ownTurns.store(agent) ?? null;
+    const onWorkChanged = (jobId: string): void => jobs.reviewSoon(jobId);
 
     // state/: what is known
     const scrubber = new Scrubber({ store, log });
@@ -114,7 +118,7 @@ export class Hub {
     const dispatcher = new Dispatcher({ home, store, registry, lifecycle, cancellations, deadlines, retries, admission, nodes });
     // routing/: from a message to mailboxes
     const budget = new ThreadBudget({ store, limits, log, eventLog, registry, lifecycle, retries, nodes });
-    const router = new Router({ store, limits, log, registry, lifecycle, waiters, inbox, admission, dispatcher, budget, nodes });
+    const router = new Router({ store, limits, log, registry, lifecycle, waiters, inbox, admission, dispatcher, budget, nodes, onUncaused });
     const notices = new Notices({ store, limits, registry, lifecycle, router });
     const threads = new Threads({ home, store, scrubber, eventLog, lifecycle, cancellations, budget });
     const responses = new Responses({ store, limits, registry, lifecycle, waiters, router });
@@ -122,10 +126,12 @@ export class Hub {
     const mentions = new MentionRouter({ limits, log, eventLog, registry, router, notices, shippedProfiles });
     // agents/: what comes back from them
     const checks = new Checks({ home, store, eventLog, lifecycle, nodes, onPassed });
-    const jobs = new Jobs({ store, registry, lifecycle, cancellations, responses, mentions, checks });
-    const reports = new ReportHandler({ store, log, registry, lifecycle, retries, dispatcher, mentions, jobs });
+    const background = new Background({ store, limits, registry, lifecycle, router, onWorkChanged });
+    const ownTurns = new OwnTurns({ store, limits, lifecycle, cancellations, router, background });
+    const jobs = new Jobs({ store, registry, lifecycle, cancellations, responses, mentions, checks, background });
+    const reports = new ReportHandler({ store, log, registry, lifecycle, retries, dispatcher, mentions, background, ownTurns, jobs });
     const portChooser = new PortChooser({ log, registry, ports });
-    const sessions = new AgentSessions({ home, store, log, registry, heartbeats, lifecycle, cancellations, retries, dispatcher, responses, reports, portChooser });
+    const sessions = new AgentSessions({ home, store, log, registry, heartbeats, lifecycle, cancellations, retries, dispatcher, responses, background, ownTurns, reports, portChooser });
 
     [this.home, this.store, this.limits, this.log] = [home, store, limits, log];
     [this.eventLog, this.registry, this.tokens, this.lifecycle] = [eventLog, registry, tokens, lifecycle];

@@ -23,6 +23,8 @@ export interface Limits {
   long_hold: number;
   /** How long the first answer to a model's questions waits for the others. */
   gather: number;
+  /** How long a task waits for a background command that it began. */
+  background_wait: number;
   /** How long finished tasks and events are kept. */
   retention: number;
   /** How long a TLS handshake, and then each request, may take to arrive. The answer may take any time. */
@@ -115,6 +117,7 @@ export const DEFAULT_LIMITS: Limits = {
   rate_limit_pause: 10_000,
   long_hold: 120_000,
   gather: 120_000,
+  background_wait: 120_000,
   retention: 30 * 86_400_000,
   request_time: 10_000,
 };

@@ -42,11 +42,31 @@ export interface Readiness {
   prompt?: Prompt;
 }
 
+/** What a coding CLI goes on running after a turn, and wakes itself for. */
+export interface BackgroundWork {
+  kind: 'subagent' | 'command';
+  /** The CLI's name for it. */
+  id: string;
+}
+
+/** A turn that no delivery began: the person typed its prompt, or background work woke the CLI. */
+export interface OwnTurn {
+  /** Chosen by the driver. The hub stores a task under it only once the turn matters to anyone else. */
+  taskId: string;
+  prompt: string;
+  /** The ids of the background work whose end began it. */
+  wokenBy: string[];
+}
+
 /** How a turn ended. The hub decides the task's state from this evidence. */
 export interface TurnEnd {
   kind: 'ended';
-  /** Null for a turn that the person started. */
+  /** Null for a turn that no delivery began and no `began` announced. */
   taskId: string | null;
+  /** The agent's connection repeats `began` here, because a hub that crashes forgets it. */
+  own?: OwnTurn;
+  /** What this turn began, and has not heard the end of. */
+  background?: BackgroundWork[];
   /**
    * `answered`: it ended normally and only the text can tell more. `succeeded` and `failed`: the program said so.
    * `canceled`: it was interrupted. `rejected`: the agent declined it.
@@ -63,7 +83,7 @@ export interface TurnEnd {
   result?: unknown;
 }
 
-/** What a driver tells the hub. Each delivery gets exactly one `returned` or `ended`. */
+/** What a driver tells the hub. Each delivery gets exactly one `returned` or `ended`, and each `began` one `ended`. */
 export type Report =
   /** The agent confirmed that it has the message. */
   | { kind: 'started'; taskId: string }
@@ -74,6 +94,9 @@ export type Report =
   /** A later warning with the same code replaces the earlier one. */
   | { kind: 'warning'; taskId: string; warning: TaskError }
   | { kind: 'artifact'; taskId: string; artifact: Artifact }
+  | ({ kind: 'began' } & OwnTurn)
+  /** This work is over, and no turn will begin for it. With an `error` it was cut short. */
+  | { kind: 'background-ended'; taskId: null; ids: string[]; error?: TaskError }
   | TurnEnd;
 
 export interface DriverEvents {

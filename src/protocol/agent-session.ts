@@ -134,6 +134,8 @@ export const runState = yielding<Readiness & { pid: number | null; relaunch: Rel
 );
 export type RunState = z.infer<typeof runState>;
 
+const ownTurn = z.object({ taskId: label, prompt: z.string(), wokenBy: z.array(z.string()) });
+
 const report = yielding<Report>()(
   z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('started'), taskId: label }),
@@ -142,9 +144,18 @@ const report = yielding<Report>()(
     // A malformed artifact is dropped: refusing its report would hold up all the later ones.
     z.object({ kind: z.literal('artifact'), taskId: label, artifact: artifact.catch({ id: 'malformed', parts: [] }) }),
     z.object({ kind: z.literal('warning'), taskId: label, warning: taskError }),
+    ownTurn.extend({ kind: z.literal('began') }),
+    z.object({
+      kind: z.literal('background-ended'),
+      taskId: z.null(),
+      ids: z.array(z.string()),
+      error: taskError.optional(),
+    }),
     z.object({
       kind: z.literal('ended'),
       taskId: label.nullable(),
+      own: ownTurn.optional(),
+      background: z.array(z.object({ kind: z.enum(['subagent', 'command']), id: z.string() })).optional(),
       outcome: z.enum(['answered', 'succeeded', 'failed', 'canceled', 'rejected']),
       reply: z.string(),
       said: z.string().optional(),
@@ -167,6 +178,8 @@ export const join = z.object({
   reports: z.array(numberedReport),
   /** The tasks that it has been handed and has not ended. */
   open: z.array(label),
+  /** The turn under way, if no delivery began it. */
+  own: ownTurn.optional(),
 });
 export type Join = z.infer<typeof join>;
 

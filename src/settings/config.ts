@@ -51,6 +51,7 @@ const limits = z.strictObject({
   rate_limit_pause: duration,
   long_hold: duration,
   gather: duration,
+  background_wait: duration,
   retention: duration,
   request_time: duration.refine((ms) => ms >= 100 && ms <= LONGEST_TIMER_MS, 'expected from 100ms to 24d'),
 } satisfies Record<keyof Limits, z.ZodType<number>>);

@@ -68,6 +68,7 @@ export interface TaskRecord extends MessageRow {
   question: string | null;
   waitingFor: string | null;
   turns: string | null;
+  background: string | null;
   progress: string | null;
   warnings: string | null;
   error: string | null;
@@ -137,6 +138,11 @@ export function takePage<Row extends Partial<Pick<TaskRecord, 'content' | 'reply
 /** Its turn may not have ended yet. */
 export function hasTimedOut({ error }: TaskRecord): boolean {
   return fromJson<TaskError>(error)?.code === 'TIMEOUT';
+}
+
+/** The person typed it into the agent's terminal. Nothing proves that, so it has only the agent's rights. */
+export function wasTyped({ authority, agentKey, senderKey }: TaskRecord): boolean {
+  return senderKey === null && authority === `agent:${agentKey}`;
 }
 
 /** Nobody wants the rest of its turn. */

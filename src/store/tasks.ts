@@ -124,6 +124,17 @@ export class TaskTable {
     return parent?.finishedAt === null && parent.agentKey === agentKey ? parent : undefined;
   }
 
+  /** An agent's tasks, ended ones too, that have begun work which still runs. */
+  withBackground(agentKey: number): TaskRecord[] {
+    return this.#db
+      .sql<string>(
+        'SELECT id FROM tasks INDEXED BY tasks_with_background WHERE agentKey = ? AND background IS NOT NULL',
+      )
+      .pluck()
+      .all(agentKey)
+      .flatMap((id) => this.byId(id) ?? []);
+  }
+
   /** Whether a job waits for any of an agent's mail. */
   hasAwaitedMail(agentKey: number): boolean {
     const sql = `SELECT 1 FROM tasks t JOIN messages m ON m.seq = t.messageSeq
@@ -205,6 +216,6 @@ function newRecord(m: MessageRow, t: NewTask, seq: number, messageSeq: number, q
     attempts: 0, confirmed: 0, failedChecks: 0, noteBytes: 0, answered: 0,
     carrier: null, deliveredAt: null, finishedAt: null, question: null, progress: null, warnings: null, error: null,
     verification: null, feedback: null, unchecked: null, reportId: null, result: null, reply: null,
-    waitingFor: null, turns: null,
+    waitingFor: null, turns: null, background: null,
   };
 }

@@ -3,6 +3,7 @@ import { EventEmitter, once } from 'node:events';
 import { AgentConnection } from '../../src/client/agent-connection.js';
 import { traitsWith } from '../../src/protocol/traits.js';
 import { Home } from '../../src/system/home.js';
+import { newId } from '../../src/system/ids.js';
 import { waitFor } from './waits.js';
 
 export async function modelOf(world, name: string, traits: object = {}) {
@@ -42,12 +43,21 @@ export async function modelOf(world, name: string, traits: object = {}) {
   async function next() {
     const index = taken++;
     while (!handed[index]) await once(arrivals, 'task');
+    return playing(handed[index]);
+  }
+  /** Begins a turn that no delivery began: the person's, or with `wokenBy` one for background work. */
+  async function begin(prompt: string, ...wokenBy: string[]) {
+    const turn = playing({ id: newId() });
+    await turn.report({ kind: 'began', prompt, wokenBy });
+    return turn;
+  }
+  function playing(task) {
     const report = (fields: object) => {
-      connection.report({ taskId: handed[index].id, ...fields });
+      connection.report({ taskId: task.id, ...fields });
       return connection.flush();
     };
     const say = (reply: string, more: object = {}) => report({ kind: 'ended', outcome: 'answered', reply, ...more });
-    return { ...handed[index], report, say };
+    return { ...task, report, say };
   }
   /** The same for a turn that must come. */
   const turn = () => waitFor(`the next turn of ${name}`, () => handed, next);
@@ -56,6 +66,7 @@ export async function modelOf(world, name: string, traits: object = {}) {
     interrupted,
     connection,
     next,
+    begin,
     turn,
     say: async (reply: string, more?: object) => (await turn()).say(reply, more),
   };

@@ -11,6 +11,7 @@ import type { AgentEntry } from '../state/agent-entry.js';
 import { patternsOf } from '../state/patterns.js';
 import type { Registry } from '../state/registry.js';
 import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import type { Background } from './background.js';
 import type { Checks } from './checks.js';
 
 interface Uses {
@@ -21,11 +22,13 @@ interface Uses {
   responses: Responses;
   mentions: MentionRouter;
   checks: Checks;
+  background: Background;
 }
 
 /**
  * Ends a task when its work ends. After a turn the task waits while an answer that its agent asked for is out. The
- * answer comes as a task of its own, a continuation, whose turn is the next turn of the waiting task.
+ * answer comes as a task of its own, a continuation, whose turn is the next turn of the waiting task. So does the turn
+ * that a CLI begins when background work ends.
  */
 export class Jobs {
   readonly #uses: Uses;
@@ -37,7 +40,7 @@ export class Jobs {
 
   /** `task` is the one that was handed over for this turn. */
   turnEnded(agent: AgentEntry, task: TaskRecord, end: TurnEnd, verdict: Verdict): void {
-    const { store, lifecycle } = this.#uses;
+    const { store, lifecycle, background } = this.#uses;
     const continued = store.tasks.continuedBy(task);
     if (continued?.place === 'waiting') this.#takeOverTurn(continued, task, end);
     // Only an agent that takes several tasks at once ends a continuation while its job is in a turn of its own.
@@ -48,7 +51,9 @@ export class Jobs {
     if (continued) this.#finish(task, end, verdict);
 
     const job = continued ?? task;
-    const held = store.tasks.blocking(job).some((one) => isOut(one, agent) || (continued && isLost(one, agent)));
+    const held =
+      background.awaitedBy(job).length > 0 ||
+      store.tasks.blocking(job).some((one) => isOut(one, agent) || (continued && isLost(one, agent)));
     const mentions = this.#mentionsOf(agent, task, end, held ? undefined : job);
     const waits = held || mentions?.expectsWord;
     if (!continued && (waits || job.turns !== null)) lifecycle.addTurn(job, end.reply);
@@ -71,6 +76,11 @@ export class Jobs {
   changed(task: TaskRecord, ends: boolean): void {
     if (task.blocks && task.parentId !== null) this.#dirty.add(task.parentId);
     if (ends && this.#uses.store.tasks.mayHaveSent(task)) this.#dirty.add(task.id);
+  }
+
+  /** Something else than a task has changed what this job waits for. */
+  reviewSoon(id: string): void {
+    this.#dirty.add(id);
   }
 
   /** Returns whether there was any job to look at. */
@@ -100,7 +110,7 @@ export class Jobs {
   }
 
   #review(job: TaskRecord): void {
-    const { store, registry, lifecycle, responses } = this.#uses;
+    const { store, registry, lifecycle, responses, background } = this.#uses;
     const agent = registry.byKey(job.agentKey);
     if (!agent) return;
     const broken = store.tasks.blocking(job).find((one) => one.kind !== 'message' && isFinished(one.state));
@@ -112,20 +122,21 @@ export class Jobs {
     const held = store.tasks.blocking(job);
     const out = held.filter((one) => isOut(one, agent));
     const lost = held.find((one) => isLost(one, agent));
-    if (out.length > 0) this.#show(job, out);
+    const work = background.watch(job);
+    if (out.length + work.length > 0) this.#show(job, out, work);
     else if (lost) lifecycle.finish(job, 'failed', { error: errorOf(lost) });
     else {
-      // No further turn will come: a command that outlived the last one has taken the answer.
+      // No further turn will come: a command that outlived the last one has taken the answer, or is given up on.
       const end = fromJson<TurnEnd>(job.unchecked) as TurnEnd;
       this.#conclude(agent, job, end, verdictOf(agent, end));
     }
   }
 
-  #show(job: TaskRecord, out: TaskRecord[]): void {
-    const { registry, lifecycle } = this.#uses;
+  #show(job: TaskRecord, out: TaskRecord[], work: Awaited[]): void {
+    const { registry, lifecycle, background } = this.#uses;
     const waitingFor = out.map(({ id }): Awaited => ({ kind: 'task', id }));
-    const question = out.map((one) => this.#questionOf(one)).find((text) => text !== null) ?? null;
-    lifecycle.showWait(job, waitingFor, question);
+    const question = out.map((one) => this.#questionOf(one)).find((text) => text !== null);
+    lifecycle.showWait(job, [...waitingFor, ...work], question ?? background.questionFor(job));
     // So that the person hears of one that has stopped.
     for (const agent of out.flatMap(({ agentKey }) => registry.byKey(agentKey) ?? [])) registry.markDirty(agent);
   }
@@ -166,6 +177,7 @@ export class Jobs {
 
   /** With checks, the last turn's mentions wait for them, and are read again then. */
   #conclude(agent: AgentEntry, job: TaskRecord, end: TurnEnd, verdict: Verdict, mentions?: TurnMentions): void {
+    this.#uses.background.warnOfRest(job);
     if (job.checks) this.#uses.checks.begin(agent, job, end);
     else this.#finish(job, end, verdict, mentions);
   }
@@ -173,6 +185,7 @@ export class Jobs {
   #finish(task: TaskRecord, { reply, result }: TurnEnd, verdict: Verdict, mentions?: TurnMentions): void {
     const warnings = [...verdict.warnings, ...(mentions?.warnings ?? [])];
     this.#uses.lifecycle.finish(task, verdict.state, { error: verdict.error, warnings, reply, result });
+    this.#uses.background.passOnLateWord(task);
     mentions?.send();
   }
 

@@ -6,11 +6,13 @@ import { newId } from '../../system/ids.js';
 import type { Dispatcher } from '../delivery/dispatcher.js';
 import type { Retries } from '../delivery/retries.js';
 import type { MentionRouter } from '../routing/mentions.js';
-import type { AgentEntry } from '../state/agent-entry.js';
+import type { AgentEntry, Cause } from '../state/agent-entry.js';
 import type { Log } from '../state/log.js';
 import type { Registry } from '../state/registry.js';
 import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import type { Background } from './background.js';
 import { type Jobs, verdictOf } from './jobs.js';
+import type { OwnTurns } from './own-turns.js';
 
 interface Uses {
   store: Store;
@@ -20,6 +22,8 @@ interface Uses {
   retries: Retries;
   dispatcher: Dispatcher;
   mentions: MentionRouter;
+  background: Background;
+  ownTurns: OwnTurns;
   jobs: Jobs;
 }
 
@@ -33,11 +37,16 @@ export class ReportHandler {
   }
 
   take(agent: AgentEntry, { seq, report }: NumberedReport): void {
-    const { store, lifecycle, dispatcher, retries } = this.#uses;
+    const { store, lifecycle, dispatcher, retries, ownTurns, background } = this.#uses;
     if (seq <= agent.record.lastReport) return;
     agent.record.lastReport = seq;
     this.#reported.add(agent);
     this.#uses.registry.markDirty(agent);
+
+    const own = report.kind === 'began' ? report : report.kind === 'ended' && report.own;
+    if (own) ownTurns.began(agent, own);
+    if (report.kind === 'background-ended') background.ended(agent, report.ids, report.error);
+    if (report.kind === 'began' || report.kind === 'background-ended') return;
 
     const found = report.taskId === null ? undefined : store.tasks.byId(report.taskId);
     // An agent reports only on what it was handed.
@@ -60,22 +69,28 @@ export class ReportHandler {
     this.#reported.clear();
   }
 
-  #ended(agent: AgentEntry, task: TaskRecord | undefined, end: TurnEnd): void {
-    const { retries, mentions, jobs, log } = this.#uses;
+  #ended(agent: AgentEntry, known: TaskRecord | undefined, end: TurnEnd): void {
+    const { store, retries, mentions, background, ownTurns, jobs, log } = this.#uses;
     const verdict = verdictOf(agent, end);
     const { state, error } = verdict;
     if (error) log.debug({ agent: agent.id, code: error.code, line: error.message }, 'error found');
-    if (task || error) retries.noteOutcome(agent, error);
+    if (known || error) retries.noteOutcome(agent, error);
     // No task is handed over during a pause, so only the answer to a turn typed in the terminal shows that it is over.
-    else if (state === 'completed' && end.taskId === null && end.reply !== '') retries.resume(agent);
-    if (task?.place === 'agent') {
-      jobs.turnEnded(agent, task, end, verdict);
-      return;
-    }
-    // A task that is unknown has been deleted.
-    const canceled = state === 'canceled' || (task ? isCanceled(task) : end.taskId !== null);
-    if (canceled || !agent.traits.routing.enabled) return;
-    const cause = task ?? { threadId: newId(), hop: 0, origin: agent.authority, kind: 'message' as const };
-    mentions.read(agent, end.said ?? end.reply, cause).send();
+    if (state === 'completed' && (end.own || end.taskId === null) && end.reply !== '') retries.resume(agent);
+
+    const unstored = end.taskId === null || (end.own !== undefined && agent.ownTurn?.stored === false);
+    // Any other task that is unknown has been deleted.
+    const canceled = state === 'canceled' || (known ? isCanceled(known) : !unstored);
+    const routes = known?.place !== 'agent' && !canceled && agent.traits.routing.enabled;
+    const said = routes ? mentions.read(agent, end.said ?? end.reply, known ?? newThread(agent)) : undefined;
+    const task = known ?? (end.own && said?.any ? ownTurns.store(agent) : undefined);
+    if (end.own) ownTurns.ended(agent);
+    if (task && end.background) background.began(store.tasks.continuedBy(task) ?? task, end.background);
+    if (task?.place === 'agent') jobs.turnEnded(agent, task, end, verdict);
+    else said?.send();
   }
+}
+
+function newThread({ authority }: AgentEntry): Cause {
+  return { threadId: newId(), hop: 0, origin: authority, kind: 'message' };
 }

@@ -19,6 +19,8 @@ import type { Heartbeats } from '../state/heartbeats.js';
 import type { Log } from '../state/log.js';
 import { type Registry, runsElsewhere } from '../state/registry.js';
 import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import type { Background } from './background.js';
+import type { OwnTurns } from './own-turns.js';
 import { agentId, type PortChooser } from './ports.js';
 import type { ReportHandler } from './report-handler.js';
 
@@ -38,6 +40,8 @@ interface Uses {
   retries: Retries;
   dispatcher: Dispatcher;
   responses: Responses;
+  background: Background;
+  ownTurns: OwnTurns;
   reports: ReportHandler;
   portChooser: PortChooser;
 }
@@ -64,6 +68,7 @@ export class AgentSessions {
   }
 
   update(agent: AgentEntry, state: RunState): void {
+    if (state.prompt?.id !== agent.state.prompt?.id) this.#uses.background.promptChanged(agent);
     agent.state = state;
     agent.silent = false;
     if (JSON.stringify(state.relaunch) !== JSON.stringify(agent.record.relaunch) && state.relaunch) {
@@ -177,8 +182,10 @@ export class AgentSessions {
 
       if (!returning) retries.resume(agent);
       this.update(agent, join.state);
+      agent.ownTurn = null;
       for (const report of join.reports) reports.take(agent, report);
-      dispatcher.reconcile(agent, join.open);
+      const own = join.own ? this.#uses.ownTurns.rejoined(agent, join.own) : [];
+      dispatcher.reconcile(agent, [...own, ...join.open]);
       this.#checkSettled();
       log.info({ agent: agent.id, name }, 'agent joined');
       return agent;
@@ -191,6 +198,8 @@ export class AgentSessions {
     for (const report of kept.read()) this.#uses.reports.take(agent, report);
     this.#uses.store.afterCommit(() => kept.remove());
     agent.open.clear();
+    agent.ownTurn = null;
+    this.#uses.background.lose(agent, taskError('OUTCOME_UNKNOWN', why));
     for (const task of this.#uses.store.tasks.at('agent', agent.key)) {
       this.#uses.lifecycle.finish(task, 'failed', { error: taskError('OUTCOME_UNKNOWN', why) });
     }

@@ -1,7 +1,7 @@
 import { HUMAN } from '../../model/agent.js';
 import { SynapseError } from '../../model/errors.js';
 import { isFinished, taskError } from '../../model/task.js';
-import { CRITICAL, hasTimedOut, type TaskRecord } from '../../store/records.js';
+import { CRITICAL, hasTimedOut, type TaskRecord, wasTyped } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import type { AgentEntry } from '../state/agent-entry.js';
 import type { Nodes } from '../state/nodes.js';
@@ -63,8 +63,9 @@ export class Cancellations {
       if (next.authority === HUMAN) this.interrupt(agent, null);
       return;
     }
-    this.interrupt(agent, victim);
     const task = store.tasks.byId(victim);
+    if (task && wasTyped(task) && next.authority !== HUMAN) return;
+    this.interrupt(agent, victim);
     const error = taskError('CANCELED', `Interrupted by a critical message from ${next.sender}.`);
     if (task) lifecycle.finish(task, 'canceled', { error });
   }

@@ -22,7 +22,7 @@ const MOST_SKIPPED = 10;
 const SKIPPED_LINE_CHARS = 200;
 const MOST_UNKNOWN = 10;
 const MOST_NAMED = 50;
-const NO_MENTIONS: TurnMentions = { expectsWord: false, warnings: [], send() {} };
+const NO_MENTIONS: TurnMentions = { any: false, expectsWord: false, warnings: [], send() {} };
 
 interface Uses {
   limits: Limits;
@@ -36,6 +36,7 @@ interface Uses {
 
 /** The mentions of one turn, read and not yet sent. */
 export interface TurnMentions {
+  any: boolean;
   /** Sending them will bring the agent an answer or a notice, so its task is not over. */
   expectsWord: boolean;
   /** For the task whose turn it was. */
@@ -72,6 +73,7 @@ export class MentionRouter {
     const expectsWord = (fails && hearsOfFailure) || found.some((mention) => mention.response && goes(mention));
     const mentions = asker && agent.usesModel && !expectsWord ? withoutAnswer(found, said, asker, audience) : found;
     return {
+      any: mentions.length > 0,
       expectsWord,
       warnings:
         unknown.length > 0

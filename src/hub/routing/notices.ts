@@ -43,7 +43,8 @@ export class Notices {
     // A turn may take an hour, and is no hold.
     const blocked = agent.link !== null && agent.status !== 'busy' && agent.state.hold !== null;
     const missed = agent.status === 'stopped' && agent.queued > 0 && store.tasks.hasAwaitedMail(agent.key);
-    const held = !agent.isPerson && agent.load > agent.othersLoad && (agent.status === 'waiting' || blocked || missed);
+    const hasWork = agent.load > agent.othersLoad || (agent.status === 'waiting' && this.#hasBackgroundJob(agent));
+    const held = !agent.isPerson && hasWork && (agent.status === 'waiting' || blocked || missed);
     const correlationId = `hold:${agent.authority}`;
     if (held && !timer) {
       const remind = (): void => {
@@ -63,6 +64,11 @@ export class Notices {
         if (notice.kind === 'notice' && notice.place === 'person') lifecycle.finish(notice, 'completed');
       }
     }
+  }
+
+  /** A subagent's permission prompt opens outside any turn. */
+  #hasBackgroundJob({ key }: AgentEntry): boolean {
+    return this.#uses.store.tasks.withBackground(key).some(({ place }) => place === 'waiting');
   }
 
   /** A model whose job waits for this agent's turn may rather ask someone else. */

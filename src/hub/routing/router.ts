@@ -87,6 +87,8 @@ interface Uses {
   dispatcher: Dispatcher;
   budget: ThreadBudget;
   nodes(): Nodes | undefined;
+  /** The agent sends something with no task in hand. Returns the task that its own turn becomes, if it is in one. */
+  onUncaused(agent: AgentEntry): Cause | null;
 }
 
 /** Turns a message into one task for each recipient. */
@@ -129,7 +131,9 @@ export class Router {
     }
     const respond = message.respond || recipients.some(isPerson);
     if (message.threadId && isOwner(sender)) this.#uses.budget.renew(message.threadId);
-    return this.post(sender, recipients, { ...message, respond, unasked: !message.respond }, words.join());
+    const uncaused = !sender.cause && !message.threadId && recipients.length > 0 && sender.agent;
+    const speaker = uncaused ? { ...sender, cause: this.#uses.onUncaused(uncaused) } : sender;
+    return this.post(speaker, recipients, { ...message, respond, unasked: !message.respond }, words.join());
   }
 
   /** Stores a message for recipients that are already known. */
@@ -173,6 +177,18 @@ export class Router {
     this.#uses.nodes()?.forward(added.flatMap(({ task }) => (task.place ? task : [])));
     log.info({ message: row.messageId, from: row.sender, to: added.map(({ task }) => task.recipient) }, 'routed');
     return { id: row.messageId, tasks: added.map(({ task }) => task) };
+  }
+
+  /** Stores a message that its agent is at work on already. */
+  record(sender: Sender, agent: AgentEntry, message: Outgoing, id: string): TaskRecord {
+    const { store, lifecycle } = this.#uses;
+    const row = toRow(sender, message, agent.name, this.#parentOf(sender, message));
+    const recipient = { agentKey: agent.key, recipient: agent.name, agentId: agent.id };
+    const rest = { senderId: null, rank: PRIORITIES.indexOf('medium'), steer: 0, expiresAt: null };
+    const task = lifecycle.add(store.tasks.addMessage(row), row, { id, place: 'mailbox', ...recipient, ...rest });
+    lifecycle.handToAgent(task);
+    lifecycle.confirm(task);
+    return task;
   }
 
   /** The open task that an agent is working on when it sends something with this cause. */

@@ -1,4 +1,5 @@
 import { type Agent, type AgentStatus, HTTPS_PORT_OFFSET, HUMAN, type Prompt } from '../../model/agent.js';
+import type { OwnTurn } from '../../model/driver.js';
 import type { Addressee } from '../../model/targets.js';
 import type { Peer } from '../../protocol/peer.js';
 import type { AgentMethods, AgentTraits, RemoteAgentRef, RunState } from '../../protocol/rpc.js';
@@ -18,6 +19,8 @@ export class AgentEntry implements Addressee {
   state: RunState = UNREACHED;
   /** The tasks whose turns have not ended. A task that timed out keeps its place here until its turn does. */
   readonly open = new Map<string, Cause>();
+  /** The turn under way that no delivery began. Once it is `stored` as a task, it is in `open` too. */
+  ownTurn: (OwnTurn & { stored: boolean }) | null = null;
   /** The tasks about which it has asked their senders something. */
   readonly asking = new Set<string>();
   queued = 0;

@@ -216,6 +216,10 @@ export class TaskLifecycle {
     this.#edit(task, { turns: toJson([...(fromJson<TaskTurn[]>(task.turns) ?? []), turn]) });
   }
 
+  setBackground(task: TaskRecord, work: Awaited[]): void {
+    this.#edit(task, { background: work.length > 0 ? toJson(work) : null });
+  }
+
   setDeadline(task: TaskRecord, dueAt: number | null): void {
     this.#edit(task, { dueAt });
   }

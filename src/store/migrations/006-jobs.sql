@@ -5,3 +5,7 @@ CREATE INDEX messages_by_parent ON messages (parentId) WHERE blocks;
 
 ALTER TABLE tasks ADD COLUMN waitingFor TEXT;                    -- JSON
 ALTER TABLE tasks ADD COLUMN turns TEXT;                         -- JSON; null for a task of one turn
+
+-- JSON: the subagents and commands that it began and that still run. They may outlast the task.
+ALTER TABLE tasks ADD COLUMN background TEXT;
+CREATE INDEX tasks_with_background ON tasks (agentKey) WHERE background IS NOT NULL;

@@ -1,0 +1,98 @@
+import { HUMAN } from '../../model/agent.js';
+import type { Limits } from '../../model/config.js';
+import type { OwnTurn } from '../../model/driver.js';
+import { cutToBytes } from '../../model/size.js';
+import { taskError, taskWarning } from '../../model/task.js';
+import { isCanceled, type TaskRecord } from '../../store/records.js';
+import type { Store } from '../../store/store.js';
+import type { Cancellations } from '../delivery/cancellations.js';
+import type { Outgoing, Router } from '../routing/router.js';
+import type { AgentEntry } from '../state/agent-entry.js';
+import { type Sender, system } from '../state/sender.js';
+import type { TaskLifecycle } from '../state/task-lifecycle.js';
+import { type Background, LATE_TURN } from './background.js';
+
+const SHARED = taskWarning('SHARED_TURN', "Another task's background work ended too, so the reply may be about that.");
+
+interface Uses {
+  store: Store;
+  limits: Limits;
+  lifecycle: TaskLifecycle;
+  cancellations: Cancellations;
+  router: Router;
+  background: Background;
+}
+
+/**
+ * Makes tasks of the turns that no delivery began. A turn that a task's background work woke takes that task further.
+ * Any other, such as one that the person typed, stays in memory until it sends something, and then opens a thread.
+ */
+export class OwnTurns {
+  readonly #uses: Uses;
+
+  constructor(uses: Uses) {
+    this.#uses = uses;
+  }
+
+  /** May come twice for one turn. */
+  began(agent: AgentEntry, { taskId, prompt, wokenBy }: OwnTurn): void {
+    if (agent.ownTurn?.taskId === taskId) return;
+    const stored = this.#uses.store.tasks.byId(taskId) !== undefined;
+    agent.ownTurn = { taskId, prompt, wokenBy, stored };
+    if (!stored && wokenBy.length > 0) this.#woke(agent, this.#uses.background.take(agent, wokenBy));
+  }
+
+  /** The agent is back, in the middle of this turn. Returns the id of its task, if it has one. */
+  rejoined(agent: AgentEntry, turn: OwnTurn): string[] {
+    this.began(agent, turn);
+    return this.#taskOf(agent) ? [turn.taskId] : [];
+  }
+
+  /** The turn under way sends something. Its thread has the agent's own origin: anything can type into a terminal. */
+  store(agent: AgentEntry): TaskRecord | undefined {
+    const { ownTurn, authority } = agent;
+    if (!ownTurn || ownTurn.stored) return this.#taskOf(agent);
+    const nobody = system(null);
+    return this.#record(agent, { ...nobody, authority, name: ownTurn.wokenBy.length > 0 ? nobody.name : HUMAN });
+  }
+
+  ended(agent: AgentEntry): void {
+    if (agent.ownTurn) agent.open.delete(agent.ownTurn.taskId);
+    agent.ownTurn = null;
+  }
+
+  /** `tasks` began the work whose end woke the CLI. One of them gets the turn. */
+  #woke(agent: AgentEntry, tasks: TaskRecord[]): void {
+    const { lifecycle, cancellations, background } = this.#uses;
+    const [waiting, ...others] = tasks.filter(({ place }) => place === 'waiting');
+    const task = waiting ?? tasks.find((one) => !isCanceled(one)) ?? tasks[0];
+    if (!task) return;
+    const correlationId = waiting ? undefined : LATE_TURN;
+    const sender = system({ ...task, hop: task.hop - 1, kind: 'message' });
+    const turn = this.#record(agent, sender, { kind: 'response', continues: task.id, correlationId });
+    if (tasks.length > 1) lifecycle.warn(turn, SHARED);
+    for (const job of others) background.askForOutcome(agent, job);
+    if (!isCanceled(task)) return;
+    const error = taskError('CANCELED', `Task ${task.id}, which began this work, has been canceled or has timed out.`);
+    cancellations.end(turn, { error });
+  }
+
+  #record(agent: AgentEntry, sender: Sender, more: Partial<Outgoing> = {}): TaskRecord {
+    const turn = agent.ownTurn as NonNullable<AgentEntry['ownTurn']>;
+    const content = cutToBytes(turn.prompt, this.#uses.limits.message_bytes);
+    const task = this.#uses.router.record(sender, agent, { content, ...more }, turn.taskId);
+    turn.stored = true;
+    // What the agent sends is caused by the first of its open tasks, and one that was just handed over has not begun.
+    const { id, threadId, hop, origin, kind } = task;
+    const handed = [...agent.open];
+    agent.open.clear();
+    agent.open.set(id, { id, threadId, hop, origin, kind });
+    for (const [key, cause] of handed) agent.open.set(key, cause);
+    return task;
+  }
+
+  #taskOf({ ownTurn, key }: AgentEntry): TaskRecord | undefined {
+    const task = ownTurn ? this.#uses.store.tasks.byId(ownTurn.taskId) : undefined;
+    return task?.agentKey === key ? task : undefined;
+  }
+}
