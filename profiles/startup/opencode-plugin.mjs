@@ -7,6 +7,7 @@ const { spool, orders, messages, tools, usersConfig } = JSON.parse(
   readFileSync(new URL('run.json', import.meta.url), 'utf8'),
 );
 const TOLD = /^(?:session\.(?:status|error)|(?:permission|question)\.(?:asked|replied|rejected))$/;
+const TASK_ENDED = /^<task id="([^"]+)" state="\w+">\n(?:<summary>(.*)<\/summary>)?/;
 
 const subagents = new Set();
 let sessions;
@@ -61,7 +62,15 @@ export const Synapse = async ({ client }) => {
     async 'chat.message'({ sessionID }, { message, parts }) {
       const { id, agent, model } = message;
       const prompt = parts.flatMap((part) => (part.type === 'text' && !part.synthetic ? part.text : [])).join('\n');
-      tell('prompt', sessionID, { id, prompt, choice: { agent, model, variant: model?.variant } });
+      const [, wokenBy, summary] =
+        parts.map((part) => part.synthetic && TASK_ENDED.exec(part.text)).find(Boolean) ?? [];
+      const choice = { agent, model, variant: model?.variant };
+      tell('prompt', sessionID, { id, prompt: summary ?? prompt, wokenBy, choice });
+    },
+
+    async 'tool.execute.after'({ tool, sessionID }, output) {
+      const { background, sessionId: id } = output?.metadata ?? {};
+      if (tool === 'task' && background) tell('subagent', sessionID, { id });
     },
 
     async 'experimental.text.complete'({ sessionID, messageID }, { text }) {

@@ -54,8 +54,8 @@ export interface OwnTurn {
   /** Chosen by the driver. The hub stores a task under it only once the turn matters to anyone else. */
   taskId: string;
   prompt: string;
-  /** The ids of the background work whose end began it. */
-  wokenBy: string[];
+  /** Set when the CLI began it by itself: the ids of the background work that has ended. */
+  wokenBy?: string[];
 }
 
 /** How a turn ended. The hub decides the task's state from this evidence. */

@@ -134,7 +134,7 @@ export const runState = yielding<Readiness & { pid: number | null; relaunch: Rel
 );
 export type RunState = z.infer<typeof runState>;
 
-const ownTurn = z.object({ taskId: label, prompt: z.string(), wokenBy: z.array(z.string()) });
+const ownTurn = z.object({ taskId: label, prompt: z.string(), wokenBy: z.array(z.string()).optional() });
 
 const report = yielding<Report>()(
   z.discriminatedUnion('kind', [

@@ -48,7 +48,7 @@ export async function modelOf(world, name: string, traits: object = {}) {
   /** Begins a turn that no delivery began: the person's, or with `wokenBy` one for background work. */
   async function begin(prompt: string, ...wokenBy: string[]) {
     const turn = playing({ id: newId() });
-    await turn.report({ kind: 'began', prompt, wokenBy });
+    await turn.report({ kind: 'began', prompt, wokenBy: wokenBy.length > 0 ? wokenBy : undefined });
     return turn;
   }
   function playing(task) {

@@ -121,7 +121,8 @@ export class Background {
     const asker = task.kind === 'message' && task.respond > 0 ? registry.byKey(task.senderKey) : undefined;
     const content = `More on task ${task.id}, now that its background work has ended:\n\n${turn.reply}`;
     const sender = agentSender(agent, turn);
-    if (task.authority === HUMAN && task.senderKey === null) router.post(sender, [HUMAN], { content, respond: true, unasked: true });
+    if (task.authority === HUMAN && task.senderKey === null)
+      router.post(sender, [HUMAN], { content, respond: true, unasked: true });
     else if (asker && !asker.remote && !asker.runsText) router.post(sender, [asker], { content, kind: 'response' });
   }
 

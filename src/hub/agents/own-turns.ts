@@ -39,7 +39,7 @@ export class OwnTurns {
     if (agent.ownTurn?.taskId === taskId) return;
     const stored = this.#uses.store.tasks.byId(taskId) !== undefined;
     agent.ownTurn = { taskId, prompt, wokenBy, stored };
-    if (!stored && wokenBy.length > 0) this.#woke(agent, this.#uses.background.take(agent, wokenBy));
+    if (!stored && wokenBy) this.#woke(agent, this.#uses.background.take(agent, wokenBy));
   }
 
   /** The agent is back, in the middle of this turn. Returns the id of its task, if it has one. */
@@ -53,7 +53,7 @@ export class OwnTurns {
     const { ownTurn, authority } = agent;
     if (!ownTurn || ownTurn.stored) return this.#taskOf(agent);
     const nobody = system(null);
-    return this.#record(agent, { ...nobody, authority, name: ownTurn.wokenBy.length > 0 ? nobody.name : HUMAN });
+    return this.#record(agent, { ...nobody, authority, name: ownTurn.wokenBy ? nobody.name : HUMAN });
   }
 
   ended(agent: AgentEntry): void {

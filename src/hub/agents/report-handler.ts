@@ -85,7 +85,9 @@ export class ReportHandler {
     const said = routes ? mentions.read(agent, end.said ?? end.reply, known ?? newThread(agent)) : undefined;
     const task = known ?? (end.own && said?.any ? ownTurns.store(agent) : undefined);
     if (end.own) ownTurns.ended(agent);
-    if (task && end.background) background.began(store.tasks.continuedBy(task) ?? task, end.background);
+    // A person who interrupts a turn has taken over, and what it began is theirs.
+    const takenOver = state === 'canceled' && task?.place === 'agent';
+    if (task && end.background && !takenOver) background.began(store.tasks.continuedBy(task) ?? task, end.background);
     if (task?.place === 'agent') jobs.turnEnded(agent, task, end, verdict);
     else said?.send();
   }

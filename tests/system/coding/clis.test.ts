@@ -23,7 +23,7 @@ describe.each(CLIS)('%s', (cli) => {
   let team: Team;
   let seat: Seat;
   beforeAll(async () => {
-    team = await openTeam();
+    team = await openTeam('limits: { background_wait: 200ms }');
     seat = await team.seat(cli, { name: 'ada', args: USERS_ARGUMENTS[cli], arrange: (home) => addUsersOwn(cli, home) });
   });
   beforeEach(async () => {
@@ -220,10 +220,13 @@ describe.each(CLIS)('%s', (cli) => {
   }
 
   if (cli === 'claude') {
-    test('a command left running in the background does not hold the turn open', async () => {
+    test('a command left running in the background holds its task for a while, and the next one not at all', async () => {
       const server = { tool: 'Bash', input: { command: 'sleep 600', run_in_background: true } };
-      expect(await seat.ask(team.script.cue(server))).toMatchObject({ state: 'completed' });
-      expect(await seat.ask(team.script.cue({ text: 'next' }))).toMatchObject({ reply: 'next' });
+      expect(await seat.ask(team.script.cue(server))).toMatchObject({
+        state: 'completed',
+        warnings: [{ code: 'BACKGROUND_WORK' }],
+      });
+      expect(await seat.ask(team.script.cue({ text: 'next' }))).toMatchObject({ reply: 'next', warnings: [] });
     });
   }
 

@@ -31,25 +31,30 @@ export const KEYS = {
 interface SeatOptions {
   name?: string;
   args?: string[];
+  variables?: Record<string, string>;
   /** Changes the CLI's fresh home before it starts. */
   arrange?(home: string, workdir: string): void;
 }
 
-export async function openTeam(): Promise<Team> {
-  return new Team(await openScript());
+export async function openTeam(config = ''): Promise<Team> {
+  return new Team(await openScript(), config);
 }
 
 export class Team {
-  readonly world = new World();
+  readonly world: World;
   readonly script: Script;
   readonly #windows: PersonsWindow[] = [];
 
-  constructor(script: Script) {
+  constructor(script: Script, config = '') {
+    this.world = new World(config);
     this.script = script;
   }
 
   /** Starts an agent, and resolves once it is ready or needs a person. */
-  async seat(driver: Cli | 'prompt', { name = driver, args = [], arrange }: SeatOptions = {}): Promise<Seat> {
+  async seat(
+    driver: Cli | 'prompt',
+    { name = driver, args = [], variables, arrange }: SeatOptions = {},
+  ): Promise<Seat> {
     const { world, script } = this;
     const [home, workdir] = [join(world.dir, name, 'home'), join(world.dir, name, 'work')];
     mkdirSync(workdir, { recursive: true });
@@ -58,7 +63,7 @@ export class Team {
 
     const scripted = { name: 'scripted', command: 'node', args: [PROGRAM, script.url], idle_regex: '^scripted> $' };
     const profile = driver === 'prompt' ? world.file('scripted.yaml', JSON.stringify(scripted)) : driver;
-    const window = world.windowOf('/bin/sh', ['-i'], { env: { ...env, PS1: 'shell> ' }, cwd: workdir });
+    const window = world.windowOf('/bin/sh', ['-i'], { env: { ...env, ...variables, PS1: 'shell> ' }, cwd: workdir });
     this.#windows.push(window);
     await window.shows('shell>');
     window.type(`${['node', SYNAPSE, profile, '--name', name, '--', ...args].map((word) => `'${word}'`).join(' ')}\r`);

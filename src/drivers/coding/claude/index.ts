@@ -8,6 +8,7 @@ import { HookSpool } from '../shared/hooks.js';
 import { instructions } from '../shared/instructions.js';
 import { MCP_NAME, mcpServer } from '../shared/mcp-server.js';
 import { writePrivate } from '../shared/run-files.js';
+import { BACKGROUND_TOOLS } from './background.js';
 import { readKeys } from './keys.js';
 import { flat, layout, typing } from './layout.js';
 import { ClaudeObserver, HOOK_EVENTS } from './observer.js';
@@ -67,6 +68,7 @@ function writePlugin(context: RunContext, spool: HookSpool): string {
   const run = (command: string) => ({ hooks: [{ type: 'command', command, timeout: 10 }] });
   const hooks = {
     ...Object.fromEntries(HOOK_EVENTS.map((event) => [event, [run(spool.command())]])),
+    PostToolUse: [{ matcher: BACKGROUND_TOOLS, ...run(spool.command()) }],
     PermissionRequest: [run(spool.command()), new QuestionHook(context.runDir).entry()],
     SessionStart: [
       { matcher: 'startup|clear|compact', ...run(spool.command()) },

@@ -9,9 +9,11 @@ import { HookObserver } from '../shared/hook-observer.js';
 import type { Hook, HookSpool } from '../shared/hooks.js';
 import { parseRecord } from '../shared/line-tail.js';
 import { headingIn } from '../shared/message.js';
-import { ProgramStatus } from '../shared/program-status.js';
+import { ProgramStatus, type StatusReport } from '../shared/program-status.js';
 import { Recent } from '../shared/recent.js';
 import { readRequest, type ToolRequest } from '../shared/requests.js';
+import type { RunningWork } from '../shared/running-work.js';
+import { ClaudeBackground, isNotification, type ListedTask, type ToolResult } from './background.js';
 import { QuestionHook } from './question-hook.js';
 
 export const HOOK_EVENTS = ['UserPromptSubmit', 'MessageDisplay', 'PreCompact', 'Stop', 'StopFailure'];
@@ -24,7 +26,8 @@ interface Fields extends ToolRequest {
   message_id: string;
   index: number;
   delta: string;
-  background_tasks: unknown[];
+  background_tasks: ListedTask[];
+  tool_response: ToolResult['tool_response'];
 }
 
 /** A line of the transcript that tells what became of a queued prompt. */
@@ -56,6 +59,8 @@ interface Told {
 
 /** Claude Code tells everything through hooks but an interruption, which its status shows, and what other hooks stop. */
 export class ClaudeObserver extends HookObserver<Fields> {
+  readonly work: RunningWork;
+  readonly #background: ClaudeBackground;
   readonly #status: ProgramStatus;
   readonly #questionHook: QuestionHook;
   /** The input of the last AskUserQuestion. */
@@ -78,20 +83,19 @@ export class ClaudeObserver extends HookObserver<Fields> {
   constructor(context: RunContext, spool: HookSpool, signals: Signals, terminal: Terminal) {
     super(context, spool, signals);
     this.#questionHook = new QuestionHook(context.runDir);
-    this.#status = new ProgramStatus(terminal, ({ state, before, explained }) => {
+    this.#background = new ClaudeBackground(signals);
+    this.work = this.#background.work;
+    const partChanged = (id: string, over: boolean): void => {
       this.catchUp();
-      const turn = this.#current;
-      this.#onlyBackgroundWork = state === 'working' && explained && turn?.leftWorkRunning === true;
-      if (before === 'blocked' && this.activity() !== 'blocked') this.#questionHook.release();
-      // Claude Code stays at work while its queue holds anything.
-      if (this.activity() === 'idle') this.#noteJoined();
-      if (turn && before !== 'idle' && state !== 'done' && this.#status.activity === 'idle')
-        this.#cutShort(turn, state);
-    });
+      this.work.markOver(id, over);
+    };
+    this.#status = new ProgramStatus(terminal, (report) => this.#statusChanged(report), partChanged);
   }
 
   activity(): Activity | null {
-    return this.#onlyBackgroundWork ? 'idle' : this.#status.activity;
+    if (this.#onlyBackgroundWork) return 'idle';
+    // While a subagent runs the status does not change at a turn's start or end, and only the screen shows those.
+    return this.#status.activity === 'working' && this.#background.subagentRuns ? null : this.#status.activity;
   }
 
   turnRecord(key: string): TurnRecord {
@@ -153,8 +157,12 @@ export class ClaudeObserver extends HookObserver<Fields> {
       this.signals.warns(taskWarning('CONTEXT_OVERFLOW', 'The context was full, and Claude Code compacted it.'));
     } else if (key === undefined) return;
     else if (event === 'UserPromptSubmit') this.#prompted(key, hook);
-    else if (event === 'Stop') {
+    else if (event === 'PostToolUse') {
+      this.#told(key);
+      this.#background.toolRan(key, hook);
+    } else if (event === 'Stop') {
       const told = this.#told(key);
+      this.#background.stopped(key, hook.background_tasks ?? []);
       told.ending = { outcome: 'answered', reply };
       told.leftWorkRunning = Boolean(hook.background_tasks?.length);
     } else if (event === 'StopFailure') this.#told(key).ending = failure(reply, hook.error);
@@ -166,9 +174,26 @@ export class ClaudeObserver extends HookObserver<Fields> {
     }
   }
 
+  #statusChanged({ state, before, explained }: StatusReport): void {
+    this.catchUp();
+    if (state === 'done') this.#background.done();
+    const turn = this.#current;
+    this.#onlyBackgroundWork = state === 'working' && explained && turn?.leftWorkRunning === true;
+    if (before === 'blocked' && this.activity() !== 'blocked') this.#questionHook.release();
+    // Claude Code stays at work while its queue holds anything.
+    if (this.activity() === 'idle') this.#noteJoined();
+    if (turn && before !== 'idle' && state !== 'done' && this.#status.activity === 'idle') this.#cutShort(turn, state);
+  }
+
   #prompted(key: string, { prompt = '', transcript_path }: Partial<Hook>): void {
     const told = this.#turns.of(key);
     this.follow(transcript_path);
+    if (isNotification(prompt)) {
+      const joins = told === this.#current;
+      this.#current = told;
+      this.#background.notified(key, prompt, joins);
+      return;
+    }
     this.#submitted = { prompt, opens: told === this.#current ? undefined : told };
     if (told.ending ?? told.presumed) this.#queued = prompt;
     else if (told === this.#current && prompt.startsWith(MESSAGE_MARK)) {

@@ -7,6 +7,7 @@ export const layout: Layout = {
   foldedPaste: /\[Pasted\s+Content\s+\d+\s+chars\]/,
   busy: / to interrupt\)/,
   retrying: /^\S Reconnecting\.\.\./,
+  commandsRunning: /(\d+) background terminals? running · /,
   reply: /^• (?!Messages to be submitted)/,
   failure: /^■ /,
   hookNotice: /^• (?:Blocked by hook|Hook stopped) *\n +└ (.*(?:\n {3,}\S.*)*)/,

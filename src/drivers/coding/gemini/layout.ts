@@ -9,6 +9,7 @@ export const layout: Layout = {
   busy: /\(esc to cancel, \d|Executing Hooks?:/,
   retrying: /Retrying in .*\(Attempt \d|Trying to reach .*\(Attempt \d/,
   quota: /^Usage limit reached for/m,
+  commandsRunning: /(\d+) Background process(?:es)?(?: ·|$| {2})/,
   reply: /^✦ /,
   failure: /^✕ |^ℹ Request cancelled/,
 };

@@ -9,12 +9,15 @@ import type { Hook, HookSpool } from '../shared/hooks.js';
 import type { WrittenQuestion } from '../shared/questions.js';
 import { Recent } from '../shared/recent.js';
 import { permissionRequest, questionRequest } from '../shared/requests.js';
+import { RunningWork } from '../shared/running-work.js';
 
 /** What profiles/startup/opencode-plugin.mjs passes on. */
 interface Fields {
   id: string;
   /** The agent and model of a prompt. */
   choice: object;
+  /** The background subagent whose end a prompt tells of. */
+  wokenBy: string;
   text: string;
   /** A step is one answer of the model's. This is the prompt that it answers. */
   parentID: string;
@@ -42,7 +45,9 @@ interface Told extends TurnRecord {
  * is named by its first prompt, and lasts until the model answers without calling a tool.
  */
 export class OpenCodeObserver extends HookObserver<Fields> {
+  readonly work: RunningWork;
   readonly #orders: string;
+  readonly #busySubagents = new Set<string>();
   readonly #turns = new Recent<Told>(() => ({ said: [] }));
   /** The open permission prompts and questions. OpenCode shows the oldest. */
   readonly #asks = new Map<string, Event>();
@@ -71,6 +76,7 @@ export class OpenCodeObserver extends HookObserver<Fields> {
   constructor(context: RunContext, spool: HookSpool, signals: Signals, orders: string) {
     super(context, spool, signals);
     this.#orders = orders;
+    this.work = new RunningWork(signals);
   }
 
   activity(): Activity | null {
@@ -88,7 +94,7 @@ export class OpenCodeObserver extends HookObserver<Fields> {
   }
 
   protected override holdsUpTheTurn({ hook_event_name: event = '' }: Event): boolean {
-    return /^(?:permission|question)\./.test(event);
+    return /^(?:permission\.|question\.|session\.status$)/.test(event);
   }
 
   protected hear(event: Event): void {
@@ -97,7 +103,9 @@ export class OpenCodeObserver extends HookObserver<Fields> {
     if (name === 'prompt') this.#prompted(event);
     else if (name.endsWith('.asked')) this.#asked(event);
     else if (event.requestID) this.#answered(event.requestID);
+    else if (event.agent_id) this.#subagentChanged(event.agent_id, event);
     else if (!this.#prompt || event.session_id !== this.#prompt.session_id) return;
+    else if (name === 'subagent') this.#delegated(this.#prompt.id ?? '', event);
     else if (name === 'step') this.#stepped(event);
     else if (name === 'text') this.#said(event);
     else if (name === 'session.error') this.#failed(event);
@@ -115,11 +123,30 @@ export class OpenCodeObserver extends HookObserver<Fields> {
 
   #begin(prompts: Event[]): void {
     [this.#prompt] = prompts;
-    this.#join(prompts);
+    const { id = '', prompt = '', wokenBy } = this.#prompt ?? {};
+    if (wokenBy) {
+      this.signals.turn(id, prompt, [wokenBy]);
+      this.work.woke([wokenBy]);
+    }
+    this.#join(prompts.slice(wokenBy ? 1 : 0));
   }
 
   #join(prompts: Event[]): void {
-    for (const { prompt = '' } of prompts) this.signals.turn(this.#prompt?.id ?? '', prompt);
+    for (const { prompt = '', wokenBy } of prompts) {
+      if (wokenBy) this.work.drop([wokenBy]);
+      else this.signals.turn(this.#prompt?.id ?? '', prompt);
+    }
+  }
+
+  #delegated(turn: string, { id = '' }: Event): void {
+    this.work.began(turn, { kind: 'subagent', id });
+    this.work.markOver(id, !this.#busySubagents.has(id));
+  }
+
+  #subagentChanged(id: string, { status }: Event): void {
+    if (status?.type === 'idle') this.#busySubagents.delete(id);
+    else this.#busySubagents.add(id);
+    this.work.markOver(id, status?.type === 'idle');
   }
 
   #stepped({ id = '', parentID, summary, finish, completed }: Event): void {

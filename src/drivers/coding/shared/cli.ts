@@ -2,6 +2,7 @@ import type { TurnEnd } from '../../../model/driver.js';
 import type { TaskError } from '../../../model/task.js';
 import type { KeyAction, Keymap } from './keymap.js';
 import type { PromptRequest } from './requests.js';
+import type { RunningWork } from './running-work.js';
 import type { Box, CliView, Dialog } from './view.js';
 
 /** `blocked` is on a person: a permission prompt, a question or a start-up dialog. */
@@ -21,7 +22,9 @@ export interface TurnRecord {
 /** What an observer passes on as it happens. */
 export interface Signals {
   /** The turn with this key is under way, or has taken one more prompt. Some turns start with none. */
-  turn(key: string, prompt: string | null): void;
+  turn(key: string, prompt: string | null, wokenBy?: string[]): void;
+  /** No turn will begin for this background work. */
+  workEnded(ids: string[]): void;
   /** A hook has refused a prompt that was to join the turn. */
   refuses(prompt: string, ending: TurnEnding): void;
   /** What the next permission prompt or question is about. */
@@ -46,6 +49,8 @@ export interface RemoteControl {
 /** Listens to one CLI's own signals: its hooks, its status codes and its transcript. */
 export interface CliObserver {
   readonly remote?: RemoteControl;
+  /** For a CLI that begins a turn by itself when background work ends. */
+  readonly work?: RunningWork;
   /** Null until the CLI has said, which an update or a setting may keep it from ever doing. */
   activity(): Activity | null;
   /** Takes in what the CLI has written and no file watcher has announced yet. */
@@ -86,6 +91,8 @@ export interface Marks {
   escAgain?: RegExp;
   /** A passing notice that a prompt has left the box, and has not been sent. */
   unsent?: RegExp;
+  /** For a CLI that never comes back to them: the row that counts its background commands. Its group is the number. */
+  commandsRunning?: RegExp;
   /** A dialog that says that the quota is used up. */
   quota?: RegExp;
 }

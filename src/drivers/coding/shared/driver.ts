@@ -32,7 +32,8 @@ export class CodingDriver implements TerminalDriver {
     const report = (report: Report): void => events.report(report);
     this.#events = events;
     this.#live = new LiveCli(cli, terminal, {
-      turn: (key, prompt) => this.#heardTurn(key, prompt),
+      turn: (key, prompt, wokenBy) => this.#heardTurn(key, prompt, wokenBy),
+      workEnded: (ids) => report({ kind: 'background-ended', taskId: null, ids }),
       refuses: (prompt, ending) => this.#submitter.refused(prompt, ending),
       asks: (request) => {
         this.#turns.prompts.announce(request);
@@ -63,7 +64,10 @@ export class CodingDriver implements TerminalDriver {
     this.#look();
     if (this.#commands.cancel(taskId)) return;
     const turn = this.#turns.current;
-    if (!this.#submitter.cancel(taskId) && turn?.taskId === taskId) this.#turns.interrupt(turn);
+    if (this.#submitter.cancel(taskId) || !turn) return;
+    const own = taskId !== null && turn.ownId === taskId;
+    turn.claimed ||= own;
+    if (own || turn.taskId === taskId) this.#turns.interrupt(turn);
   }
 
   async answer(allow: boolean, promptId?: string): Promise<void> {
@@ -95,6 +99,8 @@ export class CodingDriver implements TerminalDriver {
     this.#turns.close(exited);
     this.#submitter.close(exited);
     this.#commands.close(exited);
+    const ids = live.observer.work?.ids ?? [];
+    if (ids.length > 0) this.#events.report({ kind: 'background-ended', taskId: null, ids, error: exited.error });
     this.#stopWatching();
     clearImmediate(this.#nextLook);
     live.release();
@@ -111,16 +117,18 @@ export class CodingDriver implements TerminalDriver {
     this.#submitter.followNote();
     this.#turns.follow(activity);
     if (!this.#turns.current) this.#cleaner.clearStray(this.#submitter.busy);
+    live.observer.work?.dropUnheard(activity === 'idle' && !this.#turns.current);
     if (atBox) live.terminal.keyboard.flush();
     this.#events.readiness(this.#readiness());
   }
 
-  #heardTurn(key: string, prompt: string | null): void {
+  #heardTurn(key: string, prompt: string | null, wokenBy?: string[]): void {
     const joined = this.#turns.current?.key === key && prompt !== null;
     const turn = this.#turns.named(key);
-    this.#commands.heard(turn, prompt);
+    if (!wokenBy) this.#commands.heard(turn, prompt);
     const ours = this.#submitter.heard(turn, prompt, joined);
-    if (!ours && prompt !== null) this.#live.input.emptied();
+    if (!ours && prompt !== null && !wokenBy) this.#live.input.emptied();
+    if (prompt !== null && !joined && (turn.taskId ?? turn.ownId) === null) turn.announce(prompt, wokenBy);
     if (joined && ours !== 'note')
       turn.warn(taskWarning('SHARED_TURN', 'The person added to this turn, so the reply may answer them.'));
     this.#live.wake();

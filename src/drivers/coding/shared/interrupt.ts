@@ -11,7 +11,7 @@ export async function pressEsc(live: LiveCli, turn: CliTurn): Promise<void> {
   const mayPress = (): boolean =>
     live.atBox()
       ? live.activity() === 'working'
-      : turn.taskId !== null && live.activity() === 'blocked' && !!live.dialog();
+      : (turn.taskId !== null || turn.claimed) && live.activity() === 'blocked' && !!live.dialog();
   const wantsAnother = (): boolean => !!live.statusRow(cli.layout.escAgain);
   turn.interrupted = true;
   // An Esc can be spent on a completion list or on leaving Vim's insert mode.

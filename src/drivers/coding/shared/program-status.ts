@@ -14,12 +14,17 @@ export interface StatusReport {
 export class ProgramStatus {
   activity: Activity | null = null;
 
-  constructor(terminal: Terminal, reported?: (report: StatusReport) => void) {
+  constructor(
+    terminal: Terminal,
+    reported?: (report: StatusReport) => void,
+    partChanged?: (id: string, over: boolean) => void,
+  ) {
     terminal.screen.xterm.parser.registerOscHandler(OSC, (data) => {
       // Claude Code reports nothing unless this query is answered, and few real terminals answer it.
       if (data === '?') terminal.keyboard.type(`\x1b]${OSC};?\x1b\\`);
       const { state, kind, id, msg } = Object.fromEntries(data.split(':').map((field) => field.split('=')));
       // A report with an id is about a part of the program, such as a background task.
+      if (id) partChanged?.(id, state === 'clear');
       if (!state || id) return true;
       const before = this.activity;
       // After a refused key Claude Code calls itself blocked, yet takes the next message as usual.

@@ -13,6 +13,10 @@ import type { Box, CliView } from './view.js';
 
 // Gemini CLI can look idle for many seconds while it lays out a long text, so working hooks are trusted for longer.
 const STALL_MS = 30_000;
+const UNWATCHED = taskWarning(
+  'BACKGROUND_WORK',
+  'The reply came before the end of a command that runs in the background.',
+);
 
 /** Follows the CLI's turns, one at a time, from their start to their end. */
 export class TurnTracker {
@@ -24,6 +28,8 @@ export class TurnTracker {
   readonly #cleaner: InputCleaner;
   readonly #report: (report: Report) => void;
   readonly #endingLate: HeldFor;
+  /** How many background commands the screen last showed between turns. */
+  #commandsAtRest = 0;
 
   constructor(live: LiveCli, cleaner: InputCleaner, report: (report: Report) => void) {
     this.prompts = new Prompts(live);
@@ -37,6 +43,7 @@ export class TurnTracker {
     this.#endingLate.reset();
     this.#cleaner.stray = undefined;
     this.current = new CliTurn(key, this.#live.terminal.keyboard.presses, this.#report);
+    this.current.commandsAtStart = this.#commandsAtRest;
     return this.current;
   }
 
@@ -54,6 +61,7 @@ export class TurnTracker {
   follow(activity: Activity): void {
     const turn = this.current;
     this.#followPrompt(activity);
+    if (!turn && activity === 'idle') this.#countCommands();
     if (!turn) return;
     this.#followQuestion(turn, activity);
     const retry = activity === 'working' && this.#live.statusRow(this.#live.cli.layout.retrying);
@@ -88,6 +96,9 @@ export class TurnTracker {
     const patience = turn.key === null || turn.interrupted || presumed ? ENDING_MS : STALL_MS;
     const late = this.#endingLate.check(idle && box !== undefined, patience);
     if (!idle) return;
+    // A frame from the middle of the turn may still count a command that has ended since.
+    const stale = this.#leavesCommand(turn) && this.#live.statusRow(this.#live.cli.layout.busy) && !late;
+    if (ending?.outcome === 'answered' && stale) return;
     if (ending) this.#end(turn, ending);
     else if (presumed) {
       const shown = box && input.reader.ending(view, box);
@@ -102,6 +113,18 @@ export class TurnTracker {
     turn.warn(taskWarning('SIGNAL_MISSING', 'The program did not report this turn, so it was read off the screen.'));
     const unknown = failed('OUTCOME_UNKNOWN', 'The turn ended with no reply to be found.');
     this.#end(turn, this.#live.input.reader.ending(view, box) ?? unknown);
+  }
+
+  #leavesCommand({ commandsAtStart }: CliTurn): boolean {
+    return this.#countCommands() > commandsAtStart;
+  }
+
+  #countCommands(): number {
+    const { cli, input } = this.#live;
+    const { commandsRunning } = cli.layout;
+    if (commandsRunning && input.box)
+      this.#commandsAtRest = Number(commandsRunning.exec(this.#live.statusRow(commandsRunning) ?? '')?.[1] ?? 0);
+    return this.#commandsAtRest;
   }
 
   #keyPressedIn({ interrupted, pressesAtStart }: CliTurn): boolean {
@@ -142,7 +165,8 @@ export class TurnTracker {
     if (ending.outcome === 'canceled' && !live.closed) this.#cleaner.afterCanceled(turn);
     else if (ending.error?.code === HOOK_BLOCKED && turn.message) this.#cleaner.afterRefused(turn.message);
     this.prompts.clear();
-    turn.end(this.#explained(turn, ending), said);
+    if (ending.outcome === 'answered' && this.#leavesCommand(turn)) turn.warn(UNWATCHED);
+    turn.end(this.#explained(turn, ending), said, live.observer.work?.leftBy(turn.key));
     live.wake();
   }
 }

@@ -1,14 +1,23 @@
-import type { Delivery, Report } from '../../../model/driver.js';
+import type { BackgroundWork, Delivery, Report } from '../../../model/driver.js';
 import { type TaskError, taskWarning } from '../../../model/task.js';
+import { newId } from '../../../system/ids.js';
 import type { TurnEnding } from './cli.js';
 import type { FramedMessage } from './message.js';
+
+const SHARED = taskWarning('SHARED_TURN', 'A message joined this turn, so the reply may answer that.');
 
 /** One turn of the CLI, and what the hub has been told about it. */
 export class CliTurn {
   /** The CLI's name for it. Null while only the screen has shown it. */
   key: string | null;
-  /** Null for a turn of the person's. */
+  /** Null for a turn that no delivery began. */
   taskId: string | null = null;
+  /** The id under which the hub may store such a turn as a task. */
+  ownId: string | null = null;
+  /** The hub has asked to end it as that task, so a prompt in it is no longer only the person's to answer. */
+  claimed = false;
+  /** How many background commands the screen showed when it began. */
+  commandsAtStart = 0;
   message: FramedMessage | undefined;
   /** A hook has announced a dialog, which may not be drawn yet. */
   asked = false;
@@ -44,6 +53,12 @@ export class CliTurn {
     this.#report({ kind: 'started', taskId });
   }
 
+  /** No delivery began it. */
+  announce(prompt: string, wokenBy: string[] | undefined): void {
+    this.ownId = newId();
+    this.#report({ kind: 'began', taskId: this.ownId, prompt, wokenBy });
+  }
+
   /** A note has joined it. SHARED_TURN keeps the reply from outsiders, who must not read another sender's words. */
   steeredBy({ taskId, from }: Delivery): void {
     const code = from === this.#sender ? 'STEERED' : 'SHARED_TURN';
@@ -52,9 +67,10 @@ export class CliTurn {
 
   /** Each code is reported once: a retry's countdown changes every second. */
   warn(warning: TaskError): void {
-    if (this.taskId === null || this.#warned.has(warning.code)) return;
+    const taskId = this.taskId ?? this.ownId;
+    if (taskId === null || this.#warned.has(warning.code)) return;
     this.#warned.add(warning.code);
-    this.#report({ kind: 'warning', taskId: this.taskId, warning });
+    this.#report({ kind: 'warning', taskId, warning });
   }
 
   /** Null when no dialog is open. */
@@ -62,13 +78,20 @@ export class CliTurn {
     if (question === this.#question) return;
     if (question === null) this.asked = false;
     this.#question = question;
-    if (this.taskId !== null) this.#report({ kind: 'question', taskId: this.taskId, question });
+    const taskId = this.taskId ?? this.ownId;
+    if (taskId !== null) this.#report({ kind: 'question', taskId, question });
   }
 
   /** Ends the task. If the CLI goes on, the rest of the turn is the person's. */
-  end(ending: TurnEnding, said: string[]): void {
+  end(ending: TurnEnding, said: string[], background: BackgroundWork[] = []): void {
     const words = (said.at(-1)?.trim() === ending.reply.trim() ? said : [...said, ending.reply]).filter(Boolean);
-    this.#report({ kind: 'ended', taskId: this.taskId, ...ending, said: words.join('\n\n') });
-    this.taskId = null;
+    const { taskId, ownId } = this;
+    if (taskId !== null && ownId !== null) {
+      this.#report({ kind: 'warning', taskId: ownId, warning: SHARED });
+      this.#report({ kind: 'ended', taskId: ownId, ...ending, said: '' });
+    }
+    const left = background.length > 0 && { background };
+    this.#report({ kind: 'ended', taskId: taskId ?? ownId, ...ending, said: words.join('\n\n'), ...left });
+    this.taskId = this.ownId = null;
   }
 }
