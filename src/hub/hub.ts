@@ -98,7 +98,7 @@ export class Hub {
     };
     const onWaitEnded = (task: TaskRecord): void => responses.settle(task);
     const onPassed = (agent: AgentEntry, task: TaskRecord, end: TurnEnd): void => jobs.passed(agent, task, end);
-    const onUncaused = (agent: AgentEntry): Cause | null => ownTurns.store(agent) ?? null;
+    const onUncaused = (agent: AgentEntry, namesThread: boolean): Cause | null => ownTurns.causeFor(agent, namesThread);
     const onWorkChanged = (jobId: string): void => jobs.reviewSoon(jobId);
 
     // state/: what is known

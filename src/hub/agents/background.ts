@@ -131,10 +131,14 @@ export class Background {
     const agent = job.background === null ? undefined : this.#uses.registry.byKey(job.agentKey);
     // The subagent may yet be one of the person's, whose commands an outsider must not read.
     if (!agent?.prompt || agent.open.size > 0 || agent.ownTurn || job.origin.startsWith(TOKEN)) return null;
-    const [only, ...others] = this.#uses.store.tasks
-      .withBackground(agent.key)
-      .filter((task) => workOf(task).some(({ kind }) => kind === 'subagent'));
+    const [only, ...others] = this.withSubagents(agent);
     return only?.id === job.id && others.length === 0 ? agent.prompt.text : null;
+  }
+
+  withSubagents({ key }: AgentEntry): TaskRecord[] {
+    return this.#uses.store.tasks
+      .withBackground(key)
+      .filter((task) => workOf(task).some(({ kind }) => kind === 'subagent'));
   }
 
   promptChanged({ key }: AgentEntry): void {

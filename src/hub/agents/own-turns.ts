@@ -7,7 +7,7 @@ import { isCanceled, type TaskRecord } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import type { Cancellations } from '../delivery/cancellations.js';
 import type { Outgoing, Router } from '../routing/router.js';
-import type { AgentEntry } from '../state/agent-entry.js';
+import type { AgentEntry, Cause } from '../state/agent-entry.js';
 import { type Sender, system } from '../state/sender.js';
 import type { TaskLifecycle } from '../state/task-lifecycle.js';
 import { type Background, LATE_TURN } from './background.js';
@@ -46,6 +46,13 @@ export class OwnTurns {
   rejoined(agent: AgentEntry, turn: OwnTurn): string[] {
     this.began(agent, turn);
     return this.#taskOf(agent) ? [turn.taskId] : [];
+  }
+
+  /** For a message that a tool sends. Between turns only a subagent can, and its task's origin must hold for it too. */
+  causeFor(agent: AgentEntry, namesThread: boolean): Cause | null {
+    if (agent.ownTurn) return namesThread ? null : (this.store(agent) ?? null);
+    const tasks = agent.usesModel ? this.#uses.background.withSubagents(agent) : [];
+    return tasks.find(({ origin }) => origin !== HUMAN) ?? tasks[0] ?? null;
   }
 
   /** The turn under way sends something. Its thread has the agent's own origin: anything can type into a terminal. */

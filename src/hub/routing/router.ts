@@ -87,8 +87,8 @@ interface Uses {
   dispatcher: Dispatcher;
   budget: ThreadBudget;
   nodes(): Nodes | undefined;
-  /** The agent sends something with no task in hand. Returns the task that its own turn becomes, if it is in one. */
-  onUncaused(agent: AgentEntry): Cause | null;
+  /** The agent sends something with no task in hand. Returns the task that it is at work on all the same, if any. */
+  onUncaused(agent: AgentEntry, namesThread: boolean): Cause | null;
 }
 
 /** Turns a message into one task for each recipient. */
@@ -131,8 +131,8 @@ export class Router {
     }
     const respond = message.respond || recipients.some(isPerson);
     if (message.threadId && isOwner(sender)) this.#uses.budget.renew(message.threadId);
-    const uncaused = !sender.cause && !message.threadId && recipients.length > 0 && sender.agent;
-    const speaker = uncaused ? { ...sender, cause: this.#uses.onUncaused(uncaused) } : sender;
+    const uncaused = !sender.cause && recipients.length > 0 && sender.agent;
+    const speaker = uncaused ? { ...sender, cause: this.#uses.onUncaused(uncaused, !!message.threadId) } : sender;
     return this.post(speaker, recipients, { ...message, respond, unasked: !message.respond }, words.join());
   }
 

@@ -70,6 +70,12 @@ describe('a task that has begun background work', () => {
     expect(await ended()).toMatchObject({ state: 'completed', reply: 'All fine.' });
   });
 
+  test('is the parent of what its subagent sends between turns', async () => {
+    const { world, lead, codex, id, threadId } = await promised([SUBAGENT]);
+    await sendByTool(world, lead, 'from the subagent');
+    expect(await codex.turn()).toMatchObject({ threadId, parentId: id });
+  });
+
   test("shows a subagent's permission prompt", async () => {
     const { lead, job } = await promised([SUBAGENT]);
     const prompt = { id: 'p', kind: 'permission', text: 'Run rm?', choices: [] };

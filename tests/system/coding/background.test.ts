@@ -92,13 +92,25 @@ test('claude: a task waits for its command, whenever that ends', async () => {
   // It ends while the model writes its promise, so the Stop lists nothing.
   let ending: Promise<unknown> | undefined;
   const endFirst = async () => {
-    ending ??= seat.see('1 shell').then(() => {
+    ending ??= seat.see(/mode on.*1 shell/).then(() => {
       endCommand();
-      return seat.window.shows((screen) => !screen.includes('1 shell'));
+      return seat.see(/mode on(?!.*1 shell).*interrupt/);
     });
     await ending;
   };
   expect(await seat.ask(promising(COMMAND.claude, '3 FAILURES', endFirst))).toMatchObject(done);
+
+  // It ends in another task's turn, which is told of it. The first task is then asked for its last word.
+  const unheard = await seat.send(promising(COMMAND.claude, 'never'));
+  await waits(unheard, 'command');
+  ending = undefined;
+  const other = team.script.cue(async ({ toolOutput }) => {
+    await endFirst();
+    return toolOutput === undefined ? { shell: 'echo meanwhile' } : { text: 'Meanwhile.' };
+  });
+  expect(await seat.ask(other)).toMatchObject({ state: 'completed', reply: 'Meanwhile.', warnings: [] });
+  expect(await team.finished(unheard)).toMatchObject({ ...done, reply: 'Noted.' });
+  expect(team.script.prompts(`task ${unheard.id} has ended`)).toHaveLength(1);
 });
 
 test.each(['codex', 'gemini'] as const)('%s: only the task that leaves a command running is warned', async (cli) => {

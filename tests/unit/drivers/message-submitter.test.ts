@@ -197,7 +197,8 @@ describe.each(RECORDED)('%s', (name) => {
       await startTurn(cli);
       await cli.draw('pasted');
       await pass(AGES);
-      expect([cli.keys, cli.reports]).toEqual([['paste'], []]);
+      const began = { kind: 'began', taskId: expect.any(String), prompt: 'an earlier prompt' };
+      expect([cli.keys, cli.reports]).toEqual([['paste'], [began]]);
       await cli.ends('other', { ending: PONG }, 'pasted');
       expect(cli.keys).toEqual(['paste', 'enter']);
     });
@@ -426,7 +427,8 @@ describe.each(RECORDED)('%s', (name) => {
       await cli.hears('theirs', 'Fix the bug.');
       await cli.draw('working');
       await cli.deliver({ ...NOTE, from });
-      expect([cli.keys, cli.reports]).toEqual([keys, reports]);
+      const began = { kind: 'began', taskId: expect.any(String), prompt: 'Fix the bug.' };
+      expect([cli.keys, cli.reports]).toEqual([keys, [began, ...reports]]);
     });
 
     if (name === 'claude') {
