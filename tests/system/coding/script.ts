@@ -37,7 +37,10 @@ export async function openScript() {
     return request.toolOutput === undefined ? play : { text: `Tool said: ${request.toolOutput}` };
   });
   const prompts = (text: string): Request[] =>
-    model.turns.filter(({ prompt, toolOutput }: Request) => toolOutput === undefined && prompt.includes(text));
+    model.turns.filter(
+      ({ prompt, toolOutput }: Request) =>
+        toolOutput === undefined && prompt.replace(QUOTED_QUESTION, '').includes(text),
+    );
 
   return {
     url: model.url as string,
@@ -54,7 +57,7 @@ export async function openScript() {
       const step = new Promise<Step>((resolve) => (release = resolve));
       return { cue: this.cue(({ toolOutput }) => (toolOutput === undefined ? step : { text: 'Done.' })), release };
     },
-    /** The turns whose prompt held this text. */
+    /** The turns whose prompt held this text, other than in such a quote. */
     prompts,
     async heard(text: string): Promise<Request> {
       while (prompts(text).length === 0) await once(requests, 'request');

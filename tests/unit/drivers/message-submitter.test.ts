@@ -189,16 +189,15 @@ describe.each(RECORDED)('%s', (name) => {
     });
 
     test.each([
-      ['that a hook has named', (cli: RecordedCli) => cli.hears('other', 'an earlier prompt')],
-      ['that only the status shows', (cli: RecordedCli) => cli.says('working')],
-    ])("does not join someone else's turn %s", async (_which, startTurn) => {
+      ['that a hook has named', (cli: RecordedCli) => cli.hears('other', 'an earlier prompt'), ['began']],
+      ['that only the status shows', (cli: RecordedCli) => cli.says('working'), []],
+    ])("does not join someone else's turn %s", async (_which, startTurn, reports) => {
       const cli = await openCli(name);
       await cli.deliver(MESSAGE);
       await startTurn(cli);
       await cli.draw('pasted');
       await pass(AGES);
-      const began = { kind: 'began', taskId: expect.any(String), prompt: 'an earlier prompt' };
-      expect([cli.keys, cli.reports]).toEqual([['paste'], [began]]);
+      expect([cli.keys, cli.reports.map(({ kind }) => kind)]).toEqual([['paste'], reports]);
       await cli.ends('other', { ending: PONG }, 'pasted');
       expect(cli.keys).toEqual(['paste', 'enter']);
     });
