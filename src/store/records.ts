@@ -107,7 +107,7 @@ export function toTask(record: TaskRecord): Task {
     progress: fromJson(record.progress),
     reply: record.reply,
     result: fromJson(record.result),
-    warnings: fromJson(record.warnings) ?? [],
+    warnings: warningsOf(record),
     attempts: record.attempts,
     verification: fromJson(record.verification),
     error: fromJson(record.error),
@@ -133,6 +133,10 @@ export function takePage<Row extends Partial<Pick<TaskRecord, 'content' | 'reply
     chars += (row.content?.length ?? 0) + (row.reply?.length ?? 0) + (row.turns?.length ?? 0);
   }
   return { rows: taken, more: false };
+}
+
+export function warningsOf({ warnings }: TaskRecord): TaskError[] {
+  return fromJson(warnings) ?? [];
 }
 
 /** Its turn may not have ended yet. */

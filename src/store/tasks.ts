@@ -135,6 +135,13 @@ export class TaskTable {
       .flatMap((id) => this.byId(id) ?? []);
   }
 
+  /** Whether a waiting job has yet to hear of a task, though the turn of `turnId` is told. */
+  isOwedElsewhere({ blocks, parentId }: TaskRecord, turnId = ''): boolean {
+    if (!blocks || this.byId(parentId ?? '')?.place !== 'waiting') return false;
+    const turn = this.byId(turnId);
+    return !turn || (this.continuedBy(turn) ?? turn).id !== parentId;
+  }
+
   /** Whether a job waits for any of an agent's mail. */
   hasAwaitedMail(agentKey: number): boolean {
     const sql = `SELECT 1 FROM tasks t JOIN messages m ON m.seq = t.messageSeq

@@ -14,6 +14,7 @@ const NAMES = Array.from({ length: 10 }, (_, n) => `agent${n}`);
 // The first two run in a person's terminal, and are never killed.
 const WATCHED = NAMES.slice(0, 2);
 const SENDERS = 30;
+const ROUTING = 'output_routing: { enabled: true }';
 
 const pick = (choices, count, salt) =>
   fc.sample(fc.noBias(fc.constantFrom(...choices)), { seed: seed + salt, numRuns: count });
@@ -22,8 +23,8 @@ const pick = (choices, count, salt) =>
 async function underChaos(targets: string[], contentOf: (n: number) => string) {
   const messages = targets.length;
   const world = newWorld();
-  const windows = WATCHED.map((name) => world.window([world.fakeProfile(name)]));
-  await Promise.all(NAMES.slice(WATCHED.length).map((name) => world.startFake(name)));
+  const windows = WATCHED.map((name) => world.window([world.fakeProfile(name, [], ROUTING)]));
+  await Promise.all(NAMES.slice(WATCHED.length).map((name) => world.startFake(name, { yaml: ROUTING })));
   for (const name of WATCHED) await world.agent(name, { status: 'idle' });
   const hub = await world.hub();
 
@@ -46,7 +47,7 @@ async function underChaos(targets: string[], contentOf: (n: number) => string) {
   async function killHost(name) {
     process.kill((await world.agent(name)).hostPid, 'SIGKILL');
     await world.agent(name, { status: 'stopped' });
-    await world.startFake(name);
+    await world.startFake(name, { yaml: ROUTING });
   }
 
   // Senders wait for their turn to kill, so that every kill falls among traffic.

@@ -14,10 +14,10 @@ export function tokensOf(page: string) {
   return blocks.flatMap((block) => [block, ...(block.children ?? [])]);
 }
 
-/** A fence that names no language is a picture, or shows what is printed. */
+/** A fence that names no language, or Mermaid, is a picture, or shows what is printed. */
 export function examplesOf(page: string) {
   return tokensOf(page)
-    .filter(({ type, info }) => type === 'fence' && info)
+    .filter(({ type, info }) => type === 'fence' && info && info !== 'mermaid')
     .map(({ content, map }) => ({ page, line: map[0] + 1, text: content }));
 }
 

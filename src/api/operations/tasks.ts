@@ -54,7 +54,7 @@ export const taskOperations = implement(TASKS, {
     if (asked.state !== 'input-required')
       throw new SynapseError('CONFLICT', `Task ${id} is ${asked.state}, and waits for no answer.`);
     // A job between its turns shows the question of a task that it waits for.
-    const asking = (asked.place === 'waiting' && hub.jobs.askerFor(asked)) || asked;
+    const asking = hub.jobs.askerFor(asked) ?? asked;
     if (asking.agentKey !== asked.agentKey || asking.place === 'person' || asked.authority !== sender.authority)
       requireOwner(sender, 'answer this');
     if (question !== undefined && question !== asked.question)

@@ -2,13 +2,14 @@ import type { TurnEnd } from '../../model/driver.js';
 import { type Awaited, type EndState, isFinished, type TaskError, taskError } from '../../model/task.js';
 import { judge, type Verdict } from '../../parsing/failures/verdict.js';
 import { fromJson } from '../../store/database.js';
-import { isCanceled, type TaskRecord } from '../../store/records.js';
+import { isCanceled, type TaskRecord, warningsOf } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import type { Cancellations } from '../delivery/cancellations.js';
 import type { MentionRouter, TurnMentions } from '../routing/mentions.js';
 import { isTold, type Responses } from '../routing/responses.js';
 import type { AgentEntry } from '../state/agent-entry.js';
 import { patternsOf } from '../state/patterns.js';
+import { isOutsider, isShared } from '../state/redaction.js';
 import type { Registry } from '../state/registry.js';
 import type { TaskLifecycle } from '../state/task-lifecycle.js';
 import type { Background } from './background.js';
@@ -42,7 +43,7 @@ export class Jobs {
   turnEnded(agent: AgentEntry, task: TaskRecord, end: TurnEnd, verdict: Verdict): void {
     const { store, lifecycle, background } = this.#uses;
     const continued = store.tasks.continuedBy(task);
-    if (continued?.place === 'waiting') this.#takeOverTurn(continued, task, end);
+    if (continued) this.#takeOverTurn(continued, task, end);
     // Only an agent that takes several tasks at once ends a continuation while its job is in a turn of its own.
     if (verdict.state !== 'completed' || (continued && continued.place !== 'waiting')) {
       this.#finish(task, end, verdict, verdict.state === 'canceled' ? undefined : this.#mentionsOf(agent, task, end));
@@ -53,7 +54,9 @@ export class Jobs {
     const job = continued ?? task;
     const held =
       background.awaitedBy(job).length > 0 ||
-      store.tasks.blocking(job).some((one) => isOut(one, agent) || (continued && isLost(one, agent)));
+      store.tasks
+        .blocking(job)
+        .some((one) => isOut(one, agent) || ((continued || one.kind !== 'message') && isLost(one, agent)));
     const mentions = this.#mentionsOf(agent, task, end, held ? undefined : job);
     const waits = held || mentions?.expectsWord;
     if (!continued && (waits || job.turns !== null)) lifecycle.addTurn(job, end.reply);
@@ -64,7 +67,15 @@ export class Jobs {
     lifecycle.wait(job, { ...end, said: '' });
     for (const warning of mentions?.warnings ?? []) lifecycle.warn(job, warning);
     this.#dirty.add(job.id);
-    mentions?.send();
+    const untold = mentions?.send();
+    // Unless another turn follows, the job ends on a message that went nowhere.
+    if (untold)
+      lifecycle.wait(lifecycle.get(job.id), {
+        ...end,
+        said: '',
+        outcome: 'failed',
+        error: taskError('UNDELIVERABLE', untold),
+      });
   }
 
   /** The last turn's answer has passed its checks. */
@@ -106,16 +117,19 @@ export class Jobs {
 
   /** The task whose question a waiting job shows as its own. */
   askerFor(job: TaskRecord): TaskRecord | undefined {
-    return this.#uses.store.tasks.blocking(job).find((one) => this.#questionOf(one) !== null);
+    const { tasks } = this.#uses.store;
+    // By id, since a job on another node may wait for the person here.
+    const awaited = (fromJson<Awaited[]>(job.waitingFor) ?? []).flatMap(({ id = '' }) => tasks.byId(id) ?? []);
+    return awaited.find((one) => one.threadId === job.threadId && this.#questionOf(one) !== null);
   }
 
   #review(job: TaskRecord): void {
-    const { store, registry, lifecycle, responses, background } = this.#uses;
+    const { store, registry, responses, background } = this.#uses;
     const agent = registry.byKey(job.agentKey);
     if (!agent) return;
     const broken = store.tasks.blocking(job).find((one) => one.kind !== 'message' && isFinished(one.state));
     if (broken) {
-      this.#endLike(job, broken);
+      this.#endLike(job, broken, broken.state === 'canceled' ? 'canceled' : 'failed');
       return;
     }
     responses.settleHeld(job);
@@ -124,7 +138,7 @@ export class Jobs {
     const lost = held.find((one) => isLost(one, agent));
     const work = background.watch(job);
     if (out.length + work.length > 0) this.#show(job, out, work);
-    else if (lost) lifecycle.finish(job, 'failed', { error: errorOf(lost) });
+    else if (lost) this.#endLike(job, lost, 'failed');
     else {
       // No further turn will come: a command that outlived the last one has taken the answer, or is given up on.
       const end = fromJson<TurnEnd>(job.unchecked) as TurnEnd;
@@ -136,7 +150,9 @@ export class Jobs {
     const { registry, lifecycle, background } = this.#uses;
     const waitingFor = out.map(({ id }): Awaited => ({ kind: 'task', id }));
     const question = out.map((one) => this.#questionOf(one)).find((text) => text !== null);
-    lifecycle.showWait(job, [...waitingFor, ...work], question ?? background.questionFor(job));
+    const asked = question ?? background.questionFor(job);
+    const withheld = asked !== null && isOutsider(job.authority) && warningsOf(job).some(isShared);
+    lifecycle.showWait(job, [...waitingFor, ...work], withheld ? 'Withheld. It is for the person to answer.' : asked);
     // So that the person hears of one that has stopped.
     for (const agent of out.flatMap(({ agentKey }) => registry.byKey(agentKey) ?? [])) registry.markDirty(agent);
   }
@@ -165,20 +181,24 @@ export class Jobs {
   /** A warning such as SHARED_TURN decides who may read the turn, so it comes first. */
   #takeOverTurn(job: TaskRecord, continuation: TaskRecord, { reply }: TurnEnd): void {
     const { lifecycle } = this.#uses;
-    for (const warning of fromJson<TaskError[]>(continuation.warnings) ?? []) lifecycle.warn(job, warning);
+    for (const warning of warningsOf(continuation)) lifecycle.warn(job, warning);
     lifecycle.addTurn(job, reply);
   }
 
-  /** The job's next turn has failed, or was canceled. */
-  #endLike(job: TaskRecord, continuation: TaskRecord): void {
-    const state: EndState = continuation.state === 'canceled' ? 'canceled' : 'failed';
-    this.#uses.lifecycle.finish(job, state, { error: errorOf(continuation), reply: continuation.reply ?? undefined });
+  /** The error is the other task's text, so whoever may not read it there may not here. */
+  #endLike(job: TaskRecord, cause: TaskRecord, state: EndState): void {
+    const reply = (cause.kind !== 'message' && cause.reply) || undefined;
+    this.#uses.lifecycle.finish(job, state, {
+      error: errorOf(cause),
+      reply,
+      warnings: warningsOf(job).some(isShared) ? [] : warningsOf(cause).filter(isShared),
+    });
   }
 
   /** With checks, the last turn's mentions wait for them, and are read again then. */
   #conclude(agent: AgentEntry, job: TaskRecord, end: TurnEnd, verdict: Verdict, mentions?: TurnMentions): void {
     this.#uses.background.warnOfRest(job);
-    if (job.checks) this.#uses.checks.begin(agent, job, end);
+    if (job.checks && verdict.state === 'completed') this.#uses.checks.begin(agent, job, end);
     else this.#finish(job, end, verdict, mentions);
   }
 

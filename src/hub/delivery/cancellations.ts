@@ -31,7 +31,8 @@ export class Cancellations {
     if (!this.#stopWork(task) && isFinished(task.state))
       throw new SynapseError('CONFLICT', `Task ${task.id} has already ended as ${task.state}.`);
     const error = taskError('CANCELED', `Canceled by ${sender.name}.`);
-    this.#uses.lifecycle.finish(task, 'canceled', { error, known: own });
+    const known = own && !this.#uses.store.tasks.isOwedElsewhere(task, sender.cause?.id);
+    this.#uses.lifecycle.finish(task, 'canceled', { error, known });
   }
 
   /** Cancels an open task on the hub's own word. */

@@ -1,4 +1,5 @@
 import { HUMAN } from '../../model/agent.js';
+import { taskWarning } from '../../model/task.js';
 import type { TaskChecks } from '../../model/verification.js';
 import { fromJson } from '../../store/database.js';
 import { AS_COMMAND, CRITICAL, isCanceled, type TaskRecord, toTask } from '../../store/records.js';
@@ -113,8 +114,18 @@ export class Dispatcher {
     const turn = turnId === undefined ? undefined : this.#uses.store.tasks.byId(turnId);
     if (turn && !turn.confirmed) return;
     // What the turn goes on to send carries the turn's origin. Nobody but the person may borrow another's.
-    if (steerTask.authority === HUMAN || steerTask.origin === turn?.origin) this.#hand(agent, steerTask, true);
-    else this.#uses.lifecycle.stopSteering(steerTask);
+    if (steerTask.authority !== HUMAN && steerTask.origin !== turn?.origin) {
+      this.#uses.lifecycle.stopSteering(steerTask);
+      return;
+    }
+    // The driver knows only who sent this turn's task, which for a job's later turn is whoever answered.
+    const job = turn && this.#uses.store.tasks.continuedBy(turn);
+    const shared = taskWarning(
+      'SHARED_TURN',
+      `${steerTask.sender} steered a turn of this task, so the reply may answer that note.`,
+    );
+    if (job && job.authority !== steerTask.authority) this.#uses.lifecycle.warn(job, shared);
+    this.#hand(agent, steerTask, true);
   }
 
   #hand(agent: AgentEntry, task: TaskRecord, steer = false): void {

@@ -150,7 +150,10 @@ export class Waiters {
     const own = [...tasks.values()].filter(
       ({ id, senderKey }) => senderKey === sender.agent?.key && store.tasks.byId(id),
     );
-    for (const { id, state } of own) if (!gaveUp && isFinished(state)) lifecycle.markAnswered(lifecycle.get(id));
+    const taken = gaveUp
+      ? []
+      : own.filter((task) => isFinished(task.state) && !store.tasks.isOwedElsewhere(task, sender.cause?.id));
+    for (const { id } of taken) lifecycle.markAnswered(lifecycle.get(id));
     for (const { id } of own) onWaitEnded(lifecycle.get(id));
   }
 }

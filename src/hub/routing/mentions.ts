@@ -22,7 +22,7 @@ const MOST_SKIPPED = 10;
 const SKIPPED_LINE_CHARS = 200;
 const MOST_UNKNOWN = 10;
 const MOST_NAMED = 50;
-const NO_MENTIONS: TurnMentions = { any: false, expectsWord: false, warnings: [], send() {} };
+const NO_MENTIONS: TurnMentions = { any: false, expectsWord: false, warnings: [], send: () => undefined };
 
 interface Uses {
   limits: Limits;
@@ -37,11 +37,12 @@ interface Uses {
 /** The mentions of one turn, read and not yet sent. */
 export interface TurnMentions {
   any: boolean;
-  /** Sending them will bring the agent an answer or a notice, so its task is not over. */
+  /** Sending them will bring the agent an answer, or will fail, so its task is not over. */
   expectsWord: boolean;
   /** For the task whose turn it was. */
   warnings: TaskError[];
-  send(): void;
+  /** Returns what could not be sent, if the agent cannot be told of it. */
+  send(): string | undefined;
 }
 
 /** The task that a turn answers, with the turn's final reply. */
@@ -69,8 +70,7 @@ export class MentionRouter {
     const goes = ({ target, message }: Mention): boolean =>
       audience.reaches(target) && Buffer.byteLength(message) <= limits.message_bytes;
     const fails = !!scan.fault || unknown.length > 0 || !found.every(goes);
-    const hearsOfFailure = cause.kind !== 'notice' && !agent.traits.executes;
-    const expectsWord = (fails && hearsOfFailure) || found.some((mention) => mention.response && goes(mention));
+    const expectsWord = (fails && !agent.traits.executes) || found.some((mention) => mention.response && goes(mention));
     const mentions = asker && agent.usesModel && !expectsWord ? withoutAnswer(found, said, asker, audience) : found;
     return {
       any: mentions.length > 0,
@@ -88,7 +88,11 @@ export class MentionRouter {
     };
   }
 
-  #send(agent: AgentEntry, { mentions, passedOver, unknown, rest, fault }: MentionScan, cause: Cause): void {
+  #send(
+    agent: AgentEntry,
+    { mentions, passedOver, unknown, rest, fault }: MentionScan,
+    cause: Cause,
+  ): string | undefined {
     const { router, notices, eventLog, registry, limits, log } = this.#uses;
     const sender = agentSender(agent, cause);
     for (const { target, line } of passedOver.slice(0, MOST_SKIPPED)) {
@@ -122,7 +126,8 @@ export class MentionRouter {
       const names = peersOf(agent, registry).map(({ name }) => name);
       failures.add(`You can write to: ${[...names.slice(0, MOST_NAMED), HUMAN].join(', ')}.`);
     }
-    if (failures.size > 0) notices.tellAgent(agent, cause, [...failures].join('\n'));
+    const text = [...failures].join('\n');
+    return text && !notices.tellAgent(agent, cause, text) && !agent.traits.executes ? text : undefined;
   }
 }
 

@@ -1,6 +1,5 @@
 import { wordFor } from '../../model/agent.js';
 import type { Limits } from '../../model/config.js';
-import { taskError } from '../../model/task.js';
 import { LONGEST_TIMER_MS } from '../../parsing/duration.js';
 import type { Store } from '../../store/store.js';
 import type { AgentEntry, Cause } from '../state/agent-entry.js';
@@ -27,13 +26,12 @@ export class Notices {
     this.#uses = uses;
   }
 
-  /** Tells an agent what went wrong in its turn. A notice causes no other, so then its job cannot go on. */
-  tellAgent(agent: AgentEntry, cause: Cause, content: string): void {
-    const { lifecycle, router } = this.#uses;
-    if (agent.traits.executes) return;
-    const job = router.jobOf(agent, cause);
-    if (cause.kind !== 'notice') router.post(system(cause), [agent], { kind: 'notice', content, continues: job?.id });
-    else if (job?.place === 'waiting') lifecycle.finish(job, 'failed', { error: taskError('UNDELIVERABLE', content) });
+  /** Tells an agent what went wrong in its turn. False when it cannot be told: a notice causes no other. */
+  tellAgent(agent: AgentEntry, cause: Cause, content: string): boolean {
+    const { router } = this.#uses;
+    if (agent.traits.executes || cause.kind === 'notice') return false;
+    router.post(system(cause), [agent], { kind: 'notice', content, continues: router.jobOf(agent, cause)?.id });
+    return true;
   }
 
   /** Tells the person when work has waited for them too long, and takes the notice back when it goes on. */

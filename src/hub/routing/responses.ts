@@ -42,7 +42,7 @@ export class Responses {
     if (!asker || task.kind !== 'message' || waiters.isWaiting(asker, task.messageSeq)) return;
     const graceLeft = this.#graceLeft(task);
     const together = task.respond > 0 && task.type === null;
-    const job = together && asker.usesModel && task.blocks && task.parentId && store.tasks.byId(task.parentId);
+    const job = isGathered(task, asker) && store.tasks.byId(task.parentId ?? '');
     if (graceLeft > 0) this.#postpone(task, graceLeft);
     else if (job) this.#gather(asker, job);
     else if (!together) this.#send(asker, [task]);
@@ -52,11 +52,15 @@ export class Responses {
 
   /** Looks again at the answers that have been held back for a job. */
   settleHeld(job: TaskRecord): void {
-    const { store, lifecycle } = this.#uses;
-    for (const { id, state, answered } of store.tasks.blocking(job)) {
-      const task = isFinished(state) && !answered && lifecycle.get(id);
-      if (task && !task.answered) this.settle(task);
-    }
+    const { store, registry, lifecycle } = this.#uses;
+    const asker = registry.byKey(job.agentKey);
+    const held = store.tasks
+      .blocking(job)
+      .filter((one) => one.kind === 'message' && isFinished(one.state) && !one.answered);
+    if (!asker || held.length === 0) return;
+    const alone = held.filter((one) => !isGathered(one, asker) || this.#graceLeft(one) > 0);
+    for (const { id } of alone) this.settle(lifecycle.get(id));
+    if (alone.length < held.length) this.#gather(asker, job);
   }
 
   /** Neither callers nor the answers that others gave need wait for an agent that has stopped. */
@@ -71,12 +75,7 @@ export class Responses {
   #gather(asker: AgentEntry, job: TaskRecord): void {
     const { store, limits, waiters } = this.#uses;
     const held = store.tasks.blocking(job);
-    if (
-      [job, ...held].some(
-        ({ id, agentKey, place }) => place === 'agent' && agentKey === asker.key && asker.open.has(id),
-      )
-    )
-      return;
+    if ([job, ...held].some(({ id }) => asker.open.has(id))) return;
     const questions = held.filter(({ kind, type }) => kind === 'message' && type === null);
     const hasWaiter = (one: TaskRecord): boolean =>
       waiters.isWaiting(asker, one.messageSeq) || this.#graceLeft(one) > 0;
@@ -142,6 +141,10 @@ export class Responses {
 /** Whether the sender of an ended task hears of that end. A notice causes no other, and a shell would run one. */
 export function isTold(task: TaskRecord, asker: AgentEntry): boolean {
   return task.state === 'completed' ? task.respond > 0 : !task.quiet && !asker.traits.executes;
+}
+
+function isGathered({ blocks, type }: TaskRecord, asker: AgentEntry): boolean {
+  return blocks === 1 && type === null && asker.usesModel;
 }
 
 function isDue(task: TaskRecord, asker: AgentEntry): boolean {

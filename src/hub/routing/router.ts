@@ -224,7 +224,8 @@ export class Router {
       ? continues && this.#uses.store.tasks.byId(continues)
       : agent && this.#turnTask(agent, cause);
     if (!parent) return { parentId: null, blocks: 0 };
-    const asks = wait || (respond && !unasked);
+    // A status update is no question: nothing answers it.
+    const asks = message.type !== 'STATUS_UPDATE' && (wait || (respond && !unasked));
     return { parentId: parent.id, blocks: Number(parent.finishedAt === null && (isAnswer || asks === true)) };
   }
 

@@ -13,7 +13,7 @@ import {
 } from '../../model/task.js';
 import type { Verification } from '../../model/verification.js';
 import { fromJson, toJson } from '../../store/database.js';
-import type { MessageRow, Place, TaskRecord } from '../../store/records.js';
+import { type MessageRow, type Place, type TaskRecord, warningsOf } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import type { TaskEntry } from '../../store/task-entries.js';
 import type { NewTask, TaskChange } from '../../store/tasks.js';
@@ -340,8 +340,4 @@ export class TaskLifecycle {
 
 function refused(move: Move, task: TaskRecord): Error {
   return new Error(`Task ${task.id} is ${stageOf(task)}, which allows no ${move}.`);
-}
-
-function warningsOf(task: TaskRecord): TaskError[] {
-  return fromJson<TaskError[]>(task.warnings) ?? [];
 }

@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { agentOf, gate } from '../../support/programs.js';
+import { laptopAndBuild } from './nodes.js';
+
+test('a job on another node shows what it waits for, asks the person here, and ends with its last word', async () => {
+  const { laptop, build } = await laptopAndBuild();
+  const review = gate();
+  await agentOf(build, 'reviewer', () => review.opened);
+  const turns = { go: '@reviewer --response review it', fine: '@human --response Ship it?', yes: 'Shipped.' };
+  await agentOf(build, 'lead', ({ content }) => turns[content]);
+  await laptop.agent('build/lead');
+
+  const { id } = await laptop.send('build/lead', 'go');
+  expect(await laptop.task(id, ({ waitingFor }) => waitingFor.length > 0)).toMatchObject({ state: 'working' });
+  review.open('fine');
+  await laptop.task(id, { state: 'input-required', question: 'Ship it?' });
+  await laptop.json(['reply', id, 'yes']);
+  const task = await laptop.task(id, { state: 'completed' });
+  expect(task).toMatchObject({ reply: 'Shipped.', waitingFor: [] });
+  expect(task.turns).toMatchObject(Object.values(turns).map((reply) => ({ agent: 'build/lead', reply })));
+});
+
+test('a cancel reaches what a job waits for on another node', async () => {
+  const { laptop, build } = await laptopAndBuild();
+  await agentOf(build, 'reviewer', () => gate().opened);
+  await agentOf(laptop, 'lead', () => '@build/reviewer --response review it');
+  await laptop.agent('build/reviewer');
+  const { id } = await laptop.send('lead', 'go');
+  const { task } = await build.event(({ type }) => type === 'task.delivered');
+  await laptop.json(['cancel', id]);
+  expect(await build.task(task.id, { state: 'canceled' })).toMatchObject({ content: 'review it' });
+});
