@@ -85,7 +85,8 @@ export class Envelopes {
       case 'TASK_ASSIGNMENT':
         return router.send(sender, { ...message, respond: true });
       case 'ESCALATION':
-        return router.send(sender, { ...message, target: HUMAN });
+        // A model escalates through its tool, and cannot finish its task before the person has decided.
+        return router.send(sender, { ...message, target: HUMAN, respond: sender.agent?.usesModel });
       case 'STATUS_UPDATE':
       case 'RESULT_REPORT':
       case 'ERROR_REPORT': {

@@ -118,6 +118,15 @@ test('a status update sent with --wait does not hold the job', async () => {
   expect([state, error?.code]).toEqual(['completed', undefined]);
 });
 
+test("a model's escalation keeps its task open for the person's decision", async () => {
+  const { world, hub, lead, as } = await team();
+  const { id } = await world.send('lead', 'go');
+  const first = await lead.turn();
+  await (await as(lead.connection.credential)).publish({ type: 'ESCALATION', payload: 'Drop the table?' });
+  await first.say('I have asked the person.');
+  expect(await hub.task(id)).toMatchObject({ state: 'input-required', question: 'Drop the table?' });
+});
+
 test('forget takes a waiting job', async () => {
   const { world, hub, lead, codex } = await team();
   const { threadId } = await world.send('lead', 'go');
