@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import type { ToolResult } from '../coding/claude/background.js';
 import { claudeFolder } from '../coding/claude/folder.js';
 import { LineTail, parseRecord } from '../coding/shared/line-tail.js';
 
@@ -13,6 +14,7 @@ interface Entry {
   isSidechain: boolean;
   isApiErrorMessage: boolean;
   isMeta: boolean;
+  toolUseResult: ToolResult['tool_response'];
   message: { content?: string | { type?: string; text?: string }[]; stop_reason?: string | null };
 }
 
@@ -22,6 +24,8 @@ export class ClaudeTranscript {
   /** A resumed conversation brings its old entries along. */
   readonly #since = new Date().toISOString();
   readonly #folder: string;
+  /** The background work that the last turn began, and whose end its model has not heard of. */
+  readonly #running = new Set<string>();
   #tail: LineTail | undefined;
   #closed = false;
 
@@ -43,13 +47,21 @@ export class ClaudeTranscript {
         const { content = [], stop_reason } = message ?? {};
         const texts = typeof content === 'string' ? [content] : content.flatMap(({ text }) => text ?? []);
         const spoken = type === 'assistant' && !isApiErrorMessage ? texts.filter((text) => text.trim()) : [];
-        if (!said && type === 'user' && texts.some((text) => text.includes(heading ?? ''))) said = [];
+        if (!said && type === 'user' && texts.some((text) => text.includes(heading ?? ''))) {
+          said = [];
+          this.#running.clear();
+        }
         said?.push(...spoken);
         whole = spoken.length > 0 && stop_reason !== 'tool_use';
       }
       if (!answered || (said && whole)) return said;
     }
     return undefined;
+  }
+
+  /** For the turn whose words were read last. */
+  get leftWorkRunning(): boolean {
+    return this.#running.size > 0;
   }
 
   close(): void {
@@ -65,8 +77,18 @@ export class ClaudeTranscript {
     }
     for (const line of this.#tail?.read() ?? []) {
       const entry = parseRecord<Entry>(line);
+      this.#followWork(entry, line);
       if (entry.message && !entry.isSidechain && !entry.isMeta && (entry.timestamp ?? '') >= this.#since) yield entry;
     }
+  }
+
+  #followWork({ type, toolUseResult }: Partial<Entry>, line: string): void {
+    const { backgroundTaskId, agentId, isAsync, task_id: stopped = '' } = toolUseResult ?? {};
+    const began = backgroundTaskId ?? (isAsync && agentId);
+    if (began) this.#running.add(began);
+    this.#running.delete(stopped);
+    if (type !== 'user' && type !== 'attachment') return;
+    for (const id of this.#running) if (line.includes(`<task-id>${id}</task-id>`)) this.#running.delete(id);
   }
 
   /** `/clear` and `/resume` go on in another file. */

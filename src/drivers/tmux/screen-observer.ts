@@ -3,7 +3,7 @@ import { taskError, taskWarning } from '../../model/task.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { layout } from '../coding/claude/layout.js';
 import type { Activity, CliObserver, Signals, TurnEnding, TurnRecord } from '../coding/shared/cli.js';
-import { CANCELED } from '../coding/shared/endings.js';
+import { CANCELED, LEFT_RUNNING } from '../coding/shared/endings.js';
 import { HeldFor } from '../coding/shared/held-for.js';
 import { LiveBox } from '../coding/shared/input-box.js';
 import type { FramedMessage } from '../coding/shared/message.js';
@@ -193,6 +193,7 @@ export class ScreenObserver implements CliObserver {
     const words = await this.#transcript.words(heading, answered);
     this.exact = words !== undefined;
     if (start < 0 && ending && !words) this.#signals?.warns(CUT_WARNING);
+    if (answered && words && this.#transcript.leftWorkRunning) this.#signals?.warns(LEFT_RUNNING);
     const written = answered && words ? { ...own, reply: words.at(-1)?.trim() ?? '' } : own;
     this.#last = { key: turn.key, said: words ?? [], ending: written ?? unanswered ?? CANCELED };
     this.#readBefore = said;

@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { isAlive } from '../../../src/system/processes.js';
 import { cliEnvironment } from '../../lab/cli.mjs';
 import { newWorld } from '../../support/world.js';
 import { guardedCommand, openScript, SILENCE } from '../coding/script.js';
@@ -196,4 +197,21 @@ test('when Claude Code leaves, its task fails and the shell gets nothing', async
   await world.json(['restart', 'cc']);
   await world.task(waiting.id, { reply: 'Noted.' });
   expect(existsSync(join(world.work, 'ran'))).toBe(false);
+});
+
+test.each(['subagent', 'command'])('only the reply that leaves a %s running is warned of', async (kind) => {
+  const { world, script, tmux, pane } = await claudeInPane();
+  const prompt = script.cue(SILENCE);
+  const work =
+    kind === 'command'
+      ? { tool: 'Bash', input: { command: 'sleep 600', run_in_background: true } }
+      : { tool: 'Agent', input: { description: 'Wait', prompt, subagent_type: 'general-purpose' } };
+  const cue = script.cue(({ toolOutput }) => (toolOutput === undefined ? work : { text: 'I will report back.' }));
+  expect(await world.ask('cc', cue)).toMatchObject({ state: 'completed', warnings: [{ code: 'BACKGROUND_WORK' }] });
+  expect(await world.ask('cc', 'next')).toMatchObject({ reply: 'Noted.', warnings: [] });
+
+  // With work running, Claude Code would still be writing in its home while that is removed.
+  const { pid } = await world.agent('cc');
+  tmux.run('kill-pane', '-t', pane);
+  await vi.waitUntil(() => !isAlive(pid), { timeout: 60_000 });
 });

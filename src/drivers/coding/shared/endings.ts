@@ -1,4 +1,4 @@
-import { taskError } from '../../../model/task.js';
+import { taskError, taskWarning } from '../../../model/task.js';
 import type { TurnEnding } from './cli.js';
 
 /** How long a CLI that looks idle may take to tell of a turn. */
@@ -6,6 +6,12 @@ export const ENDING_MS = 3000;
 
 export const SUCCEEDED: TurnEnding = { outcome: 'succeeded', reply: '' };
 export const CANCELED: TurnEnding = { outcome: 'canceled', reply: '' };
+
+/** For work whose end begins no turn that Synapse can follow. */
+export const LEFT_RUNNING = taskWarning(
+  'BACKGROUND_WORK',
+  'The reply came before the end of work that runs in the background.',
+);
 
 export const HOOK_BLOCKED = 'HOOK_BLOCKED';
 

@@ -1,7 +1,7 @@
 import type { Report } from '../../../model/driver.js';
 import { taskError, taskWarning } from '../../../model/task.js';
 import type { Activity, TurnEnding } from './cli.js';
-import { CANCELED, ENDING_MS, failed, HOOK_BLOCKED } from './endings.js';
+import { CANCELED, ENDING_MS, failed, HOOK_BLOCKED, LEFT_RUNNING } from './endings.js';
 import { causeOf, failure } from './failures.js';
 import { HeldFor } from './held-for.js';
 import type { InputCleaner } from './input-cleaner.js';
@@ -13,10 +13,6 @@ import type { Box, CliView } from './view.js';
 
 // Gemini CLI can look idle for many seconds while it lays out a long text, so working hooks are trusted for longer.
 const STALL_MS = 30_000;
-const UNWATCHED = taskWarning(
-  'BACKGROUND_WORK',
-  'The reply came before the end of a command that runs in the background.',
-);
 
 /** Follows the CLI's turns, one at a time, from their start to their end. */
 export class TurnTracker {
@@ -165,7 +161,7 @@ export class TurnTracker {
     if (ending.outcome === 'canceled' && !live.closed) this.#cleaner.afterCanceled(turn);
     else if (ending.error?.code === HOOK_BLOCKED && turn.message) this.#cleaner.afterRefused(turn.message);
     this.prompts.clear();
-    if (ending.outcome === 'answered' && this.#leavesCommand(turn)) turn.warn(UNWATCHED);
+    if (ending.outcome === 'answered' && this.#leavesCommand(turn)) turn.warn(LEFT_RUNNING);
     turn.end(this.#explained(turn, ending), said, live.observer.work?.leftBy(turn.key));
     live.wake();
   }
