@@ -41,6 +41,10 @@ const texts = (content) => (Array.isArray(content) ? content.map((part) => part.
 const typed = (item) => (item.role === 'user' ? texts(item.content).filter((text) => !INJECTED.test(text)) : []);
 
 function readTurn(items) {
+  // Codex gives a subagent its task in a part of its own kind.
+  const { type, content } = items.at(-1) ?? {};
+  const task = type === 'agent_message' && content.find((part) => part.encrypted_content);
+  if (task) return { prompt: task.encrypted_content };
   const at = items.findLastIndex((item) => typed(item).length > 0);
   const prompt = at < 0 ? '' : typed(items[at]).join('');
   const result = items.slice(at + 1).findLast((item) => item.type?.endsWith('_call_output'));
@@ -51,6 +55,7 @@ function readTurn(items) {
 function sideAnswer(body) {
   const meta = JSON.parse(body.client_metadata?.['x-codex-turn-metadata'] ?? '{}');
   if ((meta.request_kind ?? 'turn') === 'turn' && (meta.thread_source ?? 'user') === 'user') return undefined;
+  if (meta.request_kind === 'turn' && meta.subagent_kind === 'thread_spawn') return undefined;
   const fields = body.text?.format?.schema?.properties;
   return {
     text: fields ? JSON.stringify(Object.fromEntries(Object.keys(fields).map((key) => [key, 'Lab']))) : 'Lab summary.',

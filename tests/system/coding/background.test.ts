@@ -120,6 +120,22 @@ test.each(['codex', 'gemini'] as const)('%s: only the task that leaves a command
   expect(await seat.ask(team.script.cue({ text: 'next' }))).toMatchObject({ reply: 'next', warnings: [] });
 });
 
+test('codex: a task that leaves a subagent running is warned', async () => {
+  const { team, seat, promising } = await seated('codex');
+  const message = team.script.cue(SILENCE);
+  const spawn = { tool: 'spawn_agent', input: { task_name: 'bugs', message, fork_turns: 'none' } };
+  const task = await seat.ask(promising(spawn, 'never', () => team.script.heard(message)));
+  expect(task).toMatchObject({ state: 'completed', reply: PROMISE, warnings: [{ code: 'BACKGROUND_WORK' }] });
+  expect(await seat.ask(team.script.cue({ text: 'next' }))).toMatchObject({ reply: 'next', warnings: [] });
+
+  const quick = {
+    ...spawn,
+    input: { ...spawn.input, task_name: 'quick', message: team.script.cue({ text: 'Done.' }) },
+  };
+  const afterItsEnd = promising(quick, 'never', () => seat.see('Completed `/root/quick`'));
+  expect(await seat.ask(afterItsEnd)).toMatchObject({ state: 'completed', warnings: [] });
+});
+
 test('claude: a typed prompt that sends something opens a thread, and any other is not stored', async () => {
   const { team, seat } = await seated('claude');
   await seat.say(team.script.cue({ text: 'Between us.' }));

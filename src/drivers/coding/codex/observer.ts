@@ -13,7 +13,7 @@ import { ProgramStatus } from '../shared/program-status.js';
 import { Recent } from '../shared/recent.js';
 import { readRequest, type ToolRequest } from '../shared/requests.js';
 
-export const HOOK_EVENTS = ['UserPromptSubmit', 'PermissionRequest', 'Stop'];
+export const HOOK_EVENTS = ['UserPromptSubmit', 'PermissionRequest', 'Stop', 'SubagentStart', 'SubagentStop'];
 
 interface Fields extends ToolRequest {
   turn_id: string;
@@ -43,6 +43,8 @@ interface Told {
 export class CodexObserver extends HookObserver<Fields> {
   readonly #status: ProgramStatus;
   readonly #turns = new Recent<Told>(() => ({ said: [], prompts: 0, taken: [] }));
+  /** The subagents that run, each with the turn that began it. */
+  readonly #subagents = new Map<string, string | undefined>();
   #current: string | undefined;
   /** A note that the user's hooks may yet refuse. */
   #note: { key: string; prompt: string } | undefined;
@@ -64,7 +66,8 @@ export class CodexObserver extends HookObserver<Fields> {
     // The reason is on the screen alone.
     if (ending?.outcome === 'answered' && !ending.reply && prompts > taken.length)
       return { said, presumed: blocked(undefined) };
-    return { said, ending: ending ?? (this.#done && !this.#note ? stop : undefined) };
+    const leftRunning = [...this.#subagents.values()].includes(key);
+    return { said, leftRunning, ending: ending ?? (this.#done && !this.#note ? stop : undefined) };
   }
 
   override catchUp(): void {
@@ -72,9 +75,15 @@ export class CodexObserver extends HookObserver<Fields> {
     this.#settleNote();
   }
 
+  protected override holdsUpTheTurn(hook: Partial<Hook>): boolean {
+    return super.holdsUpTheTurn(hook) || !!hook.hook_event_name?.startsWith('Subagent');
+  }
+
   protected hear(hook: Partial<Hook & Fields>): void {
-    const { hook_event_name: event, turn_id: key } = hook;
+    const { hook_event_name: event, turn_id: key, agent_id: subagent = '' } = hook;
     if (event === 'PermissionRequest') this.signals.asks(readRequest(hook));
+    else if (event === 'SubagentStart') this.#subagents.set(subagent, this.#current);
+    else if (event === 'SubagentStop') this.#subagents.delete(subagent);
     else if (hook.source === 'compact') {
       this.signals.warns(taskWarning('CONTEXT_OVERFLOW', 'The context was full, and Codex compacted it.'));
     } else if (key !== undefined) {

@@ -17,6 +17,8 @@ export interface TurnRecord {
   ending?: TurnEnding;
   /** The CLI is done with it, and only the screen may tell how it ended. Failing that, it ended like this. */
   presumed?: TurnEnding;
+  /** It began a subagent that still runs, and whose end will begin no turn. */
+  leftRunning?: boolean;
 }
 
 /** What an observer passes on as it happens. */

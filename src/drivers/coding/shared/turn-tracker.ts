@@ -1,6 +1,6 @@
 import type { Report } from '../../../model/driver.js';
 import { taskError, taskWarning } from '../../../model/task.js';
-import type { Activity, TurnEnding } from './cli.js';
+import type { Activity, TurnEnding, TurnRecord } from './cli.js';
 import { CANCELED, ENDING_MS, failed, HOOK_BLOCKED, LEFT_RUNNING } from './endings.js';
 import { causeOf, failure } from './failures.js';
 import { HeldFor } from './held-for.js';
@@ -155,13 +155,17 @@ export class TurnTracker {
   /** Ends the turn as the CLI told it, or else as `otherwise` says. */
   #end(turn: CliTurn, otherwise: TurnEnding): void {
     const live = this.#live;
-    const { said, ending = otherwise } = turn.key === null ? { said: [] } : live.observer.turnRecord(turn.key);
+    const {
+      said,
+      leftRunning,
+      ending = otherwise,
+    }: TurnRecord = turn.key === null ? { said: [] } : live.observer.turnRecord(turn.key);
     this.current = undefined;
     turn.over = true;
     if (ending.outcome === 'canceled' && !live.closed) this.#cleaner.afterCanceled(turn);
     else if (ending.error?.code === HOOK_BLOCKED && turn.message) this.#cleaner.afterRefused(turn.message);
     this.prompts.clear();
-    if (ending.outcome === 'answered' && this.#leavesCommand(turn)) turn.warn(LEFT_RUNNING);
+    if (ending.outcome === 'answered' && (this.#leavesCommand(turn) || leftRunning)) turn.warn(LEFT_RUNNING);
     turn.end(this.#explained(turn, ending), said, live.observer.work?.leftBy(turn.key));
     live.wake();
   }
