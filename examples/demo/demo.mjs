@@ -34,10 +34,13 @@ async function exchange() {
     message: `echo 'タスク完了。@node --response console.log("echo 答えは", 6 * 7)'`,
   });
   for await (const { type, task } of events) {
+    if (type === 'task.delivered') console.log(`\n${task.from} → ${task.to}: ${task.content}`);
     if (type !== 'task.finished') continue;
-    console.log(`\n${task.from} → ${task.to}: ${task.content}\n${task.to} answers: ${task.reply}`);
+    console.log(
+      task.from === 'human' ? `\nYour job has ended with: ${task.reply}` : `${task.to} answers: ${task.reply}`,
+    );
     if (task.error) throw new Error(`${task.error.code}: ${task.error.message}`);
-    if (task.from === 'node') break;
+    if (task.from === 'human') break;
   }
   await hub.close();
   if (!interactive) return;

@@ -14,7 +14,7 @@ test('without a terminal the demo prints a routed exchange, exits 0 and leaves n
   const world = newWorld();
   const { stdout } = await run(process.execPath, [DEMO], { env: { ...world.env, TMPDIR: world.work } });
   expect(stdout).toMatch(
-    /human → shell: .*@node[\s\S]*shell → node: [\s\S]*node → shell: .*\nshell answers: 答えは 42/,
+    /human → shell: .*@node[\s\S]*shell → node: [\s\S]*node → shell: .*\nshell answers: 答えは 42\n\nYour job has ended with: 答えは 42/,
   );
   expect(readdirSync(world.work)).toEqual([]);
   expect(await processesWithEnvironments()).not.toContain(`SYNAPSE_HOME=${world.work}`);
