@@ -6,6 +6,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { connect as connectToNats } from '@nats-io/transport-node';
 import { freePort } from '../../support/ports.mjs';
 
 /** The machine's own server, and the newest one with the subjects for acknowledgements that will be the default. */
@@ -65,8 +67,21 @@ export async function startCluster(own) {
       cluster { name: lab, listen: "127.0.0.1:${route}", routes: ${JSON.stringify(routes.map((port) => `nats://127.0.0.1:${port}`))} }`;
     servers.push(await new NatsServer(own, await freePort(), config).start());
   }
-  await Promise.all(servers.map((server) => server.logged(/metadata leader/)));
+  for (const server of servers) await untilReplicated(server);
   return servers;
+}
+
+/** A server that joins after the election logs no leader, so the cluster is ready when it can hold three copies. */
+async function untilReplicated({ url }) {
+  const nats = await connectToNats({ servers: url });
+  const api = async (subject, body = '') => {
+    const answer = await nats.request(`$JS.API.STREAM.${subject}`, body, { timeout: 1000 }).catch(() => undefined);
+    return answer !== undefined && (answer.json().error?.code ?? 404) === 404;
+  };
+  const trial = JSON.stringify({ name: 'trial', storage: 'memory', num_replicas: 3 });
+  while (!(await api('CREATE.trial', trial))) await delay(100);
+  while (!(await api('DELETE.trial'))) await delay(100);
+  await nats.close();
 }
 
 /**
