@@ -121,13 +121,16 @@ it('routes its mentions, and gets the answer in the same conversation', async ()
   });
   await start('', ['--name', 'planner']);
   await start('', ['--name', 'critic']);
-  await world.ask('planner', 'plan');
-  await api.until(() => api.requests.length === 3);
+  expect((await world.ask('planner', 'plan')).reply).toBe('Good.');
 
   const [system, asked] = api.requests[1].body.messages;
   expect(system.content).toContain('a message from "planner"');
   expect(asked.content).toContain('> The plan is small.');
-  expect(lastSent()).toEqual(['plan', expect.stringContaining('@critic'), 'It is.']);
+  expect(lastSent()).toEqual([
+    'plan',
+    expect.stringContaining('@critic'),
+    expect.stringMatching(/^## critic, on "is it sound\?" \(task \w+\)\nIt is\.$/),
+  ]);
 });
 
 it('pays for no request on a status update, which goes with the next message', async () => {

@@ -154,7 +154,7 @@ describe('a task', () => {
     await build.startFake('fake');
     const lead = await agentOf(laptop, 'lead', ({ content }) => (content === 'go' ? '@fake --response ask' : ''));
     await laptop.agent('build/fake');
-    await laptop.ask('lead', 'go');
+    await laptop.send('lead', 'go');
     const window = build.window(['attach', 'fake']);
     await window.shows('[y/n]');
     window.type('private\r');

@@ -81,7 +81,7 @@ test('the answers to a broadcast do not wait for a node that went away during it
   await agentOf(laptop, 'near', () => 'from near', { groups: ['crew'] });
   const lead = await agentOf(laptop, 'lead', ({ content }) => (content === 'go' ? '@crew --response report' : ''));
   await laptop.agent('build/far');
-  await laptop.ask('lead', 'go');
+  await laptop.send('lead', 'go');
   await laptop.event(({ type, task }) => type === 'task.delivered' && task.to === 'build/far');
   await laptop.event(({ type, task }) => type === 'task.finished' && task.to === 'near');
 
