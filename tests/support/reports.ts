@@ -35,3 +35,11 @@ export const fenced = (text: string) => `\`\`\`\n${text.trimEnd()}\n\`\`\``;
 
 export const cause = ({ layers }) =>
   layers.filter(({ ok }) => !ok).map(({ name, message }) => `${name}: ${message}`)[0];
+
+export const DATA = '{"test": "data", "number": 123}';
+export const GOOD = report(DATA, {
+  checksum: 'sha256:15a497e01a71796c8759d7f6c16ac202b49f8ed35f01a2685a397d93e5a10caa',
+  evidence: `RAW_RESPONSE: ${DATA}`,
+});
+export const printing = (output: string) => `printf %s '${output}'`;
+export const check = printing(DATA);

@@ -7,24 +7,9 @@ import { SqliteFile } from '../../../src/store/sqlite.js';
 import { CLIENTS, caller, message, officialClient, ownersToken, webhook } from '../../support/a2a.js';
 import { newWorld } from '../../support/hub-world.js';
 import { agentOf } from '../../support/programs.js';
+import { ALLOWED, completed, pushTo, stateOf, withEcho } from '../../support/push.js';
 
-const ALLOWED = 'push_allow: [127.0.0.1]\nlimits: { retry_backoff: 10ms }\n';
-const stateOf = ({ body }) =>
-  body.statusUpdate?.status.state.replace('TASK_STATE_', '') ?? body.artifactUpdate.artifact.parts[0].text;
-const completed = (push) => push.status === 200 && stateOf(push) === 'COMPLETED';
-const pushTo = (url: string, more = {}) => ({ taskPushNotificationConfig: { url, ...more } });
-
-async function open(config = ALLOWED) {
-  const world = newWorld(config);
-  const { url } = await agentOf(
-    world,
-    'echo',
-    ({ content }, { askSender }) => (content === 'ask' ? askSender('What?') : content),
-    { concurrency: 5 },
-  );
-  const token = await ownersToken(world);
-  return { world, url, token, a2a: caller(url, token) };
-}
+const open = (config = ALLOWED) => withEcho(newWorld(config));
 
 test('every update arrives in order, with the credentials, and is tried again after a failure', async () => {
   const { a2a } = await open();

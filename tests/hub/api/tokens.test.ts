@@ -1,18 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { connect } from '../../../src/index.js';
 import { newWorld } from '../../support/hub-world.js';
 import { agentOf, gate } from '../../support/programs.js';
-
-async function holder(world, name, ...flags) {
-  const { token } = await world.json(['token', 'create', name, ...flags]);
-  const { url } = await world.json(['hub', 'status']);
-  const client = await connect({ url, token });
-  world.onClose(() => client.close());
-  const http = (path, method = 'GET', body?) =>
-    fetch(url + path, { method, body: body && JSON.stringify(body), headers: { authorization: `Bearer ${token}` } });
-  return Object.assign(client, { token, http });
-}
+import { holder } from '../../support/token-holder.js';
 
 test('a token reaches its agents only, and to it the others do not exist', async () => {
   const world = newWorld();

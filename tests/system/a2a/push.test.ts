@@ -1,25 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { caller, ownersToken, webhook } from '../../support/a2a.js';
-import { agentOf } from '../../support/programs.js';
+import { webhook } from '../../support/a2a.js';
+import { ALLOWED, completed, pushTo, stateOf, withEcho } from '../../support/push.js';
 import { newWorld } from '../../support/world.js';
 
-const ALLOWED = 'push_allow: [127.0.0.1]\nlimits: { retry_backoff: 10ms }\n';
-const stateOf = ({ body }) =>
-  body.statusUpdate?.status.state.replace('TASK_STATE_', '') ?? body.artifactUpdate.artifact.parts[0].text;
-const completed = (push) => push.status === 200 && stateOf(push) === 'COMPLETED';
-const pushTo = (url: string, more = {}) => ({ taskPushNotificationConfig: { url, ...more } });
-
-async function open(config = ALLOWED) {
-  const world = newWorld(config);
-  const { url } = await agentOf(
-    world,
-    'echo',
-    ({ content }, { askSender }) => (content === 'ask' ? askSender('What?') : content),
-    { concurrency: 5 },
-  );
-  const token = await ownersToken(world);
-  return { world, url, token, a2a: caller(url, token) };
-}
+const open = (config = ALLOWED) => withEcho(newWorld(config));
 
 test('what was not delivered survives the death of the hub', async () => {
   const { world, a2a } = await open(ALLOWED.replace('10ms', '1h'));

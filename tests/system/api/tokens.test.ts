@@ -1,17 +1,7 @@
 import { expect, test } from 'vitest';
-import { connect } from '../../../dist/index.js';
 import { agentOf, quiet } from '../../support/programs.js';
+import { holder } from '../../support/token-holder.js';
 import { newWorld } from '../../support/world.js';
-
-async function holder(world, name, ...flags) {
-  const { token } = await world.json(['token', 'create', name, ...flags]);
-  const { url } = await world.json(['hub', 'status']);
-  const client = await connect({ url, token });
-  world.onClose(() => client.close());
-  const http = (path, method = 'GET', body?) =>
-    fetch(url + path, { method, body: body && JSON.stringify(body), headers: { authorization: `Bearer ${token}` } });
-  return Object.assign(client, { token, http });
-}
 
 test('its scope holds through other agents, and a shell takes nothing from it', async () => {
   const world = newWorld();

@@ -1,16 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { report } from '../../support/reports.js';
+import { check, DATA, GOOD, report } from '../../support/reports.js';
 import { newWorld } from '../../support/world.js';
-
-const DATA = '{"test": "data", "number": 123}';
-const GOOD = report(DATA, {
-  checksum: 'sha256:15a497e01a71796c8759d7f6c16ac202b49f8ed35f01a2685a397d93e5a10caa',
-  evidence: `RAW_RESPONSE: ${DATA}`,
-});
-const printing = (output: string) => `printf %s '${output}'`;
-const check = printing(DATA);
 
 test('`synapse verify` exits by the verdict, falls back, and starts no hub', async () => {
   const world = newWorld();

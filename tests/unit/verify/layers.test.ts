@@ -3,16 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { verifyReport } from '../../../src/index.js';
 import { endless } from '../../support/endless.js';
-import { cause, report } from '../../support/reports.js';
+import { cause, check, DATA, GOOD, printing, report } from '../../support/reports.js';
 import { scratch } from '../settings/scratch.js';
-
-const DATA = '{"test": "data", "number": 123}';
-const GOOD = report(DATA, {
-  checksum: 'sha256:15a497e01a71796c8759d7f6c16ac202b49f8ed35f01a2685a397d93e5a10caa',
-  evidence: `RAW_RESPONSE: ${DATA}`,
-});
-const printing = (output: string) => `printf %s '${output}'`;
-const check = printing(DATA);
 
 describe('an invalid report', () => {
   test.each<[string, string, RegExp]>([
