@@ -29,6 +29,8 @@ export function registrationOf(
       routing: { enabled, anywhere, ignore_patterns },
       detection: profile.error_detection,
       steers: steers && !pane,
+      // The driver that can steer a CLI is the one that types its commands.
+      takesCommands: steers && !pane,
       ssl: profile.ssl.enabled ? profile.ssl : undefined,
       hostPid: process.pid,
       socket,

@@ -51,6 +51,8 @@ const ownTraits = z.object({
   takesInput: z.boolean().optional(),
   /** It can take a note into a turn that is under way. */
   steers: z.boolean().optional(),
+  /** Its host types a command as it is. Any other would pass one on as a message. */
+  takesCommands: z.boolean().optional(),
   /** Set when it also listens with TLS. */
   ssl: ssl.optional(),
   hostPid: pid,

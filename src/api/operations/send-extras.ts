@@ -4,9 +4,10 @@ import { HUMAN } from '../../model/agent.js';
 import { SynapseError } from '../../model/errors.js';
 
 export function requireTakesCommands(recipient: Recipient): void {
-  // The driver that can steer a CLI is the one that types its commands.
-  if (recipient !== HUMAN && !recipient.remote && recipient.traits.steers) return;
+  if (recipient !== HUMAN && !recipient.remote && recipient.traits.takesCommands) return;
   const name = recipient === HUMAN ? HUMAN : recipient.name;
+  if (recipient !== HUMAN && recipient.traits.steers)
+    throw new SynapseError('INVALID_INPUT', `${name} was started by a Synapse that types no commands. Start it again.`);
   throw new SynapseError(
     'INVALID_INPUT',
     `A command goes to a coding CLI that Synapse has started on this node, and ${name} is none.`,

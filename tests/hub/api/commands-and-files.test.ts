@@ -49,7 +49,7 @@ test('a file that cannot be sent is refused, and nothing is stored', async () =>
 
 test('HTTP takes files as base64, and commands', async () => {
   const world = newWorld();
-  const cli = await modelOf(world, 'cli', { steers: true });
+  const cli = await modelOf(world, 'cli', { takesCommands: true });
   const { url, headers } = await access(world);
   const post = async (body: object) =>
     (await call(`${url}/api/messages`, { headers, body: { target: 'cli', ...body } })).status;
@@ -61,8 +61,9 @@ test('HTTP takes files as base64, and commands', async () => {
 
 test('a command is one line, from the owner, for a coding CLI', async () => {
   const world = newWorld();
-  await modelOf(world, 'cli', { steers: true });
+  await modelOf(world, 'cli', { takesCommands: true });
   await agentOf(world, 'program');
+  await modelOf(world, 'earlier', { steers: true });
   for (const words of [
     ['cli', '--command', 'compact'],
     ['cli', '--command', '/compact\n!rm x'],
@@ -73,6 +74,7 @@ test('a command is one line, from the owner, for a coding CLI', async () => {
     ['cli', '--command', '/compact', '--type', 'TASK_ASSIGNMENT'],
     ['cli,program', '--command', '/compact'],
     ['human', '--command', '/compact'],
+    ['earlier', '--command', '/compact'],
   ]) {
     expect((await world.run(['send', ...words])).code, words.join(' ')).toBe(2);
   }
