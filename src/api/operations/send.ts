@@ -97,7 +97,8 @@ async function receipt(
         waitFor === 'all' ||
         (waitFor === 'running' && task.place !== 'folded' && hub.registry.byKey(task.agentKey)?.status !== 'stopped'),
     );
-    return { ...posted, answers: hub.waiters.wait(sender, awaited, signal, waitFor === 'running') };
+    const waiter = { ...sender, cause: posted.cause ?? sender.cause };
+    return { ...posted, answers: hub.waiters.wait(waiter, awaited, signal, waitFor === 'running') };
   });
   const ended = new Map((await answers).map((task) => [task.id, task]));
   return { id, tasks: tasks.map((task) => taskFor(sender, ended.get(task.id) ?? task)) };

@@ -8,8 +8,9 @@ import type { TaskRecord } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
 import type { Router } from '../routing/router.js';
 import type { AgentEntry } from '../state/agent-entry.js';
+import { isOutsider } from '../state/redaction.js';
 import type { Registry } from '../state/registry.js';
-import { agentSender, system, TOKEN } from '../state/sender.js';
+import { agentSender, system } from '../state/sender.js';
 import type { TaskLifecycle } from '../state/task-lifecycle.js';
 
 /** The correlation id of a turn that background work began when its task no longer waited for it. */
@@ -88,12 +89,12 @@ export class Background {
 
   /** The agent's run is over, and nobody will hear of its work again. */
   lose(agent: AgentEntry, error: TaskError): void {
-    const work = this.#uses.store.tasks.withBackground(agent.key).flatMap(workOf);
-    this.ended(
-      agent,
-      work.flatMap(({ id }) => id ?? []),
-      error,
-    );
+    this.ended(agent, this.idsOf(agent), error);
+  }
+
+  /** The work that the agent's tasks have begun. What a prompt that is not stored began is not among it. */
+  idsOf({ key }: AgentEntry): string[] {
+    return this.#uses.store.tasks.withBackground(key).flatMap((task) => workOf(task).flatMap(({ id }) => id ?? []));
   }
 
   /** The CLI heard of the end in a turn about something else, or never. The job's last word is still a promise. */
@@ -130,7 +131,7 @@ export class Background {
   questionFor(job: TaskRecord): string | null {
     const agent = job.background === null ? undefined : this.#uses.registry.byKey(job.agentKey);
     // The subagent may yet be one of the person's, whose commands an outsider must not read.
-    if (!agent?.prompt || agent.open.size > 0 || agent.ownTurn || job.origin.startsWith(TOKEN)) return null;
+    if (!agent?.prompt || agent.open.size > 0 || agent.ownTurn || isOutsider(job.origin)) return null;
     const [only, ...others] = this.withSubagents(agent);
     return only?.id === job.id && others.length === 0 ? agent.prompt.text : null;
   }

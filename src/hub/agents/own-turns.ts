@@ -5,9 +5,11 @@ import { cutToBytes } from '../../model/size.js';
 import { taskError, taskWarning } from '../../model/task.js';
 import { isCanceled, type TaskRecord } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
+import { newId } from '../../system/ids.js';
 import type { Cancellations } from '../delivery/cancellations.js';
 import type { Outgoing, Router } from '../routing/router.js';
 import type { AgentEntry, Cause } from '../state/agent-entry.js';
+import { isOutsider } from '../state/redaction.js';
 import { type Sender, system } from '../state/sender.js';
 import type { TaskLifecycle } from '../state/task-lifecycle.js';
 import { type Background, LATE_TURN } from './background.js';
@@ -39,7 +41,7 @@ export class OwnTurns {
     if (agent.ownTurn?.taskId === taskId) return;
     const stored = this.#uses.store.tasks.byId(taskId) !== undefined;
     agent.ownTurn = { taskId, prompt, wokenBy, stored };
-    if (!stored && wokenBy) this.#woke(agent, this.#uses.background.take(agent, wokenBy));
+    if (!stored && wokenBy) this.#woke(agent, wokenBy);
   }
 
   /** The agent is back, in the middle of this turn. Returns the id of its task, if it has one. */
@@ -50,16 +52,21 @@ export class OwnTurns {
 
   /** For a message that a tool sends. Between turns only a subagent can, and its task's origin must hold for it too. */
   causeFor(agent: AgentEntry, namesThread: boolean): Cause | null {
-    if (agent.ownTurn) return namesThread ? null : (this.store(agent) ?? null);
+    if (agent.ownTurn) return namesThread && !this.#outsiderBehind(agent) ? null : (this.store(agent) ?? null);
     const tasks = agent.usesModel ? this.#uses.background.withSubagents(agent) : [];
     return tasks.find(({ origin }) => origin !== HUMAN) ?? tasks[0] ?? null;
   }
 
-  /** The turn under way sends something. Its thread has the agent's own origin: anything can type into a terminal. */
+  /** For a turn that has no task. The origin is never the person: anything can type into a terminal. */
+  newThread(agent: AgentEntry): Cause {
+    return { threadId: newId(), hop: 0, origin: this.#outsiderBehind(agent) ?? agent.authority, kind: 'message' };
+  }
+
+  /** The turn under way sends something. */
   store(agent: AgentEntry): TaskRecord | undefined {
     const { ownTurn, authority } = agent;
     if (!ownTurn || ownTurn.stored) return this.#taskOf(agent);
-    const nobody = system(null);
+    const nobody = system({ ...this.newThread(agent), hop: -1 });
     return this.#record(agent, { ...nobody, authority, name: ownTurn.wokenBy ? nobody.name : HUMAN });
   }
 
@@ -68,16 +75,25 @@ export class OwnTurns {
     agent.ownTurn = null;
   }
 
-  /** `tasks` began the work whose end woke the CLI. One of them gets the turn. */
-  #woke(agent: AgentEntry, tasks: TaskRecord[]): void {
+  /** Work that still runs, such as a monitor, wakes the CLI without naming itself. An outsider may have begun it. */
+  #outsiderBehind({ ownTurn, key }: AgentEntry): string | undefined {
+    if (ownTurn?.wokenBy?.length !== 0) return undefined;
+    return this.#uses.store.tasks.withBackground(key).find(({ origin }) => isOutsider(origin))?.origin;
+  }
+
+  /** The end of this work woke the CLI. One of the tasks that began it gets the turn. */
+  #woke(agent: AgentEntry, ids: string[]): void {
     const { lifecycle, cancellations, background } = this.#uses;
+    const ofTasks = background.idsOf(agent);
+    const tasks = background.take(agent, ids);
     const [waiting, ...others] = tasks.filter(({ place }) => place === 'waiting');
     const task = waiting ?? tasks.find((one) => !isCanceled(one)) ?? tasks[0];
     if (!task) return;
     const correlationId = waiting ? undefined : LATE_TURN;
     const sender = system({ ...task, hop: task.hop - 1, kind: 'message' });
     const turn = this.#record(agent, sender, { kind: 'response', continues: task.id, correlationId });
-    if (tasks.length > 1) lifecycle.warn(turn, SHARED);
+    const alsoThePersons = ids.some((id) => !ofTasks.includes(id));
+    if (tasks.length > 1 || (alsoThePersons && isOutsider(task.authority))) lifecycle.warn(turn, SHARED);
     for (const job of others) background.askForOutcome(agent, job);
     if (!isCanceled(task)) return;
     const error = taskError('CANCELED', `Task ${task.id}, which began this work, has been canceled or has timed out.`);

@@ -2,11 +2,10 @@ import type { TurnEnd } from '../../model/driver.js';
 import type { NumberedReport } from '../../protocol/rpc.js';
 import { isCanceled, type TaskRecord } from '../../store/records.js';
 import type { Store } from '../../store/store.js';
-import { newId } from '../../system/ids.js';
 import type { Dispatcher } from '../delivery/dispatcher.js';
 import type { Retries } from '../delivery/retries.js';
 import type { MentionRouter } from '../routing/mentions.js';
-import type { AgentEntry, Cause } from '../state/agent-entry.js';
+import type { AgentEntry } from '../state/agent-entry.js';
 import type { Log } from '../state/log.js';
 import type { Registry } from '../state/registry.js';
 import type { TaskLifecycle } from '../state/task-lifecycle.js';
@@ -82,7 +81,7 @@ export class ReportHandler {
     // Any other task that is unknown has been deleted.
     const canceled = state === 'canceled' || (known ? isCanceled(known) : !unstored);
     const routes = known?.place !== 'agent' && !canceled && agent.traits.routing.enabled;
-    const said = routes ? mentions.read(agent, end.said ?? end.reply, known ?? newThread(agent)) : undefined;
+    const said = routes ? mentions.read(agent, end.said ?? end.reply, known ?? ownTurns.newThread(agent)) : undefined;
     const task = known ?? (end.own && said?.any ? ownTurns.store(agent) : undefined);
     if (end.own) ownTurns.ended(agent);
     // A person who interrupts a turn has taken over, and what it began is theirs.
@@ -91,8 +90,4 @@ export class ReportHandler {
     if (task?.place === 'agent') jobs.turnEnded(agent, task, end, verdict);
     else said?.send();
   }
-}
-
-function newThread({ authority }: AgentEntry): Cause {
-  return { threadId: newId(), hop: 0, origin: authority, kind: 'message' };
 }

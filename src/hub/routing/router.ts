@@ -73,6 +73,8 @@ export interface Addressed extends Outgoing {
 export interface Posted {
   id: string;
   tasks: TaskRecord[];
+  /** What `send` took it to be part of, which the sender may not have known. */
+  cause?: Cause | null;
 }
 
 interface Uses {
@@ -133,7 +135,8 @@ export class Router {
     if (message.threadId && isOwner(sender)) this.#uses.budget.renew(message.threadId);
     const uncaused = !sender.cause && recipients.length > 0 && sender.agent;
     const speaker = uncaused ? { ...sender, cause: this.#uses.onUncaused(uncaused, !!message.threadId) } : sender;
-    return this.post(speaker, recipients, { ...message, respond, unasked: !message.respond }, words.join());
+    const posted = this.post(speaker, recipients, { ...message, respond, unasked: !message.respond }, words.join());
+    return { ...posted, cause: speaker.cause };
   }
 
   /** Stores a message for recipients that are already known. */

@@ -30,10 +30,14 @@ async function promised(background: object[], config = '') {
   return { ...team, id, threadId, job: () => task(), ended: () => task({ wait: true }), endWork };
 }
 
-async function sendByTool(world, { connection }, content: string) {
+async function toolOf(world, { connection }) {
   const tool = await connect({ url: (await world.json(['hub', 'status'])).url, token: connection.credential });
   world.onClose(() => tool.close());
-  await tool.route({ target: 'codex', content });
+  return tool;
+}
+
+async function sendByTool(world, agent, content: string) {
+  await (await toolOf(world, agent)).route({ target: 'codex', content });
 }
 
 async function restartHub(world) {
@@ -74,6 +78,16 @@ describe('a task that has begun background work', () => {
     const { world, lead, codex, id, threadId } = await promised([SUBAGENT]);
     await sendByTool(world, lead, 'from the subagent');
     expect(await codex.turn()).toMatchObject({ threadId, parentId: id });
+  });
+
+  test('is not told again what its subagent has waited for', async () => {
+    const { world, lead, codex, job } = await promised([SUBAGENT]);
+    const tool = await toolOf(world, lead);
+    const asked = tool.ask('codex', 'from the subagent');
+    await codex.say('fine');
+    expect(await asked).toMatchObject({ reply: 'fine' });
+    await (await lead.begin('subagent ended', 'a1')).say('3 bugs');
+    expect(await job()).toMatchObject({ state: 'completed', reply: '3 bugs' });
   });
 
   test("shows a subagent's permission prompt", async () => {
@@ -201,5 +215,33 @@ describe('a prompt that the person types', () => {
     await codex.say('@guarded do it');
     const refused = (await history()).find(({ to }) => to === 'guarded');
     expect(refused.error.message).toContain('takes no messages from lead, who started this thread');
+  });
+});
+
+describe("an outsider's task that has begun background work", () => {
+  async function outsiders(work: object) {
+    const team = await pair();
+    const { token } = await team.world.json(['token', 'create', 'partner', '--agent', 'lead']);
+    const partner = await connect({ url: (await team.world.json(['hub', 'status'])).url, token });
+    team.world.onClose(() => partner.close());
+    const [{ id }] = (await partner.route({ target: 'lead', content: 'find the bugs' })).tasks;
+    await team.lead.say('I will report back', { background: [work] });
+    return { ...team, job: () => partner.task(id) };
+  }
+
+  test("does not get a turn that the person's own work woke too", async () => {
+    const { lead, job } = await outsiders(SUBAGENT);
+    await (await lead.begin('a private thought')).say('On it', { background: [{ kind: 'subagent', id: 'mine' }] });
+    await (await lead.begin('both ended', 'a1', 'mine')).say('3 bugs, and a private answer');
+    expect(await job()).toMatchObject({ state: 'completed', reply: null, warnings: [{ code: 'SHARED_TURN' }] });
+  });
+
+  test('reaches no further through a turn that the work wakes while it runs', async () => {
+    const { lead, history } = await outsiders(COMMAND);
+    lead.connection.report({ kind: 'began', taskId: 'monitor', prompt: 'a new line', wokenBy: [] });
+    lead.connection.report({ kind: 'ended', taskId: 'monitor', outcome: 'answered', reply: '@codex do it' });
+    await lead.connection.flush();
+    const sent = (await history()).find(({ to }) => to === 'codex');
+    expect(sent).toMatchObject({ state: 'rejected', error: { code: 'PERMISSION_DENIED' } });
   });
 });
