@@ -133,7 +133,8 @@ export class Router {
     }
     const respond = message.respond || recipients.some(isPerson);
     if (message.threadId && isOwner(sender)) this.#uses.budget.renew(message.threadId);
-    const uncaused = !sender.cause && recipients.length > 0 && sender.agent;
+    // The owner may speak under an agent's name, and is no part of its turn.
+    const uncaused = !sender.cause && !isOwner(sender) && recipients.length > 0 && sender.agent;
     const speaker = uncaused ? { ...sender, cause: this.#uses.onUncaused(uncaused, !!message.threadId) } : sender;
     const posted = this.post(speaker, recipients, { ...message, respond, unasked: !message.respond }, words.join());
     return { ...posted, cause: speaker.cause };

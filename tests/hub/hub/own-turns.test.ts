@@ -208,6 +208,13 @@ describe('a prompt that the person types', () => {
     expect(lead.interrupted).toEqual([]);
   });
 
+  test("is not stored for what the owner sends under its agent's name", async () => {
+    const { world, lead, history } = await pair();
+    await lead.begin('a private thought');
+    await (await world.hub()).route({ target: 'codex', content: 'from a script', metadata: { sender: 'lead' } });
+    expect(await history()).toMatchObject([{ from: 'lead', content: 'from a script', parentId: null }]);
+  });
+
   test("has its agent's rights, and not the owner's", async () => {
     const { world, lead, codex, history } = await pair();
     await modelOf(world, 'guarded', { accept: ['codex'] });
