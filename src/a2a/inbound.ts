@@ -1,6 +1,4 @@
 // An A2A message as an agent gets it: as text, with its files on the disk.
-import { readdir, rm, stat } from 'node:fs/promises';
-import { join } from 'node:path';
 import * as z from 'zod';
 import { type KeptPart, withSavedFiles } from '../api/attachments.js';
 import type { Hub } from '../hub/hub.js';
@@ -16,8 +14,6 @@ export const keptMessage = z.object({
   metadata: z.record(z.string(), z.unknown()).optional(),
 });
 
-const SWEEP_EVERY_MS = 3_600_000;
-
 /** Saves the message's files and hands it on. They are removed again when `pass` refuses it. */
 export async function passOn<T>(
   hub: Hub,
@@ -30,18 +26,4 @@ export async function passOn<T>(
   const metadata = JSON.stringify([message, ...message.parts].map((one) => ('metadata' in one ? one.metadata : null)));
   if (Buffer.byteLength(metadata) > limit) throw tooLarge('The metadata', limit);
   return withSavedFiles(hub, { parts: message.parts }, (text, parts) => pass(text, { ...message, parts }));
-}
-
-/** Removes saved files as they grow older than finished tasks do. */
-export function sweepFiles(hub: Hub): void {
-  const root = hub.home.file('files');
-  const sweep = async (): Promise<void> => {
-    for (const name of await readdir(root).catch(() => [])) {
-      const folder = join(root, name);
-      if ((await stat(folder)).mtimeMs < Date.now() - hub.limits.retention) await rm(folder, { recursive: true });
-    }
-  };
-  const run = (): unknown => sweep().catch((err) => hub.log.error({ err }, 'old files could not be removed'));
-  setInterval(run, SWEEP_EVERY_MS).unref();
-  run();
 }

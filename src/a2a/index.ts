@@ -4,7 +4,6 @@ import type { Hub } from '../hub/hub.js';
 import type { Config } from '../model/config.js';
 import type { Services } from './call.js';
 import type { HttpExchange } from './exchange.js';
-import { sweepFiles } from './inbound.js';
 import { PushGuard } from './push/guard.js';
 import { Webhooks } from './push/webhooks.js';
 import { Updates } from './updates.js';
@@ -19,7 +18,6 @@ export function startA2a(hub: Hub, authenticator: Authenticator, config: Config)
     webhooks: new Webhooks(hub, updates, new PushGuard(config.push_allow)),
   };
   services.webhooks.resume();
-  sweepFiles(hub);
   return {
     mount(app, prefix, targetOf) {
       const exchange = (c: HttpExchange['c']): HttpExchange => ({ services, c, word: targetOf(c) });

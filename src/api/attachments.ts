@@ -1,8 +1,8 @@
 // The files that come with a message. They are saved in the home, and the message names them.
 import { createHash } from 'node:crypto';
 import { constants } from 'node:fs';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import type { Hub } from '../hub/hub.js';
 import type { Part } from '../model/artifact.js';
 import { partText } from '../model/part-text.js';
@@ -13,6 +13,7 @@ import { newId } from '../system/ids.js';
 export type KeptPart = Part | { path: string; filename?: string; mediaType?: string };
 
 const NAME_BYTES = 120;
+const SWEEP_EVERY_MS = 3_600_000;
 
 /**
  * Saves the files among the parts, and passes the message on as text. They are removed again when `pass` refuses it.
@@ -55,6 +56,22 @@ export async function withSavedFiles<T>(
     if (isNew) await rm(folder, { recursive: true, force: true });
     throw error;
   }
+}
+
+/** Removes saved files as they grow older than ended tasks do. Those of a task that may yet be delivered stay. */
+export function keepSweepingFiles({ home, store, limits, log }: Hub, closed: AbortSignal): void {
+  const root = home.file('files');
+  const sweep = async (): Promise<void> => {
+    const folders = (await readdir(root).catch(() => [])).map((name) => join(root, name));
+    if (folders.length === 0 || closed.aborted) return;
+    const inUse = new Set((await store.read(() => store.threads.filesInUse())).map(dirname));
+    for (const folder of folders.filter((one) => !inUse.has(one)))
+      if ((await stat(folder)).mtimeMs < Date.now() - limits.retention) await rm(folder, { recursive: true });
+  };
+  const run = (): unknown => sweep().catch((err) => log.error({ err }, 'old files could not be removed'));
+  const timer = setInterval(run, SWEEP_EVERY_MS).unref();
+  closed.addEventListener('abort', () => clearInterval(timer));
+  run();
 }
 
 /** The last step of a path, with nothing that a shell or a coding CLI would act on. A long one keeps its extension. */

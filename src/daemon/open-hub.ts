@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import type { Server } from 'node:http';
 import { startA2a } from '../a2a/index.js';
+import { keepSweepingFiles } from '../api/attachments.js';
 import { Authenticator } from '../api/auth/authenticator.js';
 import { Origins } from '../api/auth/origin.js';
 import { agentApp, hubApp } from '../api/http/app.js';
@@ -63,6 +64,7 @@ export async function openHub(home: Home, launch: HubLaunch, onEnd: (ending: Hub
   });
   const authenticator = new Authenticator(hub, ownerToken(home), config.auth, new Origins(config));
   const a2a = startA2a(hub, authenticator, config);
+  keepSweepingFiles(hub, closed);
   const forAgents = agentApp(hub, authenticator, a2a);
 
   const withdraw = (): void => {

@@ -3,6 +3,9 @@ import type { TaskRecord } from './records.js';
 import { TASK_COLUMNS, type TaskTable } from './tasks.js';
 
 const IN_THREAD = 'FROM messages m CROSS JOIN tasks t ON m.seq = t.messageSeq WHERE threadId = ?';
+const PARTS = "json_each(payload, '$.parts') part";
+const FILE = "part.value ->> 'path' AS file";
+const IS_FILE = "part.type = 'object' AND typeof(file) = 'text'";
 
 export interface ThreadRow {
   countsAfter: number;
@@ -78,9 +81,15 @@ export class ThreadTable {
 
   /** Where the files that came with its messages were saved. */
   attachedFiles(id: string): string[] {
-    const sql = `SELECT part.value ->> 'path' AS file FROM messages, json_each(payload, '$.parts') part
-      WHERE threadId = ? AND part.type = 'object' AND typeof(file) = 'text'`;
+    const sql = `SELECT ${FILE} FROM messages, ${PARTS} WHERE threadId = ? AND ${IS_FILE}`;
     return this.#db.sql<string>(sql).pluck().all(id);
+  }
+
+  /** The same for all tasks that are open, or are dead letters. */
+  filesInUse(): string[] {
+    const sql = `SELECT ${FILE} FROM tasks t CROSS JOIN messages m ON m.seq = t.messageSeq, ${PARTS}
+      WHERE place IS NOT NULL AND ${IS_FILE}`;
+    return this.#db.sql<string>(sql).pluck().all();
   }
 
   /** The messages that the halt kept back, and the notice that told the person of it. */

@@ -1,7 +1,7 @@
 // What the hub makes of `send --command` and `send --attach`.
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { existsSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test, vi } from 'vitest';
 import { connect } from '../../../src/index.js';
 import { access, call } from '../../support/http.js';
 import { newWorld } from '../../support/hub-world.js';
@@ -26,6 +26,23 @@ test('attached files arrive whole, are stored once for one id, and go with their
   expect(pathsIn(task.content).map((path) => readFileSync(path))).toEqual([bytes, Buffer.alloc(0)]);
   await world.json(['forget', task.id]);
   expect(readdirSync(join(world.home, 'files'))).toEqual([]);
+});
+
+test('an old file is removed, unless its task still waits', async () => {
+  const world = newWorld();
+  await (await agentOf(world, 'away')).close();
+  await agentOf(world, 'reader');
+  const send = async (...words) => {
+    const [task] = await world.json(['send', ...words, '--attach', world.file('notes.txt', 'notes')]);
+    const [path] = pathsIn(task.content);
+    utimesSync(dirname(path), 0, 0);
+    return path;
+  };
+  const [waiting, ended] = [await send('away', 'later'), await send('reader', 'now', '--wait')];
+  await world.stopHub();
+  await world.startHub();
+  await vi.waitUntil(() => !existsSync(ended), { timeout: 60_000 });
+  expect(readFileSync(waiting, 'utf8')).toBe('notes');
 });
 
 test('a file that cannot be sent is refused, and nothing is stored', async () => {
