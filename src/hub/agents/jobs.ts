@@ -212,12 +212,7 @@ export class Jobs {
   /** `answered` is the job that completes with this turn, unless these very mentions keep it open. */
   #mentionsOf(agent: AgentEntry, task: TaskRecord, end: TurnEnd, answered?: TaskRecord): TurnMentions | undefined {
     if (!agent.traits.routing.enabled) return undefined;
-    const asker = answered && {
-      kind: answered.kind,
-      respond: answered.respond,
-      senderKey: answered.senderKey,
-      reply: end.reply,
-    };
+    const asker = answered && agent.usesModel ? { ...answered, reply: end.reply } : undefined;
     return this.#uses.mentions.read(agent, end.said ?? end.reply, task, asker);
   }
 }

@@ -2,6 +2,7 @@ import { EVERYONE, HUMAN, nameKey } from '../../model/agent.js';
 import { InvalidTargetError } from '../../model/errors.js';
 import { ANY, knownWords, resolveTargets, type Viewpoint } from '../../model/targets.js';
 import type { ScanOptions } from '../../parsing/mentions/outline.js';
+import type { MessageRow } from '../../store/records.js';
 import type { AgentEntry, Cause } from '../state/agent-entry.js';
 import { patternsOf } from '../state/patterns.js';
 import type { Registry } from '../state/registry.js';
@@ -49,10 +50,15 @@ export class Audience {
     return this.#people.includes(target) || this.#meant(target).length > 0;
   }
 
-  /** Whether the target is this agent alone, and the agent reads what it is sent. */
-  briefsOnly(target: string, key: number | null): boolean {
+  /** Whether the target is the sender of this message alone, and reads what it is sent. One of another node has no key there. */
+  briefsOnly(target: string, { senderKey, authority }: Pick<MessageRow, 'senderKey' | 'authority'>): boolean {
     const [first, ...others] = this.#meant(target);
-    return first?.key === key && others.length === 0 && !first.runsText;
+    return (
+      first !== undefined &&
+      (first.key === senderKey || first.authority === authority) &&
+      others.length === 0 &&
+      !first.runsText
+    );
   }
 
   /** Every agent that may get the message: for `any:`, the whole group. */

@@ -46,7 +46,7 @@ export interface TurnMentions {
 }
 
 /** The task that a turn answers, with the turn's final reply. */
-export type Answered = Pick<TaskRecord, 'kind' | 'respond' | 'senderKey' | 'reply'>;
+export type Answered = Pick<TaskRecord, 'kind' | 'respond' | 'senderKey' | 'authority' | 'reply'>;
 
 /** Sends what an agent addressed to others in its turn, and tells it of any that could not go. */
 export class MentionRouter {
@@ -135,7 +135,7 @@ export class MentionRouter {
 function withoutAnswer(mentions: Mention[], said: string, asker: Answered, audience: Audience): Mention[] {
   const [words, reply] = [said.trimEnd(), asker.reply?.trim()];
   if (asker.kind !== 'message' || !asker.respond || !reply || !words.endsWith(reply)) return mentions;
-  const toAsker = ({ target }: Mention): boolean => audience.briefsOnly(target, asker.senderKey);
+  const toAsker = ({ target }: Mention): boolean => audience.briefsOnly(target, asker);
   if (!mentions.some(toAsker)) return mentions;
   const earlier = scanMentions(words.slice(0, -reply.length), audience.scanOptions).mentions;
   return [...earlier.filter(toAsker), ...mentions.filter((mention) => !toAsker(mention))].slice(0, mentions.length);

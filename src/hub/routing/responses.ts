@@ -100,7 +100,8 @@ export class Responses {
     // The person's answer starts the count of hops afresh. Any other that a job waits for is part of its question's hop.
     const byPerson = due.some(({ agentKey }) => agentKey === PERSON_KEY || registry.byKey(agentKey)?.isPerson);
     const cause = { ...first, hop: byPerson ? -1 : Math.max(...due.map(({ hop }) => hop)) - first.blocks };
-    router.post(due.length === 1 && answered ? this.#answerer(first, cause) : system(cause), [asker], {
+    const byOne = due.every(({ state, agentKey }) => state === 'completed' && agentKey === first.agentKey);
+    router.post(byOne ? this.#answerer(first, cause) : system(cause), [asker], {
       kind: answered ? 'response' : 'notice',
       // An answer to a critical message does not interrupt in its turn.
       priority: PRIORITIES[Math.max(Math.min(...due.map(({ rank }) => rank)), 1)],

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { agentOf, gate } from '../../support/programs.js';
+import { modelOf } from '../../support/model-agent.js';
+import { agentOf, contents, gate } from '../../support/programs.js';
 import { laptopAndBuild } from './nodes.js';
 
 test('a job on another node shows what it waits for, asks the person here, and ends with its last word', async () => {
@@ -18,6 +19,18 @@ test('a job on another node shows what it waits for, asks the person here, and e
   const task = await laptop.task(id, { state: 'completed' });
   expect(task).toMatchObject({ reply: 'Shipped.', waitingFor: [] });
   expect(task.turns).toMatchObject(Object.values(turns).map((reply) => ({ agent: 'build/lead', reply })));
+});
+
+test('an answer that opens with the name of its asker on another node arrives once', async () => {
+  const { laptop, build } = await laptopAndBuild();
+  const reviewer = await modelOf(build, 'reviewer');
+  const lead = await agentOf(laptop, 'lead', ({ content }) => (content === 'go' ? '@reviewer --response look' : ''));
+  await Promise.all([laptop.agent('build/reviewer'), build.agent('laptop/lead')]);
+  const job = laptop.ask('lead', 'go');
+  await reviewer.say('@lead Thanks. The bound is wrong.');
+  await job;
+  expect(contents(lead)).toEqual(['go', '@lead Thanks. The bound is wrong.']);
+  expect(await build.json(['history'])).toHaveLength(1);
 });
 
 test('a cancel reaches what a job waits for on another node', async () => {
