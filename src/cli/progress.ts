@@ -83,7 +83,7 @@ class Progress {
       this.#newest = task.id;
       if (this.#tasks.has(task.id) || !(this.#wholeThread || this.#tasks.has(task.parentId ?? ''))) continue;
       this.#tasks.set(task.id, task);
-      if (Date.parse(task.queuedAt) >= this.#began) printErr(handOffText(task, this.#tasks));
+      if (Date.parse(task.queuedAt) >= this.#began) printErr(handOffText(task));
     }
   }
 

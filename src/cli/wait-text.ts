@@ -1,6 +1,6 @@
 // The lines that tell a waiting person how the work stands.
 import { type Agent, HUMAN, SYSTEM } from '../model/agent.js';
-import { isAnswerFor } from '../model/exchange.js';
+import { isAnswerFor, withoutHeadings } from '../model/exchange.js';
 import type { Task } from '../model/task.js';
 import { excerpt } from './output.js';
 import { promptText, quotedPrompt } from './prompt-text.js';
@@ -15,13 +15,8 @@ interface Scene {
   awaited: boolean;
 }
 
-export function handOffText(task: Task, tasks: Map<string, Task>): string {
-  const { from, to, id, content } = task;
-  const parent = tasks.get(task.parentId ?? '');
-  // For a model, an answer opens by naming its question, whose line has been printed.
-  const words =
-    parent && isAnswerFor(task, parent) && from !== SYSTEM ? content.replace(/^## .* \(task \w+\)\n/, '') : content;
-  return `${excerpt(from, 30)} → ${to} [${id}]: ${excerpt(words, LENGTH)}`;
+export function handOffText(task: Task): string {
+  return `${excerpt(task.from, 30)} → ${task.to} [${task.id}]: ${excerpt(withoutHeadings(task), LENGTH)}`;
 }
 
 /** Empty when there is nothing to tell. */
@@ -41,7 +36,7 @@ export function waitText(task: Task, scene: Scene): string {
   return `${to}: task ${id} is queued, waiting for ${agent?.waitingFor ?? 'the turn under way to end'}`;
 }
 
-function betweenTurnsText(job: Task, { tasks }: Scene): string {
+function betweenTurnsText(job: Task, { tasks, agents }: Scene): string {
   const out = job.waitingFor.map((awaited) => ({ awaited, task: tasks.get(awaited.id ?? '') }));
   // What it waits for asks in its own line, unless that is on another node.
   if (job.question !== null && out.every(({ task }) => !task)) return asksText(job);
@@ -49,7 +44,8 @@ function betweenTurnsText(job: Task, { tasks }: Scene): string {
     return job.question === null ? `${job.to}: working on task ${job.id}` : '';
   const others = out.filter(({ task }) => !task || !isAnswerFor(task, job));
   const names = others.map(({ awaited, task }) => (task ? `${task.to} (task ${task.id})` : awaitedText(awaited)));
-  return names.length > 0 ? `${job.to}: waiting for ${names.join(', ')}` : '';
+  const node = agents.find(({ id }) => id === job.agentId)?.node;
+  return names.length > 0 ? `${job.to}: waiting ${node ? `on node ${node} ` : ''}for ${names.join(', ')}` : '';
 }
 
 function personText({ to, id, from, parentId, type, content }: Task, { tasks }: Scene): string {

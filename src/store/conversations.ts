@@ -14,6 +14,9 @@ const TITLE_BYTES = `SELECT CAST(substr(CAST(content AS BLOB), 1, ${4 * TITLE_CH
 const OPEN_STATES: readonly TaskState[] = ['input-required', 'working', 'submitted'];
 
 interface TaskRow {
+  id: string;
+  /** For an answer or a notice, the task that it takes further. */
+  continues: string | null;
   sender: string;
   senderId: string | null;
   recipient: string;
@@ -47,13 +50,16 @@ export function readThreads(
 export function readThread(db: Database, id: string): ThreadSummary | undefined {
   const tasks = db
     .sql<TaskRow>(
-      `SELECT sender, recipient, state, coalesce(finishedAt, queuedAt) AS at, ${AGENT_IDS}
+      `SELECT t.id, iif(kind = 'message', NULL, parentId) AS continues, sender, recipient, state,
+         coalesce(finishedAt, queuedAt) AS at, ${AGENT_IDS}
        FROM messages m CROSS JOIN tasks t ON m.seq = t.messageSeq WHERE threadId = ?
        ORDER BY m.seq DESC LIMIT ${SUMMARISED_TASKS}`,
     )
     .all(id);
   const [last] = tasks;
   if (!last) return undefined;
+  // A job may fail its checks after its last turn has gone well.
+  const latest = tasks.find((job) => job.id === last.continues && job.at >= last.at) ?? last;
   const ends = tasks.toReversed().flatMap(({ sender, senderId, recipient, agentId }) => [
     { name: sender, id: senderId },
     { name: recipient, id: agentId },
@@ -66,7 +72,7 @@ export function readThread(db: Database, id: string): ThreadSummary | undefined 
     participants: parties.map(({ name }) => name),
     participantIds: parties.map((party) => party.id),
     tasks: tasks.length,
-    state: OPEN_STATES.find((open) => tasks.some(({ state }) => state === open)) ?? last.state,
+    state: OPEN_STATES.find((open) => tasks.some(({ state }) => state === open)) ?? latest.state,
     halted: text('SELECT halted FROM threads WHERE id = ?') ?? null,
     updatedAt: new Date(Math.max(...tasks.map(({ at }) => at))).toISOString(),
   };

@@ -56,8 +56,12 @@ export function FromTo({ from, to }: { from: Party; to: Party[] }): VNode {
   return (
     <span class="from-to">
       <b>{shownName(from)}</b>
-      <ArrowRight size={13} role="img" aria-hidden={false} aria-label={words().to} />
-      <b>{shownNames(to)}</b>
+      {to.length > 0 && (
+        <>
+          <ArrowRight size={13} role="img" aria-hidden={false} aria-label={words().to} />
+          <b>{shownNames(to)}</b>
+        </>
+      )}
     </span>
   );
 }

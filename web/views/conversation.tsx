@@ -15,32 +15,32 @@ import { type Party, recipientOf, senderOf, shownName } from '../state/names.js'
 import { route } from '../state/route.js';
 import { agentWithId } from '../state/team.js';
 import { words } from '../words/index.js';
+import { awaitedBy } from './awaited.js';
 import type { Entry } from './timeline.js';
 
 /** What goes into and comes out of these is code, in which `*` and `_` are no emphasis. */
 const CODE_PROFILES = ['shell', 'node', 'python'];
 const speaksCode = ({ id }: Party): boolean => CODE_PROFILES.includes(agentWithId(id)?.profile ?? '');
 
-export function Conversation({ entries, plain }: { entries: Entry[]; plain: boolean }): VNode {
+export function Conversation({ entries, known, plain }: { entries: Entry[]; known: Task[]; plain: boolean }): VNode {
   return (
     <ol class="conversation">
-      {entries.map((entry) =>
-        entry.kind === 'outcome' ? (
-          <Outcome key={entry.key} task={entry.task} plain={plain} />
-        ) : (
-          <Message key={entry.key} tasks={entry.tasks} relay={entry.kind === 'relay'} plain={plain} />
-        ),
-      )}
+      {entries.map(({ key, ...entry }) => {
+        if (entry.kind === 'outcome') return <Outcome key={key} {...entry} plain={plain} />;
+        if (entry.kind === 'turn') return <Turn key={key} {...entry} plain={plain} />;
+        return <Message key={key} tasks={entry.tasks} known={known} relay={entry.kind === 'relay'} plain={plain} />;
+      })}
     </ol>
   );
 }
 
-function Message({ tasks, relay, plain }: { tasks: [Task, ...Task[]]; relay: boolean; plain: boolean }): VNode {
+function Message(props: { tasks: [Task, ...Task[]]; known: Task[]; relay: boolean; plain: boolean }): VNode {
+  const { tasks, known, relay, plain } = props;
   const t = words();
   const [first] = tasks;
   const { content, format, priority, queuedAt } = first;
   const sought = tasks.some(({ id }) => id === route.value.task) ? 'sought' : '';
-  const receipts = tasks.map((task) => <Receipt key={task.id} task={task} named={tasks.length > 1} />);
+  const receipts = tasks.map((task) => <Receipt key={task.id} task={task} known={known} named={tasks.length > 1} />);
   if (relay) {
     return (
       <li class={`relay ${sought}`}>
@@ -62,17 +62,27 @@ function Message({ tasks, relay, plain }: { tasks: [Task, ...Task[]]; relay: boo
   );
 }
 
-function Outcome({ task, plain }: { task: Task; plain: boolean }): VNode {
+function Turn({ task, text, at, plain }: { task: Task; text: string; at: string; plain: boolean }): VNode {
+  const agent = recipientOf(task);
+  return (
+    <li class="said">
+      <Speaker from={agent} to={[]} at={at} text={text} />
+      <Text text={text} plain={plain || speaksCode(agent)} />
+    </li>
+  );
+}
+
+function Outcome({ task, to, plain }: { task: Task; to: Party | undefined; plain: boolean }): VNode {
   const t = words();
-  const [from, to] = [senderOf(task), recipientOf(task)];
+  const agent = recipientOf(task);
   const { reply, error, warnings, verification, queuedAt, deliveredAt, finishedAt } = task;
   const end = finishedAt ?? queuedAt;
   return (
     <li class="said answer">
-      <Speaker from={to} to={[from]} at={end} text={reply || error?.message || ''}>
+      <Speaker from={agent} to={to ? [to] : []} at={end} text={reply || error?.message || ''}>
         <span class="muted">{duration(deliveredAt ?? queuedAt, end)}</span>
       </Speaker>
-      {reply ? <Text text={reply} plain={plain || speaksCode(to)} /> : !error && <p class="muted">{t.noReply}</p>}
+      {reply ? <Text text={reply} plain={plain || speaksCode(agent)} /> : !error && <p class="muted">{t.noReply}</p>}
       {error && <Problem problem={error} tone={TONES[task.state]} reply={reply} />}
       {warnings.map((warning) => (
         <Problem key={warning.code} problem={warning} tone="calling" reply={reply} />
@@ -90,7 +100,7 @@ function Outcome({ task, plain }: { task: Task; plain: boolean }): VNode {
   );
 }
 
-function Speaker(props: { from: Party; to: Party[]; at: string; text: string; children: ComponentChildren }): VNode {
+function Speaker(props: { from: Party; to: Party[]; at: string; text: string; children?: ComponentChildren }): VNode {
   return (
     <div class="speaker">
       <Avatar name={props.from.name} />
@@ -120,7 +130,7 @@ function Problem({ problem, tone, reply }: { problem: TaskError; tone: Tone; rep
 const STAGE_ICONS = { good: Check, bad: X, neutral: X, active: Ellipsis, calling: TriangleAlert };
 
 /** How far a message has come: queued, typed, answered, verified. */
-function Receipt({ task, named }: { task: Task; named: boolean }): VNode {
+function Receipt({ task, known, named }: { task: Task; known: Task[]; named: boolean }): VNode {
   const t = words();
   const action = useAction();
   const { id, to, state, verification, queuedAt, deliveredAt, finishedAt } = task;
@@ -135,6 +145,7 @@ function Receipt({ task, named }: { task: Task; named: boolean }): VNode {
     stages.push({ label: t.verdicts[verdict], tone, at: finishedAt });
   }
   const hold = state === 'submitted' && agentWithId(task.agentId)?.waitingFor;
+  const wait = hold ? t.waitingFor(hold) : awaitedBy(task, known);
   const name = shownName(recipientOf(task));
   return (
     <div class="receipt">
@@ -150,7 +161,7 @@ function Receipt({ task, named }: { task: Task; named: boolean }): VNode {
           );
         })}
       </ol>
-      {hold && <span>{t.waitingFor(hold)}</span>}
+      {wait && <span>{wait}</span>}
       {!isFinished(state) && to !== HUMAN && <Cancel id={id} action={action} />}
       <Failure text={action.failure} />
     </div>

@@ -19,6 +19,7 @@ interface Arrow {
 export function Diagram({ entries, onOpen }: { entries: Entry[]; onOpen(): void }): VNode {
   const t = words();
   const arrows = entries.flatMap((entry): Arrow[] => {
+    if (entry.kind === 'turn') return [];
     if (entry.kind !== 'outcome') {
       const sent = entry.kind === 'message' ? entry.tasks : [];
       return sent.map((task) => ({
@@ -31,7 +32,7 @@ export function Diagram({ entries, onOpen }: { entries: Entry[]; onOpen(): void 
     }
     const { task } = entry;
     const label = task.error?.code ?? (task.reply || t.states[task.state]);
-    return [{ from: recipientOf(task), to: senderOf(task), label, task, isAnswer: true }];
+    return [{ from: recipientOf(task), to: entry.to ?? recipientOf(task), label, task, isAnswer: true }];
   });
   const parties = new Map(arrows.flatMap(({ from, to }) => [from, to]).map((party) => [keyOf(party), party]));
   const lanes = [...parties.keys()];

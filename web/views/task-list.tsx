@@ -1,6 +1,7 @@
 import { MessagesSquare } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { HUMAN } from '../../src/model/agent.js';
+import { withoutHeadings } from '../../src/model/exchange.js';
 import type { Task } from '../../src/model/task.js';
 import { Avatar, FromTo, TaskStatus } from '../parts/marks.js';
 import { Command, Empty } from '../parts/notices.js';
@@ -12,6 +13,7 @@ import { tasksWhere, usePagedList } from '../state/paged-list.js';
 import { hrefOf, route } from '../state/route.js';
 import { addressOf, agents } from '../state/team.js';
 import { words } from '../words/index.js';
+import { awaitedBy } from './awaited.js';
 
 /** The latest tasks, each with its answer. */
 export function TaskList({ agent, state, empty }: { agent?: string; state?: string; empty?: VNode }): VNode {
@@ -21,7 +23,7 @@ export function TaskList({ agent, state, empty }: { agent?: string; state?: stri
       list={list}
       label={words().messages}
       rowRem={5}
-      row={(task) => <TaskRow task={task} />}
+      row={(task) => <TaskRow task={task} known={list.items.value ?? []} />}
       empty={empty ?? <NoMessages agentId={agent} />}
     />
   );
@@ -37,10 +39,11 @@ export function NoMessages({ agentId }: { agentId?: string }): VNode {
   );
 }
 
-function TaskRow({ task }: { task: Task }): VNode {
-  const { id, threadId, from, to, state, content, reply, error, question } = task;
+function TaskRow({ task, known }: { task: Task; known: Task[] }): VNode {
+  const { id, threadId, from, to, state, reply, error, question } = task;
   // The question of a message to the person only says how to answer in a terminal.
-  const outcome = error ? `${error.code}: ${error.message}` : to === HUMAN ? reply : (question ?? reply);
+  const latest = to === HUMAN ? reply : (question ?? reply ?? awaitedBy(task, known));
+  const outcome = error ? `${error.code}: ${error.message}` : latest;
   return (
     <a class="row task" href={hrefOf('threads', threadId, id)} aria-current={route.value.task === id}>
       <Avatar name={from} />
@@ -50,7 +53,7 @@ function TaskRow({ task }: { task: Task }): VNode {
           <Time at={task.queuedAt} />
           <TaskStatus state={state} />
         </span>
-        <span class="clip">{firstLine(content)}</span>
+        <span class="clip">{firstLine(withoutHeadings(task))}</span>
         {outcome && <span class={`clip outcome ${state}`}>{firstLine(outcome)}</span>}
       </span>
     </a>

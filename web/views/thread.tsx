@@ -98,7 +98,7 @@ export function Thread({ id }: { id: string }): VNode {
         {view === 'diagram' ? (
           <Diagram entries={entries} onOpen={() => setView('conversation')} />
         ) : (
-          <Conversation entries={entries} plain={view === 'source'} />
+          <Conversation entries={entries} known={tasks ?? []} plain={view === 'source'} />
         )}
       </section>
       <Composer

@@ -38,6 +38,33 @@ describe('thread', () => {
     ]);
   });
 
+  test('shows once what an agent says to a notice, and an answer that no task waited for', async () => {
+    const { world, hub, lead, codex } = await team();
+    const { id } = await world.send('lead', 'add retries');
+    await lead.say('@nobody --response review this');
+    await lead.say('Done.');
+    await hub.thread(id, { wait: true });
+    expect((await world.run(['thread', id])).stdout.match(/Done\./g)).toHaveLength(1);
+
+    const tool = await connect({ url: (await access(world)).url, token: lead.connection.credential });
+    world.onClose(() => tool.close());
+    await tool.route({ target: 'codex', content: 'look', options: { response: true }, threadId: 'loose' });
+    await codex.say('Fine.');
+    await lead.say('Noted.');
+    expect((await world.run(['thread', 'loose'])).stdout.match(/Fine\.|goes back/g)).toEqual(['Fine.', 'goes back']);
+  });
+
+  test('its summary has the state of a job that fails after its last turn', async () => {
+    const { world, hub, lead, codex } = await team();
+    const { id, threadId } = await world.send('lead', 'add retries', { checks: { require: ['false'], retries: 0 } });
+    await lead.say(ASK);
+    await codex.say('fine');
+    await lead.say('Done.');
+    await hub.task(id, { wait: true });
+    const { url, headers } = await access(world);
+    expect((await call(`${url}/api/threads/${threadId}`, { headers })).body.state).toBe('failed');
+  });
+
   test('--wait outlasts work that was handed on, but not news for the person', async () => {
     const { world, hub, lead, codex } = await team();
     const { id } = await world.send('lead', 'add retries');
@@ -142,6 +169,17 @@ describe('send --wait on a job', () => {
     const { code, stdout, stderr } = await sent.result;
     expect({ code, stdout }).toEqual({ code: 0, stdout: 'Done.\n' });
     expect(stderr).not.toContain('lead: needs a person');
+  });
+
+  test('says that the job is working during a turn that background work began', async () => {
+    const { world, lead } = await team();
+    const sent = world.spawn(['send', 'lead', 'add retries', '--wait']);
+    await lead.say('Started.', { background: [{ kind: 'subagent', id: 'a1' }] });
+    await sent.printed('stderr', /lead: waiting for a background subagent/);
+    const woken = await lead.begin('It has ended.', 'a1');
+    await sent.printed('stderr', /background subagent\n(?:.*\n)*lead: working on task/);
+    await woken.say('Done.');
+    expect((await sent.result).stderr).not.toContain('waiting for lead');
   });
 
   test("prints the hand-offs of a job that ends at once, and none of another job's", async () => {

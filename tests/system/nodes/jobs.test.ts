@@ -13,11 +13,14 @@ test('a job on another node shows what it waits for, asks the person here, and e
 
   const { id } = await laptop.send('build/lead', 'go');
   expect(await laptop.task(id, ({ waitingFor }) => waitingFor.length > 0)).toMatchObject({ state: 'working' });
+  const waiting = laptop.spawn(['task', id, '--wait']);
+  await waiting.printed('stderr', /build\/lead: waiting on node build for task \w+/);
   review.open('fine');
   await laptop.task(id, { state: 'input-required', question: 'Ship it?' });
   await laptop.json(['reply', id, 'yes']);
   const task = await laptop.task(id, { state: 'completed' });
   expect(task).toMatchObject({ reply: 'Shipped.', waitingFor: [] });
+  expect((await waiting.result).stdout).toContain('Reply:\nShipped.');
   expect(task.turns).toMatchObject(Object.values(turns).map((reply) => ({ agent: 'build/lead', reply })));
 });
 
