@@ -66,6 +66,7 @@ describe.each(CLIS)('%s', (cli) => {
       state: 'completed',
       reply: expect.stringMatching(/^(?:Compacted|Context compacted|Compression|Chat history compressed)/),
     });
+    expect((await team.finished(compact)).reply).not.toMatch(/PreCompact|hook|successfully/);
     await takesTheNextMessage();
   });
 

@@ -2,10 +2,11 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import type { Priority } from '../../../dist/index.js';
 import { writePrivate } from '../../../src/drivers/coding/shared/run-files.js';
 import { cliEnvironment } from '../../lab/cli.mjs';
 import { type Cli, guardedCommand, SILENCE } from './script.js';
-import { openTeam, type Seat } from './team.js';
+import { KEYS, openTeam, type Seat } from './team.js';
 import { addCodexConfig, addSettings } from './user-setup.js';
 
 type Arrange = (home: string) => unknown;
@@ -115,6 +116,64 @@ test.each<[Cli, Arrange]>([
   await seat.see(/(?:Model|claude): +last/);
   await seat.type('my draft');
   await seat.until(({ waitingFor }) => waitingFor === 'a draft in the input box');
+});
+
+const VIM: [Cli, Arrange, RegExp][] = [
+  ['claude', (home) => addSettings('claude', home, { editorMode: 'vim' }), /-- INSERT --/],
+  ['codex', (home) => addCodexConfig(home, '[tui]\nvim_mode_default = true'), / INSERT\b/],
+  [
+    'gemini',
+    (home) => {
+      const general = { vimMode: true, enableAutoUpdate: false, enableAutoUpdateNotification: false };
+      addSettings('gemini', home, { general });
+    },
+    /\[INSERT\]/,
+  ],
+];
+
+test.each(VIM)('%s: in Vim mode, a stopped turn leaves the box empty and in its mode', async (cli, arrange, insert) => {
+  const team = await newTeam();
+  const seat = await team.seat(cli, { arrange });
+  const { script } = team;
+  async function unanswered(more: string) {
+    const cue = script.cue(SILENCE);
+    const task = await seat.send(cue + more);
+    await script.heard(cue);
+    return task;
+  }
+  async function arrivesAlone(priority?: Priority) {
+    const cue = script.cue({ text: 'alone' });
+    expect(await seat.ask(cue, priority)).toMatchObject({ reply: 'alone', attempts: 1 });
+    expect((await script.heard(cue)).prompt).toMatch(new RegExp(`\\):\\s+${cue}\\s*(?:$|<)`));
+    await seat.ready();
+  }
+
+  await team.run('cancel', (await unanswered('\nrm the old tables')).id);
+  await arrivesAlone();
+  await seat.see(insert);
+
+  await unanswered('');
+  await arrivesAlone('critical');
+  await seat.see(insert);
+
+  const denied = await seat.send(script.cue(guardedCommand('denied')));
+  await seat.until(({ prompt }) => !!prompt);
+  await team.run('deny', cli);
+  await team.finished(denied);
+  await arrivesAlone();
+  await seat.see(insert);
+
+  const inNormalMode = () => expect.poll(() => seat.window.screen(), { timeout: 60_000 }).not.toMatch(insert);
+  const long = await unanswered('\nand more'.repeat(60));
+  await seat.see(insert);
+  seat.press(KEYS.esc);
+  await inNormalMode();
+  await team.run('cancel', long.id);
+  await seat.ready();
+  await inNormalMode();
+  // Codex leaves an unknown command in the box.
+  if (cli === 'codex') await team.run('send', cli, '--command', '/nosuch', '--wait');
+  await arrivesAlone();
 });
 
 const UNSUPPORTED = (cause: RegExp) => ({

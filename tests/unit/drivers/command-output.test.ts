@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { layout } from '../../../src/drivers/coding/codex/layout.js';
-import { endingOf, rowsAbove, rowsSince } from '../../../src/drivers/coding/shared/command-output.js';
+import { endingOf, rowsAbove, rowsSince, withoutLine } from '../../../src/drivers/coding/shared/command-output.js';
 
 test.each([
   ['new rows', 'a b', 'a b c', 'c'],
@@ -10,6 +10,13 @@ test.each([
   ['a cleared screen', 'a b', 'c', 'c'],
 ])('what a command printed: %s', (_, before, now, printed) => {
   expect(rowsSince(before.split(' '), now.split(' '), '/x').join(' ')).toBe(printed);
+});
+
+test("the line about our hook is left out however it wraps, and that of the user's stays", () => {
+  const users = ['  ⎿  Compacted', '     PreCompact [/bin/sh /mine/hook.sh] completed successfully'];
+  const ours = ['     PreCompact [/bin/sh', '     /run/ho', '     ok.sh] completed successfully'];
+  const line = 'PreCompact [/bin/sh /run/hook.sh] completed successfully';
+  expect(withoutLine([...users, ...ours, 'more'], line)).toEqual([...users, 'more']);
 });
 
 test('an echo, hints and the frame of the box are no output', () => {

@@ -316,6 +316,57 @@ describe.each(RECORDED)('%s', (name) => {
       expect(cli.readiness).toEqual(READY);
     });
 
+    async function putBack(): Promise<RecordedCli> {
+      const cli = await inTurn();
+      await cli.cancel(MESSAGE);
+      await cli.ends('turn', { ending: CANCELED }, 'pasted');
+      return cli;
+    }
+
+    test.each([':', 'pong.'])('that cannot erase %j fails the next task untyped, until it has gone', async (rest) => {
+      const cli = await putBack();
+      await cli.drawBehindCursor(rest);
+      await pass(AGES);
+      [cli.keys.length, cli.reports.length] = [0, 0];
+      await cli.deliver({ ...MESSAGE, taskId: 't2' });
+      expect([cli.keys, cli.reports]).toMatchObject([[], [failedWith('UNSUPPORTED_SETTING', 't2')]]);
+      await cli.draw('empty');
+      await cli.deliver(MESSAGE);
+      expect(cli.keys).toEqual(['paste']);
+    });
+
+    test('takes what it could not erase for a draft once the person has typed', async () => {
+      const cli = await putBack();
+      await cli.drawBehindCursor(':');
+      await pass(AGES);
+      await cli.press('\x1b[C');
+      await pass(AGES);
+      expect([cli.keys.at(-1), cli.readiness.hold]).toEqual(['\x1b[C', 'a draft in the input box']);
+    });
+
+    test('is ready again at a hint that is not dim', async () => {
+      const cli = await putBack();
+      await cli.drawBehindCursor('Try "fix the tests"');
+      expect([cli.keys, cli.readiness]).toEqual([['esc', 'clear'], READY]);
+    });
+
+    test.each([
+      ['goes back to insert mode', [], ['esc', 'a']],
+      ['leaves the mode to a person who has typed since', ['j'], ['esc', 'j']],
+    ])('in Vim mode %s', async (_what, presses, keys) => {
+      const [insert, normal] = name === 'claude' ? ['  -- INSERT --', ''] : ['   INSERT', '   NORMAL'];
+      const cli = await inTurn();
+      await cli.drawFooter(insert);
+      await cli.cancel(MESSAGE);
+      for (const key of presses) await cli.press(key);
+      await cli.ends('turn', { ending: CANCELED }, 'empty');
+      await cli.drawFooter(normal);
+      await pass(1000);
+      await cli.drawFooter(insert);
+      await pass(AGES);
+      expect([cli.keys, cli.readiness]).toEqual([keys, READY]);
+    });
+
     test('leaves the prompt in the box once the person has typed', async () => {
       const cli = await inTurn();
       await cli.cancel(MESSAGE);

@@ -131,6 +131,19 @@ export class RecordedCli {
     await pass();
   }
 
+  /** Draws an empty box, with this text behind the cursor. */
+  async drawBehindCursor(text: string): Promise<void> {
+    this.#show('empty');
+    this.#terminal.show(Buffer.from(`\x1b7\x1b[K${text}\x1b8`));
+    await pass();
+  }
+
+  /** Writes over the bottom row. */
+  async drawFooter(text: string): Promise<void> {
+    this.#terminal.show(Buffer.from(`\x1b7\x1b[24H\x1b[K${text}\x1b8`));
+    await pass();
+  }
+
   /** Writes over the top row. */
   async drawNotice(text: string): Promise<void> {
     this.#terminal.show(Buffer.from(`\x1b7\x1b[H${text}\x1b8`));

@@ -52,6 +52,7 @@ export const prepare: Prepare = async (context) => {
           layout,
           flat,
           typing,
+          ownHookLine: `PreCompact [${spool.command()}] completed successfully`,
           keys: () => readKeys(launch.env),
           steers: true,
           observer: (signals) => new ClaudeObserver(context, spool, signals, terminal),

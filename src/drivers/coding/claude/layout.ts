@@ -7,6 +7,7 @@ export const layout: Layout = {
   foldedPaste: /\[Pasted\s+text\s+#\d+[^\]]*\]/,
   busy: /esc to interrupt|^[·✢✳✶✻✽*] \S+…/,
   retrying: /^\S .*retrying in .*attempt \d/i,
+  vim: { insert: /^\s*-- INSERT --/ },
   reply: /^[●⏺] /,
   failure: /^∷ /,
 };

@@ -8,6 +8,7 @@ export const layout: Layout = {
   busy: / to interrupt\)/,
   retrying: /^\S Reconnecting\.\.\./,
   commandsRunning: /(\d+) background terminals? running · /,
+  vim: { insert: / INSERT(?: ·|\s*$)/, normal: / NORMAL(?: ·|\s*$)/ },
   reply: /^• (?!Messages to be submitted)/,
   failure: /^■ /,
   hookNotice: /^• (?:Blocked by hook|Hook stopped) *\n +└ (.*(?:\n {3,}\S.*)*)/,

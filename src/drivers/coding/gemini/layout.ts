@@ -5,11 +5,14 @@ export const layout: Layout = {
   prompt: /^(?:│ | )?(?:[>*]|(?<mode>!|\(r:\)))(?: |$)/,
   hint: /^\s*(?:Type your message or @path|Press '\w+' for [A-Z]+ mode)/,
   parksCursor: { elsewhere: /^ ?╭|to unfocus/ },
+  // The name of Vim's mode has no label, so the row of labels above it starts with a gap.
+  footerTop: /^ {9,}\S.*\n \[(?:INSERT|NORMAL)\]/,
   foldedPaste: /\[Pasted\s+Text:[^\]]*\]/,
   busy: /\(esc to cancel, \d|Executing Hooks?:/,
   retrying: /Retrying in .*\(Attempt \d|Trying to reach .*\(Attempt \d/,
   quota: /^Usage limit reached for/m,
   commandsRunning: /(\d+) Background process(?:es)?(?: ·|$| {2})/,
+  vim: { insert: /^\s*\[INSERT\]|Press 'Esc' for NORMAL/, normal: /^\s*\[NORMAL\]|Press 'i' for INSERT/ },
   reply: /^✦ /,
   failure: /^✕ |^ℹ Request cancelled/,
 };

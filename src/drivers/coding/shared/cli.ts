@@ -81,6 +81,13 @@ export interface LayoutReader {
   ending(view: CliView, box: Box): TurnEnding | undefined;
 }
 
+/** The rows that name the mode of an input box with Vim's keys. */
+export interface VimMarks {
+  insert: RegExp;
+  /** Without it, normal mode shows only by the other mark's absence. */
+  normal?: RegExp;
+}
+
 /** What the driver looks for on any CLI's screen. */
 export interface Marks {
   /** What stands in the box for a long paste. */
@@ -97,6 +104,7 @@ export interface Marks {
   commandsRunning?: RegExp;
   /** A dialog that says that the quota is used up. */
   quota?: RegExp;
+  vim?: VimMarks;
 }
 
 /** The screen of a CLI that has a prompt mark in its box, and numbered choices in its dialogs. */
@@ -113,6 +121,8 @@ export interface Layout extends Marks {
   parksCursor?: { elsewhere: RegExp };
   /** The footer is indented like the box's text, and may have only a blank row above it. */
   indentedFooter?: boolean;
+  /** Matches at a row that starts the footer though it is indented, with the next row joined to it. */
+  footerTop?: RegExp;
   /** The marks in front of a reply and of a failure. */
   reply: RegExp;
   failure: RegExp;
@@ -143,6 +153,8 @@ export interface CodingCli {
   /** Reads its screen when it is set up for a screen reader. */
   flat?: LayoutReader;
   typing: Typing;
+  /** What it prints about a hook of ours, in the output of a command. */
+  ownHookLine?: string;
   /** The keys that the user's settings give the actions. Throws UNSUPPORTED_SETTING when one has none. */
   keys?(): Keymap;
   /** Why it could not send a prompt since then, where its notice does not say. */

@@ -35,6 +35,19 @@ export function rowsSince(before: string[], now: string[], command: string): str
   return added.slice(added.findLastIndex((row) => row.replace(/^\s*[❯›>$]\s+/, '') === command) + 1);
 }
 
+/** The rows without those of this line, which may wrap anywhere. */
+export function withoutLine(rows: string[], line = ''): string[] {
+  const squeezed = (text: string): string => text.replace(/\s/g, '');
+  const [wanted, parts] = [squeezed(line), rows.map((row) => squeezed(row.replace(MARK, '')))];
+  for (let start = 0; wanted && start < rows.length; start++) {
+    for (let end = start, text = ''; end < rows.length && wanted.startsWith(text); end++) {
+      text += parts[end];
+      if (text === wanted) return rows.toSpliced(start, end + 1 - start);
+    }
+  }
+  return rows;
+}
+
 export function endingOf(rows: string[], layout: CodingCli['layout']): TurnEnding {
   const textFrom = (start: number): string =>
     rows

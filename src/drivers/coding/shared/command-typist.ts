@@ -2,7 +2,7 @@ import type { Delivery, Report } from '../../../model/driver.js';
 import { taskWarning } from '../../../model/task.js';
 import { type Pace, pasted, REDRAW_MS, submit } from '../../../terminal/typing.js';
 import type { TurnEnding } from './cli.js';
-import { endingOf, rowsAbove, rowsSince, UNKNOWN_COMMAND } from './command-output.js';
+import { endingOf, rowsAbove, rowsSince, UNKNOWN_COMMAND, withoutLine } from './command-output.js';
 import { CANCELED, ENDING_MS, failed } from './endings.js';
 import type { LiveCli } from './live-cli.js';
 import type { CliTurn } from './turn.js';
@@ -155,7 +155,7 @@ export class CommandTypist {
       const warning = taskWarning('SIGNAL_MISSING', 'The program took the command, and showed nothing of it.');
       this.#report({ kind: 'warning', taskId: pending.delivery.taskId, warning });
     }
-    return endingOf(output, live.cli.layout);
+    return endingOf(withoutLine(output, live.cli.ownHookLine), live.cli.layout);
   }
 
   /** Esc is pressed only at its work or its menu: twice on an idle box it opens a menu itself. */

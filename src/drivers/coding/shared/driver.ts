@@ -12,6 +12,9 @@ import { LiveCli } from './live-cli.js';
 import { MessageSubmitter } from './message-submitter.js';
 import { TurnTracker } from './turn-tracker.js';
 
+const NOT_ERASED =
+  "The input box holds the rest of an earlier message, which the program's keys did not erase. Empty the box in its terminal, and check its key map and Vim mode.";
+
 /** Drives a coding CLI. It looks after every change, passes what it finds to its parts, and tells if the CLI is ready. */
 export class CodingDriver implements TerminalDriver {
   readonly #events: DriverEvents;
@@ -55,8 +58,13 @@ export class CodingDriver implements TerminalDriver {
   deliver(delivery: Delivery): void {
     this.#look();
     const { status, hold } = this.#readiness();
+    const ready = status === 'idle' && hold === null;
+    if (ready && this.#cleaner.stuck) {
+      this.#events.report({ kind: 'ended', taskId: delivery.taskId, ...failed('UNSUPPORTED_SETTING', NOT_ERASED) });
+      return;
+    }
     const taker = delivery.command ? this.#commands : this.#submitter;
-    taker.take(delivery, status === 'idle' && hold === null);
+    taker.take(delivery, ready);
     if (taker.busy) this.#events.readiness(this.#readiness());
   }
 
@@ -117,6 +125,8 @@ export class CodingDriver implements TerminalDriver {
     this.#submitter.followNote();
     this.#turns.follow(activity);
     if (!this.#turns.current) this.#cleaner.clearStray(this.#submitter.busy);
+    const underWay = this.#turns.current || this.#submitter.busy || this.#commands.busy;
+    if (activity === 'idle' && !underWay) this.#cleaner.restoreMode();
     live.observer.work?.dropUnheard(activity === 'idle' && !this.#turns.current);
     if (atBox) live.terminal.keyboard.flush();
     this.#events.readiness(this.#readiness());
@@ -156,7 +166,8 @@ export class CodingDriver implements TerminalDriver {
     // It would pass for news of the next message.
     if (live.showsUnsent()) return { status: 'idle', hold: 'an error notice to close' };
     if (!box) return { status: 'idle', hold: 'the input box to show' };
-    if (!empty) return { status: 'idle', hold: 'a draft in the input box' };
+    // Nobody is going to send what could not be erased, so a task fails with that cause and does not wait.
+    if (!empty && !this.#cleaner.stuck) return { status: 'idle', hold: 'a draft in the input box' };
     return { status: 'idle', hold: live.terminal.keyboard.inUse ? 'the person to stop typing' : null };
   }
 }

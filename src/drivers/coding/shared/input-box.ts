@@ -1,3 +1,4 @@
+import { MESSAGE_MARK } from '../../../model/driver.js';
 import type { Terminal } from '../../../terminal/terminal.js';
 import type { CodingCli, LayoutReader } from './cli.js';
 import type { FramedMessage } from './message.js';
@@ -17,6 +18,8 @@ export class LiveBox {
   readonly #takeView: () => CliView;
   #seen: { chunks: number; view: CliView; box: Box | undefined } | undefined;
   #pressesWhenEmpty = 0;
+  /** What the box held while it was being cleared, without spaces, until that has succeeded. */
+  #erased = '';
 
   constructor(terminal: Terminal, layout: CodingCli['layout'], flat?: LayoutReader) {
     this.reader = readerOf(layout);
@@ -39,7 +42,7 @@ export class LiveBox {
     const { box } = this;
     if (!box || box.otherMode) return false;
     // Without colours a hint is not dim. But only the person's keys put the cursor in front of a draft.
-    return box.text === '' || (box.cursorAtStart && this.#untouched);
+    return box.text === '' || (box.cursorAtStart && this.#untouched && this.#mayBeHint(box));
   }
 
   /** Notes that the box is empty now, or has just given up a prompt. */
@@ -71,11 +74,20 @@ export class LiveBox {
     this.emptied();
     for (let round = 0; round < CLEAR_ROUNDS && this.box && !this.empty; round++) {
       const before = this.box.text;
+      this.#erased += before.replace(/\s/g, '');
       erase();
       if (!(await terminal.until(() => this.box !== undefined && this.box.text !== before, CLEAR_MS))) break;
     }
     terminal.keyboard.unhold();
+    if (this.empty) this.#erased = '';
     return this.empty;
+  }
+
+  /** The cursor can also stand in front of a command that was not taken, or of what erasing has spared. */
+  #mayBeHint({ text }: Box): boolean {
+    const [first = ''] = text.replace(/[^\S\n]/g, '').split('\n');
+    const ours = first.startsWith('/') || text.includes(MESSAGE_MARK) || this.#erased.includes(first);
+    return !ours && [...first].length > 1;
   }
 
   get #untouched(): boolean {

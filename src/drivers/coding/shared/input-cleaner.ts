@@ -4,6 +4,8 @@ import type { CliTurn } from './turn.js';
 
 // Claude Code puts an interrupted prompt back a frame after it reports that it is idle.
 const PUT_BACK_MS = 300;
+// A CLI on a busy machine may act on the erasing keys this late.
+const LATE_MS = 10_000;
 
 /** Takes text that is not the person's out of the input box. */
 export class InputCleaner {
@@ -14,9 +16,17 @@ export class InputCleaner {
   /** The last note. Codex can put a copy back in the box, a turn after a permission prompt cut across it. */
   lastNote: FramedMessage | undefined;
   readonly #live: LiveCli;
+  /** The text that could not be erased. */
+  #remains: string | undefined;
 
   constructor(live: LiveCli) {
     this.#live = live;
+  }
+
+  /** The box still holds what could not be erased, and nobody has touched it. */
+  get stuck(): boolean {
+    const { input } = this.#live;
+    return input.hasLeftovers && input.box?.text === this.#remains;
   }
 
   afterCanceled(turn: CliTurn): void {
@@ -41,6 +51,13 @@ export class InputCleaner {
     void this.#clearIf(true);
   }
 
+  /** For when nothing is under way. */
+  restoreMode(): void {
+    const live = this.#live;
+    if (this.busy || !live.vim.displaced) return;
+    void this.#whileBusy(() => live.vim.restore(() => !live.closed && live.atBox()));
+  }
+
   /** Whether the box holds the prompt of a canceled turn, and nothing that the person has typed since. */
   async #promptPutBack({ message, pressesAtEsc }: CliTurn): Promise<boolean> {
     const { terminal, input } = this.#live;
@@ -49,11 +66,20 @@ export class InputCleaner {
     return (await terminal.until(putBack, PUT_BACK_MS)) && terminal.keyboard.presses === presses;
   }
 
-  async #clearIf(needed: boolean | Promise<boolean>): Promise<void> {
+  #clearIf(needed: boolean | Promise<boolean>): Promise<void> {
     const live = this.#live;
+    const { input, terminal } = live;
+    return this.#whileBusy(async () => {
+      if (!(await needed) || live.closed || !live.atBox() || (await live.clearBox())) return;
+      const gone = await terminal.until(() => live.closed || !input.hasLeftovers, LATE_MS);
+      this.#remains = gone ? undefined : input.box?.text;
+    });
+  }
+
+  async #whileBusy(work: () => Promise<void>): Promise<void> {
     this.busy = true;
-    if ((await needed) && !live.closed && live.atBox()) await live.clearBox();
+    await work();
     this.busy = false;
-    live.wake();
+    this.#live.wake();
   }
 }

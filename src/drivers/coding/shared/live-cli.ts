@@ -7,6 +7,7 @@ import { LiveBox } from './input-box.js';
 import { type KeyAction, type Keymap, usualKeys } from './keymap.js';
 import { echoesHeading, statusRow } from './reading.js';
 import type { Dialog } from './view.js';
+import { VimMode } from './vim-mode.js';
 
 const FIRST_SIGNAL_MS = 15_000;
 
@@ -15,6 +16,7 @@ export class LiveCli {
   readonly cli: CodingCli;
   readonly terminal: Terminal;
   readonly input: LiveBox;
+  readonly vim: VimMode;
   readonly observer: CliObserver;
   /** Has everything that waits look again. */
   readonly wake = (): void => this.terminal.changed();
@@ -30,12 +32,14 @@ export class LiveCli {
     this.cli = cli;
     this.terminal = terminal;
     this.input = new LiveBox(terminal, cli.layout, cli.flat);
+    this.vim = new VimMode(terminal, this.input, cli.layout.vim);
     this.observer = cli.observer({ ...signals, changed: this.wake });
   }
 
   /** Takes in what the CLI has told since the last look. */
   catchUp(): void {
     this.observer.catchUp();
+    this.vim.follow();
     this.started ||=
       this.atBox() && (this.observer.activity() !== null || this.#unannounced.check(true, FIRST_SIGNAL_MS));
   }
@@ -54,6 +58,7 @@ export class LiveCli {
   /** Does it through the CLI's own way in, where that is open, and otherwise with the user's key for it. */
   act(action: KeyAction): void {
     const { remote } = this.observer;
+    if (action === 'interrupt' || action === 'deny') this.vim.escaping();
     if (remote && this.observer.activity() !== null) remote.act(action);
     else {
       this.readKeys();
@@ -62,7 +67,10 @@ export class LiveCli {
   }
 
   clearBox(): Promise<boolean> {
-    return this.input.clear(() => this.act('clear'));
+    return this.vim.clear(
+      () => this.act('clear'),
+      () => this.atBox(),
+    );
   }
 
   showsUnsent(): boolean {

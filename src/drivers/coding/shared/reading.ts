@@ -38,9 +38,9 @@ export function readBox(view: CliView, layout: Layout): Box | undefined {
   const prompt = layout.prompt.exec(rows[top] ?? '');
   if (!prompt || cursor.x < prompt[0].length || layout.above?.test(rows[top - 1] ?? '') === false) return undefined;
 
-  const below = rows.findIndex(
-    (row, y) => y > cursor.y && (!isIndented(row) || (layout.indentedFooter && !row.trim())),
-  );
+  const startsFooter = (row: string, y: number): boolean | undefined =>
+    (layout.indentedFooter && !row.trim()) || layout.footerTop?.test(`${row}\n${rows[y + 1] ?? ''}`);
+  const below = rows.findIndex((row, y) => y > cursor.y && (!isIndented(row) || startsFooter(row, y)));
   const lines = rows.slice(top, below < 0 ? undefined : below).map((row) => row.slice(prompt[0].length));
   const text = lines
     .map((line) => line.replace(/\s*│?\s*$/, ''))
