@@ -47,7 +47,7 @@ describe.each(CLIS)('%s', (cli) => {
     expect(request).toContain(seen);
   });
 
-  if (cli === 'opencode') {
+  if (cli === 'gemini' || cli === 'opencode') {
     test('a command is refused, and nothing is typed', async () => {
       expect(await command('/compact')).toMatchObject({ code: 1, stderr: expect.stringContaining('UNSUPPORTED') });
       await takesTheNextMessage();
@@ -64,7 +64,7 @@ describe.each(CLIS)('%s', (cli) => {
     expect(await team.finished(first)).toMatchObject({ reply: 'First.' });
     expect(await team.finished(compact)).toMatchObject({
       state: 'completed',
-      reply: expect.stringMatching(/^(?:Compacted|Context compacted|Compression|Chat history compressed)/),
+      reply: expect.stringMatching(/^(?:Compacted|Context compacted)/),
     });
     expect((await team.finished(compact)).reply).not.toMatch(/PreCompact|hook|successfully/);
     await takesTheNextMessage();

@@ -37,5 +37,6 @@ export const typing: Typing = {
   pasteGuardMs: 40,
   // Keys act on the text as it was last drawn, and on a busy machine a frame takes seconds.
   lagMs: 2000,
-  sendsUnknownCommands: true,
+  noCommands:
+    'Gemini CLI can drop a command that comes just after a turn, and gives no sign of that. Use its terminal.',
 };

@@ -142,8 +142,6 @@ export interface Typing {
   pasteGuardMs?: number;
   /** How long it may go on showing a text that it has submitted, and would submit again. */
   lagMs?: number;
-  /** A command that it does not know goes to the model, as a prompt. */
-  sendsUnknownCommands?: boolean;
   /** Why its own commands cannot be typed. */
   noCommands?: string;
 }

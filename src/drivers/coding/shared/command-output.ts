@@ -8,8 +8,8 @@ import type { Box, CliView } from './view.js';
 export const UNKNOWN_COMMAND = /^\W*(?:Unknown|Unrecognized) (?:slash )?command\b/i;
 const ERROR = /^\W*Error\b/;
 const RULE = /^\s*[─━▀▄]{3}/;
-// Hints and modes stand far to the right. Gemini CLI also names its hooks there.
-const STATUS = / {30}|^\s*Executing Hooks?\b/;
+// Hints and modes stand far to the right.
+const STATUS = / {30}/;
 const ROWS_OF_BOX = 3;
 const MARK = /^\s*(?:[⎿∷•■✦✕ℹ]\s+)?/;
 

@@ -1,5 +1,4 @@
 import type { Delivery, Report } from '../../../model/driver.js';
-import { taskWarning } from '../../../model/task.js';
 import { type Pace, pasted, REDRAW_MS, submit } from '../../../terminal/typing.js';
 import type { TurnEnding } from './cli.js';
 import { endingOf, rowsAbove, rowsSince, UNKNOWN_COMMAND, withoutLine } from './command-output.js';
@@ -73,16 +72,11 @@ export class CommandTypist {
   }
 
   /** A turn has started. A command such as `/init` is a prompt, and then that turn is its work. */
-  heard(turn: CliTurn, prompt: string | null): void {
+  heard(turn: CliTurn): void {
     const pending = this.#pending;
     if (!pending?.entered) return;
     const { delivery, text, presses, question } = pending;
     if (question === undefined && presses !== this.#live.terminal.keyboard.presses) return;
-    if (this.#live.cli.typing.sendsUnknownCommands && prompt?.trim() === text) {
-      this.#end(pending, failed('COMMAND_NOT_FOUND', `The program has no command ${text}, and took it for a prompt.`));
-      this.#turns.interrupt(turn);
-      return;
-    }
     this.#ask(pending, null);
     this.#pending = undefined;
     turn.carry(delivery, { heading: text, text, keys: '', file: undefined });
@@ -146,15 +140,12 @@ export class CommandTypist {
       this.#ask(pending, question());
       const atRest = !working() && !live.covered();
       acted ||= !atRest || (live.atBox() && this.#rows().join() !== pending.before.join());
-      const still = (output.length > 0 ? STILL_MS : ENDING_MS) + (live.cli.typing.lagMs ?? 0);
+      const still = output.length > 0 ? STILL_MS : ENDING_MS;
       const patience = atRest ? (acted ? still : SILENT_MS) : undefined;
       const moved = await live.terminal.until(() => gone() || !!this.#turns.current || look() !== seen, patience);
       if (!moved && live.input.box) break;
     }
-    if (!acted && !gone()) {
-      const warning = taskWarning('SIGNAL_MISSING', 'The program took the command, and showed nothing of it.');
-      this.#report({ kind: 'warning', taskId: pending.delivery.taskId, warning });
-    }
+    if (!acted) return failed('OUTCOME_UNKNOWN', 'The program took the command, and showed nothing of it.');
     return endingOf(withoutLine(output, live.cli.ownHookLine), live.cli.layout);
   }
 

@@ -135,7 +135,7 @@ export class CodingDriver implements TerminalDriver {
   #heardTurn(key: string, prompt: string | null, wokenBy?: string[]): void {
     const joined = this.#turns.current?.key === key && prompt !== null;
     const turn = this.#turns.named(key);
-    if (!wokenBy) this.#commands.heard(turn, prompt);
+    if (!wokenBy) this.#commands.heard(turn);
     const ours = this.#submitter.heard(turn, prompt, joined);
     if (!ours && prompt !== null && !wokenBy) this.#live.input.emptied();
     if (prompt !== null && !joined && (turn.taskId ?? turn.ownId) === null) turn.announce(prompt, wokenBy);
