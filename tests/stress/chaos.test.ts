@@ -108,7 +108,7 @@ test(`${messages / 4} jobs, three levels deep, survive ${KILLS}`, { timeout: 900
   const { hub, results } = await underChaos(leads, (n) => `job ${n} ${teams[n].slice(1).join(' ')}`);
 
   // A lost turn fails its own job. The job above is told, and passes that on.
-  const broken = results.filter(({ reply }, n) => reply !== `back ${n} 3`);
+  const broken = results.filter(({ reply }, n) => reply !== `job-done ${n} 3`);
   for (const { error, reply } of broken) expect(error?.code ?? reply).toContain('OUTCOME_UNKNOWN');
   expect(broken.length).toBeLessThanOrEqual(hostKills);
   for (const state of ['submitted', 'working', 'input-required'])

@@ -66,14 +66,14 @@ function dialog(text) {
 
 const ACTIONS = {
   say: (text) => say(`${text.replaceAll('\\n', '\n')}\n`),
-  /** `job 7 b c` asks b for `job 7 c`. The answer `back 7 0` comes up again, counting its levels. */
+  /** `job 7 b c` asks b for `job 7 c`. The answer `job-done 7 0` comes up again, counting its levels. */
   job(rest) {
     const [number, next, ...others] = rest.split(' ');
-    say(next ? `@${next} --response ${['job', number, ...others].join(' ')}\n` : `back ${number} 0\n`);
+    say(next ? `@${next} --response ${['job', number, ...others].join(' ')}\n` : `job-done ${number} 0\n`);
   },
-  back(rest) {
+  'job-done'(rest) {
     const [number, levels] = rest.split(' ');
-    say(`back ${number} ${Number(levels) + 1}\n`);
+    say(`job-done ${number} ${Number(levels) + 1}\n`);
   },
   async wait(rest) {
     const [file, ...words] = rest.split(' ');

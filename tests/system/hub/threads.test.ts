@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { agentOf, contents, gate, quiet } from '../../support/programs.js';
 import { newWorld } from '../../support/world.js';
@@ -52,13 +53,14 @@ describe('waiting', () => {
     const slow = gate();
     await agentOf(world, 'expert', () => slow.opened);
     await world.start('shell', ['--name', 'asker', '--accept', 'expert']);
-    const first = await world.send('asker', 'synapse send expert what --wait');
+    const first = await world.send('asker', "sh -c 'echo $$ > waiter; exec synapse send expert what --wait'; true");
     await world.agent('expert', { status: 'busy' });
-    await world.json(['cancel', first.id]);
-    await world.agent('asker', { status: 'idle' });
+    process.kill(Number(readFileSync(`${world.work}/waiter`, 'utf8')), 'SIGKILL');
+    await world.task(first.id, ({ waitingFor }) => waitingFor.length > 0);
     slow.open('echo late answer');
     const { task } = await world.event(({ type, task }) => type === 'task.finished' && task.from === 'expert');
     expect(task).toMatchObject({ to: 'asker', reply: 'late answer' });
+    expect(await world.task(first.id, { state: 'completed' })).toMatchObject({ reply: 'late answer' });
   });
 });
 
