@@ -20,8 +20,8 @@ test("the line about our hook is left out however it wraps, and that of the user
 });
 
 test('an echo, hints and the frame of the box are no output', () => {
-  const rows = ['■ old', '> /x', 'done', '  Executing Hooks: synapse', `${' '.repeat(40)}hint`, '─────', ' mode', '> '];
-  expect(rowsSince([], rowsAbove({ rows }, { top: 7 }), '/x')).toEqual(['done']);
+  const rows = ['■ old', '> /x', 'done', `${' '.repeat(40)}hint`, '─────', ' mode', '> '];
+  expect(rowsSince([], rowsAbove({ rows }, { top: 6 }), '/x')).toEqual(['done']);
 });
 
 test.each([
