@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { en } from '../../../web/words/en.js';
 import { ja } from '../../../web/words/ja.js';
@@ -5,6 +6,7 @@ import { gate } from '../../support/programs.js';
 import { launchChromium } from './chromium.mjs';
 
 const HANG_MS = 60_000;
+const CLOSE_MS = 15_000;
 // What Chromium prints when a request fails, which some tests are about.
 const NETWORK_NOISE = /Failed to load resource|WebSocket connection to/;
 
@@ -37,7 +39,8 @@ export function useBrowser() {
       (request) => new URL(request.url()).origin === new URL(url).origin || faults.push(request.url()),
     );
     onTestFinished(async () => {
-      await context.close();
+      // Chromium may never confirm the end of a profile. It then goes with the browser.
+      await Promise.race([context.close().catch(() => {}), delay(CLOSE_MS, undefined, { ref: false })]);
       expect(faults).toEqual([]);
     });
     await page.goto(url);
