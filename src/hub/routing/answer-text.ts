@@ -1,5 +1,6 @@
 // The words in which an agent gets the answers to its messages.
 import type { Task } from '../../model/task.js';
+import { isShared } from '../state/redaction.js';
 
 const OPENING_CHARS = 80;
 
@@ -31,7 +32,7 @@ function question({ to, id, content }: Task): string {
 
 function outcome({ state, reply, error, warnings, verification, to, id }: Task): string {
   const verdict = verification ? `\n\n(Checked by Synapse: ${verification.verdict}.)` : '';
-  if (state === 'completed' && reply === null && warnings.some(({ code }) => code === 'SHARED_TURN'))
+  if (state === 'completed' && reply === null && warnings.some(isShared))
     return `(The reply of ${to} is withheld, since someone else added to its turn.)${verdict}`;
   if (state === 'completed') return (reply || `(${to} finished and said nothing.)`) + verdict;
   return `Your message to ${to} (task ${id}) ended as ${state}. ${error?.code}: ${error?.message}`;
